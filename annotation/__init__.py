@@ -1,0 +1,1 @@
+"""Studies, their tasks and the evidence that people give: one function per action."""

@@ -1,0 +1,3 @@
+from juryroom.cli import main
+
+main(prog_name="juryroom")

@@ -1,0 +1,38 @@
+"""The `juryroom` command."""
+
+import importlib
+from typing import Any
+
+import click
+
+from scoring.errors import InputError
+
+# Loaded on demand, so that a command without a database doesn't pay for Django or touch the data folder.
+COMMANDS = {"rank": "rank"}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(f"juryroom.cli.{COMMANDS[cmd_name]}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="juryroom")
+def main() -> None:
+    """Evaluate dialogue and question-answering systems with people."""

@@ -1,0 +1,1 @@
+"""File formats, statistics and plots, in plain Python with no Django."""
