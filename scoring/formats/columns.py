@@ -1,0 +1,116 @@
+"""Holds a long table as its distinct values and a code per row, so that each value is checked once."""
+
+import math
+import re
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import InputError
+from scoring.formats.labels import quoted
+
+Rows = Iterable[tuple[str, Sequence[str]]]
+
+_NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
+_GROUP_SPACES = re.compile(r"(?<=\d)[ '’\xa0\u202f](?=\d{3})")
+_GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
+_NUMBER = re.compile(r"\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Column:
+    field: str
+    values: list[str]
+    codes: NDArray[np.int32]
+    locate: Callable[[int], str]  # from a row's index to words such as "votes.csv, line 7"
+
+    def cell(self, row: int) -> str:
+        return self.values[self.codes[row]]
+
+    def error(self, value: str, problem: str) -> InputError:
+        """An error at the first row that has the value."""
+        row = int(np.argmax(self.codes == self.values.index(value)))
+        return InputError(f"{self.locate(row)}: {self.field} is {quoted(value)}, {problem}")
+
+    def numbers(self, *, whole: bool = False, decimal_comma: bool = False) -> NDArray[np.float64]:
+        """Zero or more, or NaN where blank. `decimal_comma` settles "1,234" when no other cell does."""
+        texts = [_GROUP_SPACES.sub("", value.strip()) for value in self.values]
+        marks = {_decimal_mark(text) for text in texts} - {""}
+        numbers = np.full(len(texts), math.nan)
+        for index, text in enumerate(texts):
+            if text.lower() in _NO_NUMBER:
+                continue
+            mark = _decimal_mark(text) or self._settle(index, text, marks, whole, decimal_comma)
+            numbers[index] = number = _parse(text, mark)
+            if not math.isfinite(number):
+                raise self.error(
+                    self.values[index], "not a number of zero or more. Correct it, or leave it blank."
+                )
+        return numbers[self.codes]
+
+    def _settle(self, index: int, text: str, marks: set[str], whole: bool, decimal_comma: bool) -> str:
+        """The decimal mark for a number such as 1,234 or 1.234, which doesn't show its own."""
+        if whole:
+            return "." if "," in text else ","
+        if len(marks) == 1:
+            return next(iter(marks))
+        if "," not in text:
+            return "."
+        if decimal_comma:
+            return ","
+        raise self.error(
+            self.values[index],
+            "where the comma could mark decimals or thousands. Write it with a decimal point and no comma.",
+        )
+
+
+def read_columns(name: str, fields: Sequence[str], read_rows: Callable[[], Rows]) -> dict[str, Column]:
+    """`read_rows` gives each row's place and a cell per field. It runs again to find an error's place."""
+
+    def locate(row: int) -> str:
+        place, _ = next(islice(read_rows(), row, None))
+        return f"{name}, {place}"
+
+    coders = [_Coder() for _ in fields]
+    codes = [array("i") for _ in fields]
+    rows = iter(read_rows())
+    # Turning small batches on their side keeps the loop over cells out of Python.
+    while batch := [cells for _, cells in islice(rows, 500)]:
+        for coder, column, cells in zip(coders, codes, zip(*batch, strict=True), strict=True):
+            column.fromlist(list(map(coder.__getitem__, cells)))
+    return {
+        field: Column(field, list(coder), np.asarray(column, dtype=np.int32), locate)
+        for field, coder, column in zip(fields, coders, codes, strict=True)
+    }
+
+
+class _Coder(dict[str, int]):
+    def __missing__(self, value: str) -> int:
+        self[value] = code = len(self)
+        return code
+
+
+def _decimal_mark(text: str) -> str:
+    """The mark that the number itself shows, or ""."""
+    point, comma = text.rfind("."), text.rfind(",")
+    if point == comma:
+        return ""
+    last, other = (".", ",") if point > comma else (",", ".")
+    if _GROUPED[last].fullmatch(text):
+        return other if text.count(last) > 1 else ""
+    return last
+
+
+def _parse(text: str, mark: str) -> float:
+    whole, _, fraction = text.partition(mark)
+    group_mark = "," if mark == "." else "."
+    if group_mark in whole:
+        if not _GROUPED[group_mark].fullmatch(whole):
+            return math.nan
+        whole = whole.replace(group_mark, "")
+    plain = f"{whole}.{fraction}" if fraction else whole
+    return float(plain) if _NUMBER.fullmatch(plain) else math.nan

@@ -1,0 +1,37 @@
+"""Compares the names and labels that people type, and quotes them in messages."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+_YES_NO = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "1,0"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "0", "0.0", "0,0", ""), False
+)
+
+
+def tidy(name: str) -> str:
+    """A name or id without stray spaces, and with accents stored one way (macOS splits them off)."""
+    if name.isascii():
+        return name.strip()
+    return unicodedata.normalize("NFC", name.translate(_INVISIBLE).replace("\xa0", " ")).strip()
+
+
+def key(label: str) -> str:
+    """What "Model A", "model_a" and " MODEL-A" have in common: "modela"."""
+    return re.sub(r"[\s_\-'’().:*]+", "", tidy(label).casefold())
+
+
+def yes_or_no(label: str) -> bool | None:
+    """None when the label is neither. A blank is no."""
+    return _YES_NO.get(label.strip().lower())
+
+
+def quoted(value: str) -> str:
+    """Short and printable, whatever the file held."""
+    return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+def listed(values: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(quoted, values[:most])) + rest

@@ -1,0 +1,98 @@
+"""Reads ParlAI's files: ACUTE-Eval pairings (onboarding pairs too) and self-chat logs."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from scoring.corpus import Conversation, Corpus, Line, Pairing
+from scoring.formats.labels import listed, quoted, tidy, yes_or_no
+from scoring.formats.records import Record
+
+_NOT_SPEAKERS = ("context", "persona")
+_SILENCE = "__SILENCE__"  # what ParlAI gives a model that has to open the conversation
+
+
+def read_pairings(records: Iterable[Record]) -> Corpus:
+    corpus = Corpus("ACUTE-Eval pairings")
+    seen: Counter[str] = Counter()
+    repeats, with_images = [], []
+    for record in records:
+        systems = _systems(record)
+        sides = record.children("dialogue_dicts", "dialogue")
+        if len(sides) != 2:
+            raise record.error(f'"dialogue_dicts" holds {len(sides)} dialogues. Give exactly two.')
+        conversations = (_conversation(sides[0], systems[0]), _conversation(sides[1], systems[1]))
+        correct = _correct(record, systems)
+        name = _content_id(systems, conversations, correct)
+        seen[name] += 1
+        if seen[name] > 1:
+            name = f"{name}-{seen[name]}"
+            repeats.append(record.place)
+        corpus.pairings.append(Pairing(name, systems, conversations, correct))
+        if any(turn.get("image_src") for side in sides for turn in side.children("dialogue", "turn")):
+            with_images.append(record.place)
+    if repeats:
+        corpus.warnings.append(f"some pairs repeat earlier ones and will be rated again: {listed(repeats)}.")
+    if with_images:
+        corpus.warnings.append(f"raters will see only the text, not the images: {listed(with_images)}.")
+    return corpus
+
+
+def read_self_chats(records: Iterable[Record], system: str) -> Corpus:
+    chats = {str(number): _self_chat(record) for number, record in enumerate(records, 1)}
+    return Corpus("ParlAI self-chats", conversations={system: chats})
+
+
+def _systems(record: Record) -> tuple[str, str]:
+    names = [tidy(record.as_text(name, "speakers_to_eval")) for name in record.values("speakers_to_eval")]
+    if len(names) != 2 or not all(names) or names[0] == names[1]:
+        raise record.error(f'"speakers_to_eval" holds {listed(names)}. Give two different names.')
+    return names[0], names[1]
+
+
+def _conversation(side: Record, system: str) -> Conversation:
+    turns = [(tidy(turn.text("id")), turn.text("text")) for turn in side.children("dialogue", "turn")]
+    speakers = list(dict.fromkeys(speaker for speaker, _ in turns))
+    if system not in speakers:
+        raise side.error(
+            f"the judged speaker {quoted(system)} never speaks; the turns' ids are {listed(speakers)}. "
+            'Make "speakers_to_eval" name a speaker of each dialogue, in the order of "dialogue_dicts".'
+        )
+    return tuple(Line(text, judged=speaker == system) for speaker, text in turns)
+
+
+def _correct(record: Record, systems: tuple[str, str]) -> int | None:
+    flag = record.text("is_onboarding", required=False)
+    onboarding = yes_or_no(flag) if flag else bool(record.get("correct_answer"))
+    if onboarding is None:
+        raise record.error(f'"is_onboarding" is {quoted(flag)}. Write true or false.')
+    if not onboarding:
+        return None
+    answer = record.label("correct_answer")
+    if answer not in systems:
+        raise record.error(f'"correct_answer" is {quoted(answer)}. Write one of {listed(systems)}.')
+    return systems.index(answer)
+
+
+def _content_id(systems: tuple[str, str], conversations: Iterable[Conversation], correct: int | None) -> str:
+    """The file has no ids for pairs. This one survives reordering, differs between files and names no system."""
+    lines = [[(line.text, line.judged) for line in conversation] for conversation in conversations]
+    digest = hashlib.sha256(json.dumps([systems, lines]).encode()).hexdigest()[:12]
+    return f"{'pair' if correct is None else 'onboarding'}-{digest}"
+
+
+def _self_chat(record: Record) -> Conversation:
+    lines = []
+    for number, exchange in enumerate(record.values("dialog"), 1):
+        if not isinstance(exchange, list):
+            raise record.error(f'exchange {number} of "dialog" isn\'t a list. Give each as [turn, reply].')
+        turns = [record.child(value, f"exchange {number}") for value in exchange if value is not None]
+        spoken = [turn for turn in turns if turn.text("id", required=False).lower() not in _NOT_SPEAKERS]
+        # A lone reply to a context entry is still the second speaker's; a context entry before two isn't a turn.
+        first = next(iter(spoken if len(spoken) > 1 else turns), None)
+        lines += [Line(turn.text("text"), judged=turn is first) for turn in spoken]
+    conversation = tuple(line for line in lines if line.text != _SILENCE)
+    if not any(line.judged for line in conversation):
+        raise record.error("the first speaker, who is judged, never speaks. Remove this conversation.")
+    return conversation

@@ -1,0 +1,121 @@
+"""Opens a file and unpacks it. Gzip and zip are told by their content, whatever the file is called."""
+
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from scoring.errors import InputError
+from scoring.formats import limits
+from scoring.formats.labels import listed
+
+# What gzip and zipfile raise on damaged, cut-off or encrypted input.
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's unpacked bytes. Messages use `name`, as the folder of an upload is private."""
+
+    name: str
+    data: bytes
+    is_workbook: bool = False
+
+
+def open_source(path: Path) -> Source:
+    name = path.name or str(path)
+    data = _read_file(path, name)
+    for _ in range(limits.MAX_PACKING + 1):
+        try:
+            if data.startswith(b"\x1f\x8b"):
+                data = _read_capped(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
+            elif data.startswith(_ZIP_STARTS):
+                archive = zipfile.ZipFile(io.BytesIO(data))
+                if "xl/workbook.xml" in archive.namelist():
+                    _check_size(sum(member.file_size for member in archive.infolist()), name)
+                    return Source(name, data, is_workbook=True)
+                data = _read_capped(archive.open(_only_member(archive, name)), name)
+            else:
+                return Source(name, data)
+        except _DAMAGE as error:
+            raise InputError(
+                f"{name} can't be unpacked: it is cut short, damaged or has a password. "
+                "Copy or pack it again, or give the unpacked file."
+            ) from error
+    raise InputError(
+        f"{name} is packed more than {limits.MAX_PACKING} times over, the limit. Unpack it first."
+    )
+
+
+def _read_file(path: Path, name: str) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError(f"{name} is a folder. Give the file inside it.")
+        _check_size(path.stat().st_size, name)
+        return _read_capped(path.open("rb"), name)
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise InputError(f"{name} doesn't exist. Check its name and folder.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} can't be read ({error.strerror}). Check its name and permissions."
+        ) from error
+
+
+def _read_capped(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
+    """Reads in steps, since an archive can lie about its size and a pipe has none."""
+    content = io.BytesIO()
+    with stream:
+        while block := stream.read(1 << 20):
+            content.write(block)
+            _check_size(content.tell(), name)
+    return content.getvalue()
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > limits.MAX_BYTES:
+        raise InputError(
+            f"{name} holds more than {limits.MAX_MEGABYTES} MB unpacked, the limit. "
+            "Leave out the columns that aren't needed, or split it."
+        )
+
+
+def _only_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        raise InputError(f"{name} is an office document, but not an xlsx workbook. Save it as xlsx or CSV.")
+    members = [member for member in archive.infolist() if not _is_debris(member.filename)]
+    answers = [member for member in members if _member_path(member.filename).name == "answer.jsonl"]
+    candidates = answers or members
+    if not candidates:
+        raise InputError(f"{name} is a zip with no file in it. Pack it again with the data file.")
+    if len(candidates) > 1:
+        names = listed([member.filename for member in candidates])
+        raise InputError(f"{name} holds several files: {names}. Pack only the one to read.")
+    return candidates[0]
+
+
+def _member_path(filename: str) -> PurePosixPath:
+    return PurePosixPath(filename.replace("\\", "/").lower())
+
+
+def _is_debris(filename: str) -> bool:
+    path = _member_path(filename)
+    return (
+        filename.endswith(("/", "\\"))
+        or "__macosx" in path.parts
+        or path.name.startswith(".")
+        or path.name in ("thumbs.db", "desktop.ini")
+    )

@@ -1,0 +1,189 @@
+"""Finds the table in a CSV, TSV or xlsx file: its delimiter or sheet, and its header under any title."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from statistics import median_high
+from typing import NamedTuple
+
+from scoring.errors import InputError
+from scoring.formats import limits
+from scoring.formats.csv_writer import unguard
+from scoring.formats.labels import key, listed, tidy
+from scoring.formats.source import Source
+from scoring.formats.text import as_utf8
+from scoring.formats.workbook import sheet_rows, visible_sheets
+
+Row = tuple[str, list[str]]  # where it is, such as "line 7", and its cells
+
+_DELIMITERS = ",;\t|"
+_SAMPLE_ROWS = 50
+_SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_LINE_END = re.compile(rb"[\r\n]")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to see a file as cells: a sheet of a workbook, or the text split at one delimiter."""
+
+    name: str
+    read: Callable[[], Iterator[Row]]
+    delimiter: str = ""
+    sheet: str = ""
+    ends_mid_line: bool = False
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that aren't empty, from the top."""
+        for count, (place, cells) in enumerate(self.read()):
+            if count > limits.MAX_ROWS:
+                raise InputError(f"{self.name} has more than {limits.MAX_ROWS:,} rows, the limit. Split it.")
+            text = "".join(cells)
+            if text and not text.isspace():
+                yield place, list(map(unguard, cells)) if "'" in text else cells
+
+    def sample(self) -> list[list[str]]:
+        rows: list[list[str]] = []
+        # A wrong delimiter trips over quotes. With the right one, the full reading reports the fault.
+        with suppress(_BadQuotes):
+            for _, cells in islice(self.rows(), _SAMPLE_ROWS):
+                rows.append(cells)
+        return rows
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    header: list[str]  # a column without a name, such as an index, has ""
+    title_rows: int
+
+    @property
+    def name(self) -> str:
+        return self.grid.name
+
+    def rows(self) -> Iterator[Row]:
+        """The rows under the header, each exactly as wide as it. Cells keep their spaces."""
+        rows = islice(self.grid.rows(), self.title_rows, None)
+        _, header = next(rows)
+        width, short_row = len(self.header), None
+        for place, cells in rows:
+            short_row = place if len(cells) < width else None
+            if cells == header:  # files that were joined end to end
+                continue
+            yield place, cells if len(cells) == width else self._fitted(place, cells)
+        if short_row and self.grid.ends_mid_line:
+            raise InputError(
+                f"{self.name}, {short_row}: the file ends in the middle of a row. Copy it again."
+            )
+
+    def _fitted(self, place: str, cells: list[str]) -> list[str]:
+        width = len(self.header)
+        if _width(cells) > width and not self.grid.sheet:
+            raise InputError(
+                f"{self.name}, {place}: the row has {_width(cells)} cells, but the header has {width}. "
+                f"Name every column, and put double quotes around a cell that holds {self.grid.delimiter!r}."
+            )
+        return cells[:width] + [""] * (width - len(cells))
+
+
+class _BadQuotes(InputError):
+    pass
+
+
+class _Fit(NamedTuple):
+    """How well a grid reads as a table. Fits compare field by field."""
+
+    known_names: int
+    regular_rows: int
+    width: int
+
+
+def read_table(source: Source, known: Collection[str]) -> Table:
+    """`known` holds the keys of the column names that the caller expects; they help to find the header."""
+    found = [reading for grid in grids(source) if (reading := _find_header(grid, known))]
+    if not found:
+        for grid in grids(source):
+            next(grid.rows(), None)  # reports bad quotes on the first line
+        raise InputError(f"{source.name} has no cell with anything in it. Check that it was saved in full.")
+    fit, table = max(found, key=lambda reading: reading[0])
+    rivals = [other.grid.sheet for other_fit, other in found if other_fit.known_names == fit.known_names]
+    if source.is_workbook and fit.known_names and len(rivals) > 1:
+        raise InputError(
+            f"{source.name} has several sheets that look like the data: {listed(rivals)}. "
+            "Join them, or hide or delete all but one."
+        )
+    if len(table.header) > limits.MAX_COLUMNS:
+        raise InputError(
+            f"{source.name} has more than {limits.MAX_COLUMNS:,} columns, the limit. Remove some."
+        )
+    return table
+
+
+def grids(source: Source) -> list[Grid]:
+    name = source.name
+    if source.is_workbook:
+        sheets = visible_sheets(source)
+        return [Grid(name, partial(sheet_rows, sheet, name), sheet=sheet.title) for sheet in sheets]
+    data, delimiters = as_utf8(source), _DELIMITERS
+    if declared := _SEP_LINE.match(data):
+        # Its line end stays, so that line numbers match the editor's.
+        data, delimiters = data[declared.end() :], declared[1].decode().replace('"', ",")
+    ends_mid_line = not data.endswith((b"\n", b"\r"))
+    return [
+        Grid(name, partial(_csv_rows, data, delimiter, name), delimiter, ends_mid_line=ends_mid_line)
+        for delimiter in delimiters
+    ]
+
+
+def _csv_rows(data: bytes, delimiter: str, name: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
+    # Where lines end in "\n", as in our exports, a "\r" inside a cell is part of its text.
+    first_end = _LINE_END.search(data)
+    newline = "" if first_end and first_end[0] == b"\n" else None
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=newline)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ")
+    line = 1
+    try:
+        for cells in reader:
+            yield f"line {line}", cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise _BadQuotes(
+            f"{name}, line {line}: a cell opens with a double quote but doesn't end with one. Check that "
+            'the file is complete, and write a quote inside a quoted cell twice ("").'
+        ) from error
+
+
+def _find_header(grid: Grid, known: Collection[str]) -> tuple[_Fit, Table] | None:
+    sample = grid.sample()
+    if not sample:
+        return None
+    matches = [len({key(cell) for cell in cells if len(cell) < 50}.intersection(known)) for cells in sample]
+    # A title is narrower than the table. One known word under a wide row may just be data.
+    usual = median_high(map(_width, sample))
+    wide = [index for index, cells in enumerate(sample) if _width(cells) >= usual and _filled(cells) > 1]
+    first_wide = wide[0] if wide else 0
+    named = [
+        index
+        for index, count in enumerate(matches)
+        if count > 1 or (count and index <= first_wide and _filled(sample[index]) > 1)
+    ]
+    index = max(named, key=matches.__getitem__, default=first_wide)
+    header = [tidy(cell) for cell in sample[index]]
+    if grid.sheet:
+        header = header[: _width(header)]
+    regular = sum(len(cells) == len(header) for cells in sample[index:]) if _filled(header) > 1 else 0
+    return _Fit(matches[index], regular, len(header)), Table(grid, header, title_rows=index)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _width(cells: list[str]) -> int:
+    """Without the empty cells at the end."""
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)

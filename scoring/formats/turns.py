@@ -1,0 +1,59 @@
+"""Splits a table's dialogue cell into turns: a JSON list, "Speaker: text" lines, or plain text."""
+
+import re
+
+from scoring.corpus import Utterance
+from scoring.formats.labels import tidy
+from scoring.formats.records import Record, parse_array
+
+_JSON_LIST = re.compile(r"""\[\s*(?:\{\s*["']|".*"[\s,]*\]\Z)""", re.DOTALL)
+_SPEAKER_FIELDS = ("speaker", "role", "from", "id")
+_TEXT_FIELDS = ("text", "content", "value")
+# One or two words and a colon. "https://" and "at 10:30" aren't labels.
+_LABEL = re.compile(
+    r"^[ \t]*([^\W\d_][\w.'’-]{0,24}(?: \w{1,24})?)[ \xa0]?[:：](?!//|(?<=\d:)\d)", re.MULTILINE
+)
+_ROLE = re.compile(
+    r"(?:teacher|tutor|student|learner|user|assistant|system|human|ai|bot|agent|customer|speaker|person)"
+    r"(?:[ _]?\d+| \w)?",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(
+    r"(?:step|note|hint|example|solution|answer|final answer|total)(?: \d+)?", re.IGNORECASE
+)
+
+
+def split_turns(cell: str, name: str, place: str) -> tuple[Utterance, ...]:
+    """Plain text is one turn with no speaker. `name` and `place` locate errors."""
+    text = cell.strip()
+    if _JSON_LIST.match(text):
+        values = parse_array(text, f"{name}, {place}, in the dialogue cell")
+        row = Record(name, place, {})
+        return tuple(_json_turn(row, value, number) for number, value in enumerate(values, 1))
+    labels = _speaker_labels(text)
+    if not labels:
+        return (Utterance("", text),)
+    ends = [label.start() for label in labels[1:]] + [len(text)]
+    turns = [
+        Utterance(label[1], text[label.end() : end].strip()) for label, end in zip(labels, ends, strict=True)
+    ]
+    preamble = text[: labels[0].start()].strip()
+    return (Utterance("", preamble), *turns) if preamble else tuple(turns)
+
+
+def _speaker_labels(text: str) -> list[re.Match[str]]:
+    """Text has colons too ("Step 1:", "Translate this:"), so not every label starts a turn."""
+    labels = [label for label in _LABEL.finditer(text) if not _HEADING.fullmatch(label[1])]
+    roles = [label for label in labels if _ROLE.fullmatch(label[1])]
+    if len({label[1].lower() for label in roles}) > 1:
+        return roles
+    opens_with_label = bool(labels) and labels[0].start() == 0
+    return labels if opens_with_label and len(labels) > 1 else roles
+
+
+def _json_turn(row: Record, value: object, number: int) -> Utterance:
+    if isinstance(value, str):
+        return Utterance("", row.as_text(value, f"turn {number}"))
+    turn = row.child(value, f"turn {number}")
+    speaker = turn.text(next(filter(turn.has, _SPEAKER_FIELDS), "speaker"), required=False)
+    return Utterance(tidy(speaker), turn.text(next(filter(turn.has, _TEXT_FIELDS), "text")))

@@ -1,0 +1,211 @@
+"""Reads vote files, in our layout, Chatbot Arena's or LLMFAO's, and lists of raters."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import InputError
+from scoring.formats.columns import Column, Rows, read_columns
+from scoring.formats.labels import key, listed, quoted, tidy, yes_or_no
+from scoring.formats.records import Record, is_json, read_records, read_values
+from scoring.formats.source import Source, open_source
+from scoring.formats.table import Table, grids, read_table
+from scoring.formats.winners import left_scores
+from scoring.votes import DEFAULT_CRITERION, UNKNOWN, Votes
+
+# Each field's column names, as keys. Where a file has several, the earliest here is used.
+_NAMES = {
+    "left": ("left", "modela", "systema"),
+    "right": ("right", "modelb", "systemb"),
+    "winner": ("winner",),
+    "item": ("item", "itemid", "questionid", "promptid", "prompt"),
+    "criterion": ("criterion", "criteria"),
+    "rater": ("rater", "raterid", "judge", "worker", "workerid", "annotator", "annotatorid"),
+    "seconds": ("seconds",),
+    "left_length": ("leftlength",),
+    "right_length": ("rightlength",),
+    "simulated": ("simulated",),
+}
+_ONE_HOT = {"winnermodela": "model_a", "winnermodelb": "model_b", "winnertie": "tie"}
+_KNOWN = {name for names in _NAMES.values() for name in names} | set(_ONE_HOT)
+
+Codes = NDArray[np.int32]
+
+
+def read_votes(path: Path) -> Votes:
+    source = open_source(path)
+    table = None if is_json(source) else read_table(source, _KNOWN)
+    rows: Callable[[], Rows] = partial(_table_rows, table) if table else partial(_record_rows, source)
+    columns = read_columns(source.name, list(_NAMES), rows)
+    if not len(columns["winner"].codes):
+        raise InputError(f"{source.name} has a header but no votes. Check that it was saved in full.")
+
+    systems, left, right = _systems(columns["left"], columns["right"])
+    items, item = _coded([tidy(value) for value in columns["item"].values], columns["item"].codes)
+    raters, rater = _coded([tidy(value) for value in columns["rater"].values], columns["rater"].codes)
+    criteria, criterion = _criteria(columns["criterion"])
+    # Spreadsheets turn to semicolons where the comma marks decimals.
+    decimal_comma = table is not None and table.grid.delimiter == ";"
+    return Votes(
+        systems=systems,
+        items=items,
+        criteria=criteria,
+        raters=raters,
+        left=left,
+        right=right,
+        item=item,
+        criterion=criterion,
+        rater=rater,
+        score=left_scores(columns["winner"], systems, left, right),
+        seconds=columns["seconds"].numbers(decimal_comma=decimal_comma),
+        left_length=columns["left_length"].numbers(whole=True),
+        right_length=columns["right_length"].numbers(whole=True),
+        simulated=_any_simulated(columns["simulated"]),
+    )
+
+
+def read_rater_list(path: Path) -> list[str]:
+    """Names without repeats, from one name a line, a table with a rater column, or a JSON array."""
+    source = open_source(path)
+    names = _json_raters(source) if is_json(source) else _listed_raters(source)
+    return list(dict.fromkeys(filter(None, map(tidy, names))))
+
+
+class _Layout:
+    """Where a header keeps each field."""
+
+    def __init__(self, header: Sequence[str], where: str) -> None:
+        self.header, self.where = header, where
+        self.keys = [key(name) for name in header]
+        found = {field: self._find(names) for field, names in _NAMES.items()}
+        flags = {label: self._find([name]) for name, label in _ONE_HOT.items() if found["winner"] is None}
+        self.one_hot = {label: index for label, index in flags.items() if index is not None}
+        required = ("left", "right") if len(self.one_hot) > 1 else ("left", "right", "winner")
+        if missing := [field for field in required if found[field] is None]:
+            raise InputError(
+                f"{where}: there is no column {' or '.join(map(quoted, missing))}, only {listed(header)}. Votes "
+                "need the columns left, right and winner (or model_a, model_b and winner), named in a header."
+            )
+        self.used = [index for index in (*found.values(), *self.one_hot.values()) if index is not None]
+        # `pick` adds two cells to the row: the one-hot winner, and a blank for the absent fields.
+        if found["winner"] is None:
+            found["winner"] = -2
+        self._getter = itemgetter(*(-1 if index is None else index for index in found.values()))
+
+    def pick(self, cells: list[str], place: str) -> Sequence[str]:
+        """A cell per field."""
+        return self._getter([*cells, self._one_hot_winner(cells, place) if self.one_hot else "", ""])
+
+    def _find(self, names: Sequence[str]) -> int | None:
+        name = next((name for name in names if name in self.keys), None)
+        if name is None:
+            return None
+        index = self.keys.index(name)
+        if self.keys.count(name) > 1:
+            raise InputError(f"{self.where}: two columns are called {quoted(self.header[index])}. Keep one.")
+        return index
+
+    def _one_hot_winner(self, cells: list[str], place: str) -> str:
+        marked = [(label, yes_or_no(cells[index])) for label, index in self.one_hot.items()]
+        winners = [label for label, flag in marked if flag]
+        if len(winners) != 1 or any(flag is None for _, flag in marked):
+            raise InputError(
+                f"{place}: the winner isn't clear. Put 1 in exactly one of winner_model_a, winner_model_b "
+                "and winner_tie, and 0 in the others."
+            )
+        return winners[0]
+
+
+def _table_rows(table: Table) -> Rows:
+    layout, name = _Layout(table.header, table.name), table.name
+    for place, cells in table.rows():
+        yield place, layout.pick(cells, f"{name}, {place}")
+
+
+def _record_rows(source: Source) -> Rows:
+    layout = None
+    for record in read_records(source):
+        header, where = tuple(record.fields), f"{source.name}, {record.place}"
+        if layout is None or layout.header != header:
+            layout = _Layout(header, where)
+        cells = list(record.fields.values())
+        for index in layout.used:  # other fields may hold anything, such as Arena's conversations
+            cells[index] = record.as_text(cells[index], header[index])
+        yield record.place, layout.pick(cells, where)
+
+
+def _systems(left: Column, right: Column) -> tuple[tuple[str, ...], Codes, Codes]:
+    for column in (left, right):
+        for value in column.values:
+            if not tidy(value):
+                raise column.error(value, "a blank. Name the system, or remove the row.")
+    names = [tidy(value) for value in left.values + right.values]
+    codes = np.concatenate([left.codes, right.codes + len(left.values)])
+    # "GPT4" and "gpt4" are one system, unless a vote between them shows that case matters here.
+    for spellings in (_usual_spellings(names, codes), names):
+        systems, both = _coded(spellings, codes)
+        left_codes, right_codes = both.reshape(2, -1)
+        if not (same := left_codes == right_codes).any():
+            return systems, left_codes, right_codes
+    row = int(same.argmax())
+    raise InputError(
+        f"{left.locate(row)}: {quoted(systems[left_codes[row]])} is compared with itself. "
+        "Correct one side, or remove the row."
+    )
+
+
+def _criteria(column: Column) -> tuple[tuple[str, ...], Codes]:
+    names = [tidy(value) or DEFAULT_CRITERION for value in column.values]
+    return _coded(_usual_spellings(names, column.codes), column.codes)
+
+
+def _usual_spellings(names: list[str], codes: Codes) -> list[str]:
+    """Each name in the case that most rows give it."""
+    counts: dict[str, int] = {}
+    for name, count in zip(names, np.bincount(codes).tolist(), strict=True):
+        counts[name] = counts.get(name, 0) + count
+    usual = {name.casefold(): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return [usual[name.casefold()] for name in names]
+
+
+def _coded(names: list[str], codes: Codes) -> tuple[tuple[str, ...], Codes]:
+    """The distinct names in order, and the codes renumbered to match."""
+    distinct = tuple(sorted(set(names) - {""}))
+    place = {name: index for index, name in enumerate(distinct)}
+    return distinct, np.array([place.get(name, UNKNOWN) for name in names], dtype=np.int32)[codes]
+
+
+def _any_simulated(column: Column) -> bool:
+    for value in column.values:
+        if yes_or_no(value) is None:
+            raise column.error(value, "neither true nor false. Correct it, or leave it blank.")
+    return any(map(yes_or_no, column.values))
+
+
+def _json_raters(source: Source) -> Iterator[str]:
+    for place, value in read_values(source):
+        record = Record(source.name, place, value if isinstance(value, dict) else {"rater": value})
+        yield record.text(next(filter(record.has, _NAMES["rater"]), "rater"))
+
+
+def _listed_raters(source: Source) -> Iterator[str]:
+    table = read_table(source, _NAMES["rater"])
+    keys = [key(name) for name in table.header]
+    column = next((keys.index(name) for name in _NAMES["rater"] if name in keys), None)
+    if column is not None:
+        yield from (cells[column] for _, cells in table.rows())
+        return
+    for place, cells in grids(source)[0].rows():
+        names = [cell.strip().rstrip(";|") for cell in cells if cell.strip()]
+        if names[0].startswith("#"):
+            continue
+        if len(names) > 1 or "\t" in names[0] or ";" in names[0]:
+            raise InputError(
+                f"{source.name}, {place}: there is more than one cell. Write one rater on each line, "
+                'or add a header that names the column "rater".'
+            )
+        yield names[0]

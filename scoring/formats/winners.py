@@ -1,0 +1,63 @@
+"""Reads a vote file's winner column, which may give sides or the names of systems."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import InputError
+from scoring.formats.columns import Column
+from scoring.formats.labels import key, quoted, tidy
+
+_TIE = 0.5
+_SIDES = {
+    **dict.fromkeys(("left", "modela", "systema", "a"), 1.0),
+    **dict.fromkeys(("right", "modelb", "systemb", "b"), 0.0),
+    **dict.fromkeys(("tie", "tiebothbad", "bothbad", "draw", "canttell", "cannottell"), _TIE),
+}
+
+
+def left_scores(
+    winner: Column, systems: tuple[str, ...], left: NDArray[np.int32], right: NDArray[np.int32]
+) -> NDArray[np.float64]:
+    """The left system's share of each win.
+
+    With a system called "A" or "left", a cell can be read both ways. Then the whole column has to fit
+    one reading and not the other.
+    """
+    by_side = np.array([_SIDES.get(key(value), math.nan) for value in winner.values])[winner.codes]
+    named = _system_codes(winner.values, systems)[winner.codes]
+    by_name = np.select([named == left, named == right], [1.0, 0.0], math.nan)
+    is_side, is_name = ~np.isnan(by_side), ~np.isnan(by_name)
+
+    if (unknown := ~is_side & ~is_name).any():
+        row = int(unknown.argmax())
+        problem = f"is {quoted(winner.cell(row))}" if winner.cell(row).strip() else "is blank"
+        raise InputError(
+            f"{winner.locate(row)}: the winner {problem}. Write left, right, tie, or the name of one of the "
+            f"row's systems ({quoted(systems[left[row]])} or {quoted(systems[right[row]])})."
+        )
+
+    clash = is_side & is_name & (by_side != by_name)
+    all_sides, all_names = is_side.all(), (is_name | (by_side == _TIE)).all()
+    if all_sides and not all_names:
+        return by_side
+    if all_names and not all_sides:
+        clash &= by_side == _TIE  # a column of names still has ties in it
+    if clash.any():
+        row = int(clash.argmax())
+        raise InputError(
+            f"{winner.locate(row)}: the winner {quoted(winner.cell(row))} could be an outcome on the screen or "
+            f"the system {quoted(systems[named[row]])}. Rename that system, or write every winner as "
+            "model_a, model_b or tie."
+        )
+    return np.where(is_name, by_name, by_side)
+
+
+def _system_codes(values: list[str], systems: tuple[str, ...]) -> NDArray[np.int32]:
+    exact = {name: code for code, name in enumerate(systems)}
+    any_case: dict[str, int] = {}
+    for name, code in exact.items():
+        any_case[name.casefold()] = -1 if name.casefold() in any_case else code
+    names = map(tidy, values)
+    return np.array([exact.get(name, any_case.get(name.casefold(), -1)) for name in names], dtype=np.int32)

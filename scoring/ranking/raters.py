@@ -1,0 +1,305 @@
+"""Finds raters whose votes look careless, and says why. docs/rater-flags.md gives the rules and their rates.
+
+The unit of evidence is the screen, since the answers to one screen's criteria go together. A flag needs an
+effect that is both large and unlikely by chance, so that neither a short nor a long record is flagged lightly.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betainc
+
+from scoring.ranking.rater_results import RaterCheck
+from scoring.votes import UNKNOWN, Votes
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+MIN_TASKS = 5
+SIDE_SHARE = 0.7  # of picks on one side
+SIDE_Z = 2.7
+SIDE_TOLERANCE = 0.08  # honest raters' spread in lean, on the scale from -1 (right) to 1 (left)
+SPEEDING = 1 / 3  # of the typical time
+HURRYING = 1 / 2  # of the typical time; speeding only with poor agreement as well
+MIN_SECONDS = 1.0
+LONGER_SHARE = 0.9
+LENGTH_GAP = 0.05  # of the longer response; a smaller difference can't be seen
+TIE_SHARE = 0.8
+CHANCE = 0.005  # for the length and tie tests
+POOR_FOLLOWING = 0.4  # of the typical rater's
+FOLLOWING_Z = 2.5
+FOLLOWING_TOLERANCE = 0.2  # honest raters' spread, as a share of the typical rater's
+# How many imaginary neutral votes temper the others' verdict on a system, and on one of its responses.
+SYSTEM_PRIOR = 10.0
+RESPONSE_PRIOR = 5.0
+
+
+@dataclass(frozen=True)
+class _Finding:
+    """One check's result, with an entry per rater. NaN is a missing figure."""
+
+    figure: Floats
+    flagged: Mask
+    reason: Callable[[int], str]
+
+
+class _Screens:
+    """Groups the votes into screens, and the screens by rater."""
+
+    def __init__(self, votes: Votes) -> None:
+        self.raters = len(votes.raters)
+        self.of_vote = _screen_codes(votes)
+        self.rater = np.zeros(self.of_vote.max() + 1, dtype=np.int64)
+        self.rater[self.of_vote] = votes.rater
+        self.tasks = np.bincount(self.rater, minlength=self.raters)
+
+    def mean(self, values: Floats | Mask, where: Mask) -> Floats:
+        """Each screen's mean over the chosen votes; NaN if it has none."""
+        total = np.bincount(self.of_vote, np.where(where, values, 0.0))
+        return _ratio(total, np.bincount(self.of_vote, where))
+
+    def total(self, values: Floats) -> Floats:
+        """Each rater's sum over the screens that have a value."""
+        return np.bincount(self.rater, np.where(np.isnan(values), 0.0, values), self.raters).astype(float)
+
+    def count(self, values: Floats) -> Floats:
+        return np.bincount(self.rater, ~np.isnan(values), self.raters).astype(float)
+
+
+def check_raters(votes: Votes) -> list[RaterCheck]:
+    """One check per rater who has votes, in order of name."""
+    known = votes.rater != UNKNOWN
+    if not known.any():
+        return []
+    expected = _others_lean(votes)[known]
+    votes = votes if known.all() else votes.where(known)
+    screens = _Screens(votes)
+    agreement, doubtful = _check_agreement(votes, screens, expected)
+    findings = {
+        "side-bias": _check_side(votes, screens, expected),
+        "speeding": _check_speed(votes, screens, doubtful),
+        "length-bias": _check_length(votes, screens),
+        "low-agreement": agreement,
+        "cant-tell": _check_ties(votes, screens),
+    }
+    counts = np.bincount(votes.rater, minlength=screens.raters)
+    checks = []
+    for rater in np.flatnonzero(counts).tolist():
+        flags = [flag for flag, finding in findings.items() if finding.flagged[rater]]
+        checks.append(
+            RaterCheck(
+                rater=votes.raters[rater],
+                votes=int(counts[rater]),
+                tasks=int(screens.tasks[rater]),
+                median_seconds=_optional(findings["speeding"].figure[rater]),
+                left_share=_optional(findings["side-bias"].figure[rater]),
+                longer_share=_optional(findings["length-bias"].figure[rater]),
+                agreement=_optional(agreement.figure[rater]),
+                flags=flags,
+                reasons=[findings[flag].reason(rater) for flag in flags],
+            )
+        )
+    return checks
+
+
+def _check_side(votes: Votes, screens: _Screens, expected: Floats) -> _Finding:
+    """A score test for a position term: does the rater lean to a side beyond what stood there?"""
+    picked = votes.score != 0.5
+    share, picks = _share(votes, votes.score == 1, picked)
+    surplus = screens.mean(_lean(votes) - expected, picked)
+    tasks = screens.count(surplus)
+    lean = _ratio(screens.total(surplus), tasks)
+    variance = _ratio(screens.total(surplus**2), tasks)
+    # With few raters the crowd's spread is unknown, and a coin toss per screen is the safe assumption.
+    spread = _typical(variance, tasks) if (tasks >= MIN_TASKS).sum() >= 5 else 1.0
+    z = lean / np.sqrt(_ratio(spread, tasks) + SIDE_TOLERANCE**2)
+    flagged = ((z > SIDE_Z) & (share >= SIDE_SHARE)) | ((z < -SIDE_Z) & (share <= 1 - SIDE_SHARE))
+
+    def reason(rater: int) -> str:
+        side, part = ("left", share[rater]) if share[rater] > 0.5 else ("right", 1 - share[rater])
+        return (
+            f"Picked the {side} response in {part * picks[rater]:,.0f} of {picks[rater]:,.0f} choices "
+            f"({part:.0%}), more than the responses on that side explain."
+        )
+
+    return _Finding(share, flagged & (tasks >= MIN_TASKS), reason)
+
+
+def _check_speed(votes: Votes, screens: _Screens, doubtful: Mask) -> _Finding:
+    seconds = screens.mean(votes.seconds, np.isfinite(votes.seconds))
+    median, tasks = _medians(seconds, screens), screens.count(seconds)
+    # Speeders drag the typical time down, so take it again without them.
+    usual = _typical(median, tasks)
+    usual = _typical(np.where(median >= SPEEDING * usual, median, math.nan), tasks)
+    limit = np.maximum(np.where(doubtful, HURRYING, SPEEDING) * usual, MIN_SECONDS)
+
+    def reason(rater: int) -> str:
+        start = f"Took a median of {median[rater]:.1f} seconds per task"
+        if median[rater] < MIN_SECONDS:
+            return f"{start}, too little to read it."
+        also = "" if median[rater] < SPEEDING * usual else ", and agreed little with the others"
+        return f"{start}, where the typical rater took {usual:.1f}{also}."
+
+    # A column of zeros means that time wasn't recorded.
+    return _Finding(median, (median < limit) & (tasks >= MIN_TASKS) & (usual > 0), reason)
+
+
+def _check_length(votes: Votes, screens: _Screens) -> _Finding:
+    gap = votes.left_length - votes.right_length
+    visible = np.abs(gap) > LENGTH_GAP * np.maximum(votes.left_length, votes.right_length)
+    counted = visible & (votes.score != 0.5)
+    longer = (gap > 0) == (votes.score == 1)
+    share, picks = _share(votes, longer, counted)
+    unusual, usual = _above_others(screens, screens.mean(longer, counted), alone=math.nan)
+
+    def reason(rater: int) -> str:
+        return (
+            f"Picked the longer response in {share[rater] * picks[rater]:,.0f} of {picks[rater]:,.0f} choices "
+            f"({share[rater]:.0%}), where the typical rater did so in {usual:.0%}."
+        )
+
+    return _Finding(share, unusual & (share >= LONGER_SHARE), reason)
+
+
+def _check_ties(votes: Votes, screens: _Screens) -> _Finding:
+    tied, every = votes.score == 0.5, np.ones(len(votes), dtype=bool)
+    share, answers = _share(votes, tied, every)
+    unusual, _ = _above_others(screens, screens.mean(tied, every), alone=1 / 3)
+
+    def reason(rater: int) -> str:
+        return (
+            f"Answered “can't tell” to {share[rater] * answers[rater]:,.0f} of {answers[rater]:,.0f} "
+            f"questions ({share[rater]:.0%})."
+        )
+
+    return _Finding(share, unusual & (share >= TIE_SHARE), reason)
+
+
+def _check_agreement(votes: Votes, screens: _Screens, expected: Floats) -> tuple[_Finding, Mask]:
+    """Also gives the raters whose agreement is poor, though perhaps by chance.
+
+    `following` is the slope of a rater's picks on the others' lean: about 1 for a typical rater, 0 for a
+    random one and negative for a contrarian. Clear cases weigh most, and close calls hardly at all.
+    """
+    lean = _lean(votes)
+    counted = (lean != 0) & (np.abs(expected) > 1e-9)
+    share, picks = _share(votes, lean * expected > 0, counted)
+    product, square = screens.mean(lean * expected, counted), screens.mean(expected**2, counted)
+    tasks, information = screens.count(product), screens.total(square)
+    following = _ratio(screens.total(product), information)
+    usual = _typical(following, tasks)
+    noise = _typical(_ratio(screens.total((product - usual * square) ** 2), information), tasks)
+    z = _ratio(usual - following, np.sqrt(_ratio(noise, information) + (FOLLOWING_TOLERANCE * usual) ** 2))
+    # Between two raters who disagree there is no telling who is right.
+    comparable = (tasks >= MIN_TASKS) & ((tasks > 0).sum() >= 3) & (usual > 0)
+    poor = comparable & (following < POOR_FOLLOWING * usual)
+    usual_share = _typical(share, tasks)
+
+    def reason(rater: int) -> str:
+        return (
+            f"Sided with the other raters in {share[rater] * picks[rater]:,.0f} of {picks[rater]:,.0f} choices "
+            f"({share[rater]:.0%}), where the typical rater did so in {usual_share:.0%}."
+        )
+
+    return _Finding(share, poor & (z > FOLLOWING_Z) & (share < usual_share), reason), poor
+
+
+def _others_lean(votes: Votes) -> Floats:
+    """How the other raters would lean on each vote, from -1 (right) to 1 (left).
+
+    Their votes on the two systems over all items give a first guess, which exists even where no two raters
+    share a task. Their votes on the two responses to this item correct it.
+    """
+    rater = np.tile(votes.rater.astype(np.int64) + 1, 2)
+    sides = np.concatenate([votes.left, votes.right])
+    system = _combine(np.tile(votes.criterion, 2), sides)
+    lean = _lean(votes)
+    guess = _others_difference(lean, system, rater, SYSTEM_PRIOR)
+    if votes.items:
+        has_item = votes.item != UNKNOWN
+        response = _combine(np.tile(votes.item + 1, 2), system)
+        guess += has_item * _others_difference(has_item * (lean - guess), response, rater, RESPONSE_PRIOR)
+    return np.clip(guess, -1, 1)
+
+
+def _others_difference(lean: Floats, group: Codes, rater: Codes, prior: float) -> Floats:
+    """The left group's mean result minus the right one's, leaving out the voter's own votes.
+
+    `group` and `rater` list the left sides of all votes, then the right sides.
+    """
+    results = np.concatenate([lean, -lean])
+    own = _combine(group, rater)
+    total = np.bincount(group, results)[group] - np.bincount(own, results)[own]
+    count = np.bincount(group)[group] - np.bincount(own)[own]
+    left, right = (total / (count + prior)).reshape(2, -1)
+    # Each mean also holds the opposite of its opponents', so the plain difference overshoots. Scale it to fit.
+    difference = left - right
+    size = difference @ difference
+    return difference * (np.clip(difference @ lean / size, 0.05, 1.0) if size else 0.0)
+
+
+def _above_others(screens: _Screens, shares: Floats, alone: float) -> tuple[Mask, float]:
+    """A one-sided binomial test, a trial per screen, against the typical rater's share (`alone` if none)."""
+    hits, tasks = screens.total(shares), screens.count(shares)
+    usual = _typical(_ratio(hits, tasks), tasks) if (tasks > 0).sum() >= 3 else alone
+    chance = betainc(np.maximum(hits, 1e-9), tasks - hits + 1, usual)
+    return (chance < CHANCE) & (tasks >= MIN_TASKS), usual
+
+
+def _screen_codes(votes: Votes) -> Codes:
+    """A screen is a rater, an item and two systems. A criterion that comes again starts another."""
+    pair = _combine(votes.left, votes.right)
+    shown = _combine(_combine(votes.rater, votes.item + 1), pair)
+    question = _combine(shown, votes.criterion)
+    counts = np.bincount(question)
+    if counts.max() > 1:
+        order = np.argsort(question, kind="stable")
+        repeat = np.empty_like(order)
+        repeat[order] = np.arange(len(order)) - (counts.cumsum() - counts)[question[order]]
+        shown = _combine(shown, repeat)
+    return (np.cumsum(np.bincount(shown) > 0) - 1)[shown]
+
+
+def _combine(first: Codes, second: Codes) -> Codes:
+    """A code per pair of codes, small enough to count with. Sorting is slow, so it is the last resort."""
+    pair = first.astype(np.int64) * (int(second.max()) + 1) + second
+    return pair if pair.max() < 2 * len(pair) else np.unique(pair, return_inverse=True)[1]
+
+
+def _lean(votes: Votes) -> Floats:
+    return 2 * votes.score - 1
+
+
+def _share(votes: Votes, hit: Mask, counted: Mask) -> tuple[Floats, Floats]:
+    """Each rater's share of hits among the counted votes, and how many those are."""
+    count = np.bincount(votes.rater, counted, len(votes.raters)).astype(float)
+    return _ratio(np.bincount(votes.rater, hit & counted, len(votes.raters)), count), count
+
+
+def _medians(values: Floats, screens: _Screens) -> Floats:
+    present = ~np.isnan(values)
+    values, rater = values[present], screens.rater[present]
+    ends = np.bincount(rater, minlength=screens.raters).cumsum()
+    groups = np.split(values[np.argsort(rater, kind="stable")], ends[:-1])
+    return np.array([np.median(group) if len(group) else math.nan for group in groups])
+
+
+def _typical(figures: Floats, tasks: Floats) -> float:
+    """The median rater's figure, which a minority of bad raters can't move far. Short records are a fallback."""
+    present = ~np.isnan(figures)
+    settled = present & (tasks >= MIN_TASKS)
+    chosen = figures[settled if settled.sum() >= 3 else present]
+    return float(np.median(chosen)) if len(chosen) else math.nan
+
+
+def _ratio(top: NDArray[Any] | float, bottom: NDArray[Any]) -> Floats:
+    return np.divide(top, bottom, out=np.full(len(bottom), math.nan), where=bottom > 0)
+
+
+def _optional(figure: float) -> float | None:
+    return float(figure) if math.isfinite(figure) else None
