@@ -1,0 +1,184 @@
+"""`juryroom rank`: the results of a pairwise study, from anyone's file of votes."""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from scoring.errors import InputError
+from scoring.formats.votes import read_rater_list, read_votes
+from scoring.ranking.analysis import FEWEST_RESAMPLES, analyse
+from scoring.ranking.cautions import counted
+from scoring.ranking.results import Analysis, CriterionResult
+from scoring.tables import TABLE_FORMATS, TABLES, render_table, system_rows
+from scoring.votes import Votes
+
+# Not imported from scoring.plots, which would load Matplotlib on every run.
+PLOT_KINDS = ("boxplot", "intervals", "heatmap")
+PLOT_SUFFIXES = (".svg", ".pdf", ".png")
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("votes_file", metavar="VOTES", type=INPUT)
+@click.option("--per-item", is_flag=True, help="Also fit each item on its own.")
+@click.option("--exclude-raters", type=INPUT, help="Leave out the raters in this file, one a line.")
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save a .svg, .pdf or .png.")
+@click.option(
+    "--plot-kind",
+    type=click.Choice(PLOT_KINDS),
+    help="The default is the boxplot with --per-item, and otherwise the intervals.",
+)
+@click.option(
+    "--tables",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save the tables in this folder, as CSV and LaTeX.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option("--resamples", type=click.IntRange(FEWEST_RESAMPLES, 100_000), default=1000, show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+def rank(
+    votes_file: Path,
+    per_item: bool,
+    exclude_raters: Path | None,
+    plot: Path | None,
+    plot_kind: str | None,
+    tables: Path | None,
+    seed: int,
+    resamples: int,
+    as_json: bool,
+) -> None:
+    """Rank systems from pairwise votes.
+
+    VOTES has the columns left, right and winner (left, right or tie), and optionally item, criterion and
+    rater. It may be CSV or JSON Lines, gzipped or not, and may use Chatbot Arena's columns.
+    """
+    _check_plot(plot, plot_kind, per_item)
+    votes, warnings = _without_raters(read_votes(votes_file), exclude_raters)
+    if per_item and not votes.items:
+        raise InputError(f"{votes_file} names no items. Add an item column, or leave out --per-item.")
+    if tables:
+        tables.mkdir(parents=True, exist_ok=True)
+
+    with click.progressbar(
+        length=100, label="Fitting", file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
+        analysis = analyse(
+            votes,
+            per_item=per_item,
+            seed=seed,
+            resamples=resamples,
+            progress=lambda share: bar.update(round(100 * share) - bar.pos),
+        )
+    analysis = analysis.model_copy(update={"warnings": warnings + analysis.warnings})
+
+    if plot:
+        from scoring.plots import render_plot
+
+        kind = plot_kind or ("boxplot" if per_item else "intervals")
+        plot.write_bytes(render_plot(analysis, kind, plot.suffix[1:].lower()))
+    if tables:
+        _write_tables(analysis, tables)
+    click.echo(_as_json(analysis) if as_json else "\n".join(map(_harmless, _summary(analysis))))
+    for warning in analysis.warnings:
+        click.echo(f"Warning: {_harmless(warning)}", err=True)
+
+
+def _check_plot(plot: Path | None, kind: str | None, per_item: bool) -> None:
+    if plot is None:
+        if kind:
+            raise InputError("--plot-kind needs a file to draw in. Add --plot FILE.")
+        return
+    if plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"{plot}: the name of a plot must end in one of {', '.join(PLOT_SUFFIXES)}.")
+    if not plot.parent.is_dir():
+        raise InputError(f"{plot}: there is no folder {plot.parent}. Create it, or choose another.")
+    if kind == "boxplot" and not per_item:
+        raise InputError("The boxplot shows per-item ranks. Add --per-item.")
+
+
+def _without_raters(votes: Votes, listing: Path | None) -> tuple[Votes, list[str]]:
+    if listing is None:
+        return votes, []
+    names = read_rater_list(listing)
+    kept = votes.without_raters(names)
+    if not len(kept):
+        raise InputError(f"{listing} excludes every rater, so no votes are left. Take some names off it.")
+    if unknown := sorted(set(names) - set(votes.raters)):
+        return kept, [f"These raters were to be excluded, but cast no vote: {', '.join(unknown)}."]
+    return kept, []
+
+
+def _write_tables(analysis: Analysis, folder: Path) -> None:
+    for name in TABLES:
+        if name != "items" or analysis.items:
+            for suffix in TABLE_FORMATS:
+                (folder / f"{name}.{suffix}").write_bytes(render_table(analysis, name, suffix).encode())
+
+
+def _as_json(analysis: Analysis) -> str:
+    rest = analysis.model_dump(mode="json", exclude={"criteria": {"__all__": {"systems"}}})
+    return json.dumps({"signature": analysis.signature, "systems": system_rows(analysis), **rest})
+
+
+def _summary(analysis: Analysis) -> Iterator[str]:
+    if analysis.simulated:
+        yield "SIMULATED: no person cast these votes."
+    yield ", ".join(counted(count, noun.removesuffix("s")) for noun, count in analysis.counts if count)
+    for result in analysis.criteria:
+        yield from _criterion_summary(result)
+    if flagged := [check for check in analysis.raters if check.flags]:
+        yield from ("", "Raters to look at (their votes are counted)")
+        yield from (f"  {check.rater}: {' '.join(check.reasons)}" for check in flagged)
+    if analysis.items:
+        yield from (
+            "",
+            f"{len(analysis.items):,} per-item results: see them with --plot, --tables or --json.",
+        )
+    yield from ("", analysis.signature)
+
+
+def _criterion_summary(result: CriterionResult) -> Iterator[str]:
+    for group, systems in groupby(result.systems, lambda system: system.group):
+        yield from ("", result.criterion + (f", group {group}" if result.groups > 1 else ""))
+        rows = [
+            [
+                system.rank_range,
+                f"{system.ability:+z.3f}",
+                f"{system.low:+z.3f} to {system.high:+z.3f}",
+                f"{system.votes:,}",
+                system.system + (f" (thin data: {system.thin_reason})" if system.thin else ""),
+            ]
+            for system in systems
+        ]
+        yield from _aligned([["Rank", "Ability", "95% interval", "Votes", "System"], *rows])
+    alpha, bias = result.agreement, result.position_bias
+    clear = sum(cell.p_holm < 0.05 for cell in result.wins) // 2
+    yield f"  Pairs that differ (Holm's p < 0.05): {clear:,} of {len(result.wins) // 2:,}"
+    yield "  Krippendorff's alpha: " + (f"none. {alpha.reason}" if alpha.reason else f"{alpha.alpha:z.3f}")
+    yield "  Advantage of the left side: " + (
+        f"unknown. {bias.reason}"
+        if bias.reason
+        else f"{bias.log_odds:+z.3f} ({bias.low:+z.3f} to {bias.high:+z.3f})"
+    )
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Names come last and unpadded, so that long or wide ones don't disturb the columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *numbers, name in rows:
+        yield "  ".join(["", *map(str.rjust, numbers, widths), name])
+
+
+def _harmless(text: str) -> str:
+    """Names come from strangers' files; they must not steer the terminal or reorder the line."""
+
+    def steers(character: str) -> bool:
+        control = unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+        return control or unicodedata.bidirectional(character) in ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI")
+
+    return "".join(ascii(c)[1:-1] if steers(c) else c for c in text)

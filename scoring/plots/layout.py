@@ -1,0 +1,153 @@
+"""What the plots share: style, colours, labels, the grid of panels and the small print."""
+
+import math
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import cycle, groupby
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from scoring.ranking.results import Analysis, CriterionResult
+
+INK, MUTED, FAINT = "#1a1a1a", "#555555", "#e4e4e4"
+# Okabe and Ito's colours, with grey for their black. Names are on the axes, so colours may repeat.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")
+STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "text.color": INK,
+    "text.parse_math": False,
+    "axes.titlesize": 9,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.size": 0,
+    "figure.constrained_layout.wspace": 0.04,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "juryroom",
+}
+LONGEST_LABEL = 36
+INCHES_PER_LETTER = 0.068
+THIN_MARK = "†"
+
+
+class Row(NamedTuple):
+    label: str
+    system: str | None  # None for the heading of a group
+
+
+def colours(analysis: Analysis) -> dict[str, str]:
+    """By name, so that a system keeps its colour across plots and as the ranking changes."""
+    names = {system.system for result in analysis.criteria for system in result.systems}
+    names.update(name for result in analysis.criteria for name in result.unranked)
+    return dict(zip(sorted(names), cycle(PALETTE)))
+
+
+def printable(name: str) -> str:
+    return "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Cn", "Zl", "Zp") else c for c in name)
+
+
+def labels(analysis: Analysis) -> dict[str, str]:
+    """Long names lose their middle, unless two would then look the same."""
+    full = {name: printable(name) for name in colours(analysis)}
+    half = LONGEST_LABEL // 2
+    short = {
+        name: text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+        for name, text in full.items()
+    }
+    uses = Counter(short.values())
+    return {name: text if uses[text] == 1 else full[name] for name, text in short.items()}
+
+
+def ranked_rows(result: CriterionResult, names: dict[str, str]) -> list[Row]:
+    """Best first, with unconnected groups under headings of their own."""
+    rows = []
+    for group, systems in groupby(result.systems, lambda system: system.group):
+        if result.groups > 1:
+            rows.append(Row(f"Group {group}", None))
+        rows += [Row(names[s.system] + (f" {THIN_MARK}" if s.thin else ""), s.system) for s in systems]
+    return rows
+
+
+def label_width(panels: Sequence[Sequence[Row]]) -> float:
+    """Roughly, in inches."""
+    return 0.2 + max(_width(row.label) for rows in panels for row in rows)
+
+
+def _width(text: str) -> float:
+    return INCHES_PER_LETTER * sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def row_height(rows: int) -> float:
+    """In inches: roomy for a few systems, a line of text each for many."""
+    return min(0.42, max(0.16, 2.4 / rows))
+
+
+def draw_rows(axes: Axes, rows: Sequence[Row]) -> None:
+    axes.set_yticks(range(len(rows)), [row.label for row in rows])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    for place, (row, label) in enumerate(zip(rows, axes.get_yticklabels(), strict=True)):
+        if row.system is None:
+            label.set_fontweight("bold")
+            axes.axhline(place, color=MUTED, linewidth=0.6)
+
+
+def grid_shape(panels: int, most_columns: int) -> tuple[int, int]:
+    rows = math.ceil(panels / most_columns)
+    return rows, math.ceil(panels / rows)
+
+
+def ranking_notes(analysis: Analysis) -> list[str]:
+    notes = []
+    if any(result.groups > 1 for result in analysis.criteria):
+        notes.append("The groups were never compared with each other: read each on its own.")
+    if any(system.thin for result in analysis.criteria for system in result.systems):
+        notes.append(f"{THIN_MARK} Thin data.")
+    names = labels(analysis)
+    for result in analysis.criteria:
+        if result.unranked:
+            unranked = ", ".join(names[name] for name in result.unranked)
+            notes.append(f"No votes on {printable(result.criterion)}: {unranked}.")
+    return notes
+
+
+def lay_out(
+    figure: Figure,
+    analysis: Analysis,
+    shape: tuple[int, int],
+    size: tuple[float, float],
+    notes: Sequence[str],
+) -> list[Axes]:
+    """A titled panel for each criterion in an area of `size` inches, with the small print around it."""
+    width = max(size[0], 3.3)
+    caption = textwrap.wrap(" ".join(notes), int((width - 0.1) / 0.052))
+    signature = textwrap.wrap(analysis.signature.replace("|", "| "), int((width - 0.1) / 0.035))
+    signature_height = 0.085 * len(signature) + 0.05
+    foot = signature_height + 0.115 * len(caption) + 0.05
+    head = 0.25 if analysis.simulated else 0.0
+    height = size[1] + foot + head
+    figure.set_size_inches(width, height)
+    figure.set_layout_engine("constrained", rect=(0, foot / height, 1, size[1] / height))
+
+    def write(inches_up: float, text: str, **style: Any) -> None:
+        figure.text(0.06 / width, inches_up / height, text, va="bottom", **style)
+
+    write(0.04, "\n".join(signature).replace("| ", "|"), fontsize=4.5, color=MUTED)
+    write(signature_height, "\n".join(caption), fontsize=6.5, color=MUTED)
+    if analysis.simulated:
+        write(height - 0.21, "SIMULATED: no person cast these votes", fontweight="bold", color="#B34700")
+
+    panels = [figure.add_subplot(*shape, place + 1) for place in range(len(analysis.criteria))]
+    for axes, result in zip(panels, analysis.criteria, strict=True):
+        axes.set_title(textwrap.fill(printable(result.criterion), 28, max_lines=3, placeholder="…"))
+    return panels

@@ -1,0 +1,201 @@
+"""From votes to everything on the results page."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+
+import numpy as np
+
+from scoring.errors import InputError
+from scoring.ranking.agreement import agreement
+from scoring.ranking.bradley_terry import fit_abilities
+from scoring.ranking.cautions import counted, item_cautions, ranking_cautions, thin_reasons
+from scoring.ranking.clustering import Clusters
+from scoring.ranking.comparisons import Comparisons, count_known, in_fixed_order
+from scoring.ranking.intervals import uncertainty
+from scoring.ranking.per_item import fit_items
+from scoring.ranking.position import position_bias
+from scoring.ranking.posterior import DRAWS
+from scoring.ranking.raters import check_raters
+from scoring.ranking.results import Analysis, Counts, CriterionResult, ItemResult, SystemResult
+from scoring.ranking.wins import win_cells
+from scoring.votes import UNKNOWN, Votes
+
+# Raise this whenever the same votes and seed would give other numbers, or the results change shape.
+METHOD_VERSION = 1
+FEWEST_RESAMPLES = 10
+
+
+def analyse(
+    votes: Votes,
+    *,
+    per_item: bool = False,
+    seed: int = 0,
+    resamples: int = 1000,
+    criteria_order: Sequence[str] = (),
+    expected_systems: Sequence[str] = (),
+    progress: Callable[[float], None] | None = None,
+) -> Analysis:
+    """The same votes, in any order, and the same seed give the same numbers.
+
+    Criteria without votes are left out; those not in `criteria_order` follow by name. `progress` is called
+    with the share of the work that is done, at most once per hundredth.
+    """
+    if seed < 0 or resamples < FEWEST_RESAMPLES:
+        raise InputError(f"Use a seed of 0 or more, and at least {FEWEST_RESAMPLES} resamples.")
+    usable = _usable(votes)
+    if per_item and (usable.item == UNKNOWN).all():
+        raise InputError("Per-item fits need the item of each vote. Add an item column, or do without them.")
+    parts = _by_criterion(usable, criteria_order)
+    systems = {name for part in parts.values() for name in part.systems}
+    steps = len(parts) + per_item * sum(count_known(part.item) for part in parts.values())
+    advance = _progress_counter(steps + 1, progress)
+
+    criteria, items, cautions = [], [], {}
+    for name, part in parts.items():
+        result = _criterion_result(name, part, {*votes.systems, *expected_systems}, resamples, seed)
+        criteria.append(result)
+        cautions[name] = ranking_cautions(part, result)
+        advance()
+        if per_item:
+            fitted: list[ItemResult] = []
+            for rows in fit_items(part, name, votes.items, seed):
+                fitted += rows
+                advance()
+            items += fitted
+            cautions[name] += item_cautions(part, fitted)
+    raters = check_raters(usable)
+    advance()
+
+    warnings = _merged(cautions)
+    if dropped := len(votes) - len(usable):
+        warnings.append(f"Left out: {counted(dropped, 'vote')} between a system and itself.")
+    return Analysis(
+        signature=signature(per_item=per_item, seed=seed, resamples=resamples),
+        simulated=votes.simulated,
+        seed=seed,
+        resamples=resamples,
+        warnings=warnings,
+        counts=Counts(
+            votes=len(usable),
+            systems=len(systems),
+            items=count_known(usable.item),
+            raters=count_known(usable.rater),
+        ),
+        criteria=criteria,
+        items=items,
+        raters=raters,
+    )
+
+
+def point_estimates(votes: Votes) -> dict[str, list[dict[str, float]]]:
+    """The abilities of `analyse` and nothing else: by criterion, then connected group, then system."""
+    return {
+        name: [
+            dict(zip(group.systems, fit_abilities(group.wins).tolist(), strict=True))
+            for group in part.groups()
+        ]
+        for name, part in _by_criterion(_usable(votes), ()).items()
+    }
+
+
+def signature(*, per_item: bool, seed: int, resamples: int) -> str:
+    fields = [
+        f"bradley-terry:v{METHOD_VERSION}",
+        "ties:half",
+        "prior:leverage",
+        "ci:95-item-rater-score-bootstrap",
+        f"resamples:{resamples}",
+        "tests:clustered-sign-holm",
+        *([f"items:bayes-{DRAWS}"] if per_item else []),
+        f"seed:{seed}",
+        *(f"{package}:{version(package)}" for package in ("choix", "juryroom")),
+    ]
+    return "|".join(fields)
+
+
+def _usable(votes: Votes) -> Votes:
+    differ = votes.left != votes.right
+    if not differ.any():
+        raise InputError("There are no votes to rank. At least one must compare two different systems.")
+    return in_fixed_order(votes if differ.all() else votes.where(differ))
+
+
+def _by_criterion(votes: Votes, order: Sequence[str]) -> dict[str, Comparisons]:
+    codes = {votes.criteria[code]: code for code in np.flatnonzero(np.bincount(votes.criterion))}
+    names = dict.fromkeys(name for name in (*order, *codes) if name in codes)
+    return {name: Comparisons.of(votes, votes.criterion == codes[name]) for name in names}
+
+
+def _criterion_result(
+    name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int
+) -> CriterionResult:
+    clusters = Clusters.of(votes)
+    groups = votes.groups()
+    systems = []
+    for number, group in enumerate(groups, start=1):
+        own_clusters = clusters if group is votes else Clusters.of(group)
+        systems += rank_group(group, own_clusters, number, resamples, seed)
+    order = [system.system for system in systems]
+    return CriterionResult(
+        criterion=name,
+        votes=len(votes),
+        groups=len(groups),
+        systems=systems,
+        unranked=sorted(expected - set(order)),
+        wins=win_cells(votes, clusters, order),
+        agreement=agreement(votes, order),
+        position_bias=position_bias(votes, clusters),
+    )
+
+
+def rank_group(
+    group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int
+) -> list[SystemResult]:
+    """Connected systems, best first."""
+    abilities = fit_abilities(group.wins)
+    margin, best, worst = uncertainty(group, clusters, abilities, resamples, seed)
+    # Rounding error must not split a tie.
+    rank = 1 + (abilities > abilities[:, None] + 1e-7).sum(axis=1)
+    counts = (group.wins + group.wins.T).sum(axis=1)
+    thin = thin_reasons(group)
+    return [
+        SystemResult(
+            system=group.systems[code],
+            ability=abilities[code],
+            low=abilities[code] - margin[code],
+            high=abilities[code] + margin[code],
+            rank=int(rank[code]),
+            rank_best=int(best[code]),
+            rank_worst=int(worst[code]),
+            votes=int(counts[code]),
+            group=number,
+            thin=thin[code] is not None,
+            thin_reason=thin[code],
+        )
+        for code in np.argsort(rank, kind="stable")
+    ]
+
+
+def _merged(cautions: dict[str, list[str]]) -> list[str]:
+    """Each sentence once, naming its criteria unless it holds for all of them."""
+    criteria = defaultdict(list)
+    for name, sentences in cautions.items():
+        for sentence in sentences:
+            criteria[sentence].append(name)
+    return [
+        sentence if len(names) == len(cautions) else f"{', '.join(names)}: {sentence}"
+        for sentence, names in criteria.items()
+    ]
+
+
+def _progress_counter(steps: int, progress: Callable[[float], None] | None) -> Callable[[], None]:
+    done = 0
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
+        if progress and 100 * done // steps > 100 * (done - 1) // steps:
+            progress(done / steps)
+
+    return advance

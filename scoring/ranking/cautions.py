@@ -1,0 +1,124 @@
+"""What a reader must know before trusting a ranking, in plain sentences."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from scoring.ranking.clustering import sum_by
+from scoring.ranking.comparisons import Codes, Comparisons, count_known, renumber
+from scoring.ranking.results import CriterionResult, ItemResult
+from scoring.votes import UNKNOWN
+
+FEWEST_VOTES = 20
+FEWEST_CLUSTERS = 5
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def thin_reasons(group: Comparisons) -> list[str | None]:
+    """For each of these connected systems, why its ability rests on too little, if it does."""
+    won, lost = group.wins.sum(axis=1), group.wins.sum(axis=0)
+    items, raters = _distinct_by_system(group, group.item), _distinct_by_system(group, group.rater)
+    # A small panel is said once, for the whole criterion.
+    enough_raters = min(FEWEST_CLUSTERS, count_known(group.rater))
+    # Within one of these sets, every system has beaten every other, if only through third parties.
+    _, circle = connected_components(group.wins, connection="strong")
+    sizes = np.bincount(circle)
+    apart = sizes[circle] <= group.size / 2
+
+    def reason(system: int) -> str | None:
+        if won[system] + lost[system] < FEWEST_VOTES:
+            return f"fewer than {FEWEST_VOTES} votes"
+        if not lost[system]:
+            return "never lost"
+        if not won[system]:
+            return "never won"
+        if items[system] < FEWEST_CLUSTERS:
+            return f"fewer than {FEWEST_CLUSTERS} items"
+        if raters[system] < enough_raters:
+            return f"fewer than {enough_raters} raters"
+        return "linked to other systems only by one-sided votes" if apart[system] else None
+
+    return [reason(system) for system in range(group.size)]
+
+
+def _distinct_by_system(votes: Comparisons, codes: Codes) -> Codes:
+    """How many items or raters each system has; every blank one counts as another."""
+    codes = np.where(codes == UNKNOWN, codes.max() + 1 + np.arange(len(codes)), codes)
+    ones = np.ones(len(votes))
+    seen = sum_by(codes, votes.left, ones, votes.size) + sum_by(codes, votes.right, ones, votes.size)
+    return np.bincount(seen.indices, minlength=votes.size)
+
+
+def ranking_cautions(votes: Comparisons, result: CriterionResult) -> list[str]:
+    cautions = []
+    groups, thin = defaultdict(list), defaultdict(list)
+    for system in result.systems:
+        groups[system.group].append(system.system)
+        if system.thin:
+            thin[system.thin_reason].append(system.system)
+    if len(groups) > 1:
+        listed = "; ".join(f"group {number}: {', '.join(names)}" for number, names in groups.items())
+        cautions.append(
+            f"The systems form {len(groups)} unconnected groups, never compared with each other ({listed}). "
+            "Abilities and ranks hold only within a group."
+        )
+    if result.unranked:
+        cautions.append(f"Not ranked, for lack of votes: {', '.join(result.unranked)}.")
+    cautions += [f"Thin data ({reason}): {', '.join(names)}." for reason, names in thin.items()]
+    for noun, codes in (("item", votes.item), ("rater", votes.rater)):
+        count, blank = count_known(codes), int(np.count_nonzero(codes == UNKNOWN))
+        if blank:
+            which = "The votes name" if not count else f"{blank:,} of the votes name"
+            cautions.append(f"{which} no {noun}, so intervals and tests assume that they share none.")
+        elif count == 1:
+            cautions.append(f"There is only one {noun}, so intervals and tests say nothing of other {noun}s.")
+        elif count < FEWEST_CLUSTERS:
+            cautions.append(f"There are only {count} {noun}s, so intervals and tests are rough.")
+    return cautions
+
+
+def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str]:
+    cautions = []
+    if blank := int(np.count_nonzero(votes.item == UNKNOWN)):
+        cautions.append(f"The per-item fits leave out {counted(blank, 'vote')} without an item.")
+    if not results:
+        return cautions
+    fewest, most = min(row.out_of for row in results), max(row.out_of for row in results)
+    if fewest < most:
+        cautions.append(
+            f"Items rank different numbers of systems ({fewest} to {most}), "
+            "so their per-item ranks are not on one scale."
+        )
+    elif most < votes.size:
+        cautions.append(
+            f"Each item ranks only {most} of the {votes.size} systems, "
+            "so a system's per-item ranks depend on its opponents."
+        )
+    if split := _items_in_pieces(votes):
+        cautions.append(
+            f"On {counted(split, 'item')}, no chain of comparisons links all the systems, "
+            "so the per-item ranks there rest partly on the prior."
+        )
+    if 2 * (len(votes) - blank) < 3 * len(results):
+        cautions.append(
+            "Responses have fewer than 3 votes on average, so per-item ranks stay near the middle."
+        )
+    return cautions
+
+
+def _items_in_pieces(votes: Comparisons) -> int:
+    known = votes.item != UNKNOWN
+    item = np.tile(votes.item[known], 2)
+    response = renumber(item * votes.size + np.append(votes.left[known], votes.right[known]))
+    left, right = np.split(response, 2)
+    graph = sparse.csr_array((np.ones(len(left)), (left, right)), shape=(response.max() + 1,) * 2)
+    count, piece = connected_components(graph, directed=False)
+    item_of_piece = np.empty(count, dtype=np.intp)
+    item_of_piece[piece[response]] = item
+    return int(np.count_nonzero(np.bincount(item_of_piece) > 1))

@@ -1,0 +1,90 @@
+"""The votes on one criterion, numbered afresh and in an order that doesn't depend on the file's."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
+
+from scoring.votes import UNKNOWN, Votes
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """One array entry per vote. Every system has a vote; `item` and `rater` keep the codes of `Votes`."""
+
+    systems: tuple[str, ...]
+    left: Codes
+    right: Codes
+    item: Codes
+    rater: Codes
+    score: Floats  # the left system's share of the win
+
+    @classmethod
+    def of(cls, votes: "Votes | Comparisons", keep: NDArray[np.bool_]) -> "Comparisons":
+        left, right = votes.left[keep], votes.right[keep]
+        present = np.zeros(len(votes.systems), dtype=bool)
+        present[left] = present[right] = True
+        code = np.cumsum(present) - 1
+        return cls(
+            systems=tuple(name for name, voted in zip(votes.systems, present, strict=True) if voted),
+            left=code[left],
+            right=code[right],
+            item=votes.item[keep].astype(np.intp),
+            rater=votes.rater[keep].astype(np.intp),
+            score=votes.score[keep],
+        )
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    @property
+    def size(self) -> int:
+        return len(self.systems)
+
+    def tally(self, values: Floats | NDArray[np.bool_] | None = None) -> Floats:
+        """The sum of a value per vote, or the number of votes, by left system (row) and right system."""
+        sums = np.bincount(self.left * self.size + self.right, values, self.size**2)
+        return sums.reshape(self.size, self.size).astype(np.float64)
+
+    @cached_property
+    def wins(self) -> Floats:
+        """Wins of the row over the column, a tie being half a win each."""
+        return self.tally(self.score) + self.tally(1 - self.score).T
+
+    def groups(self) -> list["Comparisons"]:
+        """The sets of systems that a chain of comparisons links, largest first."""
+        count, group = connected_components(self.wins, directed=False)
+        if count == 1:
+            return [self]
+        parts = [Comparisons.of(self, group[self.left] == number) for number in range(count)]
+        return sorted(parts, key=lambda part: (-part.size, -len(part), part.systems))
+
+
+def in_fixed_order(votes: Votes) -> Votes:
+    """Sorted, so that neither rounding nor the random weights depend on the order of the rows."""
+    columns = [votes.criterion, votes.item, votes.rater, votes.left, votes.right, 2 * votes.score]
+    keys = [column.astype(np.intp) - UNKNOWN for column in columns]
+    shape = [int(key.max()) + 1 for key in keys]
+    # One combined key sorts several times as fast as six.
+    fits = math.prod(shape) < np.iinfo(np.intp).max
+    order = np.argsort(np.ravel_multi_index(keys, shape)) if fits else np.lexsort(keys[::-1])
+    return votes.where(order)  # type: ignore[arg-type]
+
+
+def renumber(codes: Codes) -> Codes:
+    """Codes from 0 without gaps, in the same order. Each UNKNOWN gets a number of its own."""
+    known = codes != UNKNOWN
+    numbers = np.empty_like(codes)
+    distinct, numbers[known] = np.unique(codes[known], return_inverse=True)
+    numbers[~known] = len(distinct) + np.arange(len(codes) - np.count_nonzero(known))
+    return numbers
+
+
+def count_known(codes: Codes | NDArray[np.int32]) -> int:
+    return int(np.count_nonzero(np.bincount(codes[codes != UNKNOWN])))

@@ -1,0 +1,106 @@
+"""What an analysis of pairwise votes holds. Web processes load this, so it imports no numerical library."""
+
+from pydantic import BaseModel, ConfigDict
+
+from scoring.ranking.rater_results import RaterCheck
+
+
+class Result(BaseModel):
+    # JSON has no NaN: a missing number is None, and anything else that isn't finite is a bug.
+    model_config = ConfigDict(allow_inf_nan=False, frozen=True)
+
+
+class SystemResult(Result):
+    """Abilities are natural-log odds. They, and ranks, compare only within one `group`."""
+
+    system: str
+    ability: float  # centred on the mean of the group
+    low: float  # 95% interval
+    high: float
+    rank: int  # 1 is best; equal abilities share a rank
+    rank_best: int  # 95% range
+    rank_worst: int
+    votes: int
+    group: int  # systems linked by a chain of comparisons; 1 is the largest group
+    thin: bool
+    thin_reason: str | None
+
+    @property
+    def rank_range(self) -> str:
+        same = self.rank_best == self.rank_worst
+        return str(self.rank_best) if same else f"{self.rank_best}–{self.rank_worst}"
+
+
+class WinCell(Result):
+    """The record of `system` against `opponent`."""
+
+    system: str
+    opponent: str
+    wins: int
+    losses: int
+    ties: int
+    rate: float  # a tie counts as half a win
+    p: float  # two-sided, against equal chances; ties are left out
+    p_holm: float  # adjusted over the criterion's pairs
+    design_effect: float  # votes that are worth one independent vote; at 1, `p` is the exact binomial test's
+
+
+class Agreement(Result):
+    """Krippendorff's nominal alpha on which system won."""
+
+    alpha: float | None
+    units: int  # pairs of responses that at least two raters judged
+    reason: str | None = None  # why there is no alpha
+
+
+class PositionBias(Result):
+    """The advantage of standing on the left, between systems of equal ability."""
+
+    log_odds: float | None
+    low: float | None = None  # 95% interval
+    high: float | None = None
+    left_share: float  # of all wins, with no allowance for which system stood there
+    reason: str | None = None  # why there is no estimate
+
+
+class CriterionResult(Result):
+    criterion: str
+    votes: int
+    groups: int
+    systems: list[SystemResult]  # group by group, best first
+    unranked: list[str]  # systems without a vote on this criterion
+    wins: list[WinCell]  # every pair that met, once from each side, in the order of `systems`
+    agreement: Agreement
+    position_bias: PositionBias
+
+
+class ItemResult(Result):
+    """The posterior of one system's response to one item."""
+
+    criterion: str
+    item: str
+    system: str
+    ability: float  # mean
+    low: float  # central 95% interval
+    high: float
+    rank: float  # mean; 1 is best
+    out_of: int  # systems ranked on this item
+
+
+class Counts(Result):
+    votes: int
+    systems: int
+    items: int
+    raters: int
+
+
+class Analysis(Result):
+    signature: str
+    simulated: bool
+    seed: int
+    resamples: int
+    warnings: list[str]
+    counts: Counts
+    criteria: list[CriterionResult]
+    items: list[ItemResult]
+    raters: list[RaterCheck]

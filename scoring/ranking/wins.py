@@ -1,0 +1,69 @@
+"""The win matrix, with a test for each pair of systems."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import betainc
+
+from scoring.ranking.clustering import Clusters, Z, margin_of_error, spread_of_sums
+from scoring.ranking.comparisons import Comparisons, Floats
+from scoring.ranking.results import WinCell
+
+
+def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str]) -> list[WinCell]:
+    """Every pair that met, from each side, in the given order of systems."""
+    wins = votes.tally(votes.score == 1) + votes.tally(votes.score == 0).T
+    met = votes.wins + votes.wins.T
+    ties = met - wins - wins.T
+    effects = _design_effects(votes, clusters, wins)
+    p = sign_test(wins / effects, wins.T / effects)
+    pairs = np.nonzero(np.triu(met))
+    adjusted = np.zeros_like(p)
+    adjusted[pairs] = adjusted.T[pairs] = holm(p[pairs])
+    codes = [votes.systems.index(name) for name in order]
+    return [
+        WinCell(
+            system=votes.systems[a],
+            opponent=votes.systems[b],
+            wins=int(wins[a, b]),
+            losses=int(wins[b, a]),
+            ties=int(ties[a, b]),
+            rate=votes.wins[a, b] / met[a, b],
+            p=p[a, b],
+            p_holm=adjusted[a, b],
+            design_effect=effects[a, b],
+        )
+        for a in codes
+        for b in codes
+        if met[a, b]
+    ]
+
+
+def sign_test(wins: Floats, losses: Floats) -> Floats:
+    """The exact two-sided binomial test against a half, extended to counts that aren't whole."""
+    more, fewer = np.maximum(wins, losses), np.minimum(wins, losses)
+    return np.where(more > 0, np.minimum(2 * betainc(more, fewer + 1, 0.5), 1), 1)
+
+
+def holm(p: Floats) -> Floats:
+    order = np.argsort(p)
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def _design_effects(votes: Comparisons, clusters: Clusters, wins: Floats) -> Floats:
+    """How many of a pair's decided votes are worth one independent vote, as in Korn and Graubard's method."""
+    decided = votes.score != 0.5
+    left, right, score = votes.left[decided], votes.right[decided], votes.score[decided]
+    pair = np.minimum(left, right) * votes.size + np.maximum(left, right)
+    count = (wins + wins.T).ravel()
+    rate = wins.ravel() / np.maximum(count, 1)
+    residuals = np.where(left < right, score, 1 - score) - rate[pair]
+    independent = np.bincount(pair, residuals**2, len(count)) * count / np.maximum(count - 1, 1)
+    ones = np.ones(len(pair))
+    spreads = [spread_of_sums(cluster[decided], pair, residuals, ones, len(count)) for cluster in clusters]
+    clustered = (margin_of_error(independent, spreads) / Z) ** 2
+    effects = np.divide(clustered, independent, out=np.ones_like(count), where=independent > 0)
+    effects = effects.round(9).reshape(wins.shape)  # so that independent votes give exactly 1
+    return np.maximum(effects, effects.T)
