@@ -14,8 +14,9 @@ from matplotlib.figure import Figure
 from scoring.ranking.results import Analysis, CriterionResult
 
 INK, MUTED, FAINT = "#1a1a1a", "#555555", "#e4e4e4"
-# Okabe and Ito's colours, with grey for their black. Names are on the axes, so colours may repeat.
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")
+# Okabe and Ito's colours, with grey for black and indigo for yellow, which fades on white.
+# Names are on the axes, so colours may repeat.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#332288")
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "text.color": INK,

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from scoring.ranking.clustering import sum_by
 from scoring.ranking.comparisons import Codes, Comparisons, count_known, renumber
 from scoring.ranking.results import CriterionResult, ItemResult
 from scoring.votes import UNKNOWN
@@ -49,10 +48,11 @@ def thin_reasons(group: Comparisons) -> list[str | None]:
 
 def _distinct_by_system(votes: Comparisons, codes: Codes) -> Codes:
     """How many items or raters each system has; every blank one counts as another."""
-    codes = np.where(codes == UNKNOWN, codes.max() + 1 + np.arange(len(codes)), codes)
-    ones = np.ones(len(votes))
-    seen = sum_by(codes, votes.left, ones, votes.size) + sum_by(codes, votes.right, ones, votes.size)
-    return np.bincount(seen.indices, minlength=votes.size)
+    known = codes != UNKNOWN
+    seen = np.zeros((codes.max() + 1, votes.size), dtype=bool)
+    seen[codes[known], votes.left[known]] = seen[codes[known], votes.right[known]] = True
+    blank = np.bincount(np.append(votes.left[~known], votes.right[~known]), minlength=votes.size)
+    return seen.sum(axis=0) + blank
 
 
 def ranking_cautions(votes: Comparisons, result: CriterionResult) -> list[str]:

@@ -1,17 +1,20 @@
 """How much wider an interval must be because votes share items and raters."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from scoring.ranking.comparisons import Codes, Comparisons, Floats, renumber
 from scoring.votes import UNKNOWN
 
 UPPER = 0.975
-Z = float(ndtri(UPPER))
+
+Table: TypeAlias = Floats | sparse.csr_array
 
 
 class Clusters(NamedTuple):
@@ -35,20 +38,35 @@ class Spread(NamedTuple):
     clusters: Floats
 
 
-def sum_by(rows: Codes, columns: Codes, values: Floats, width: int) -> sparse.csr_array:
-    return sparse.csr_array((values, (rows, columns)), shape=(rows.max(initial=0) + 1, width))
+def sum_by(rows: Codes, columns: Codes, values: Floats, width: int) -> Table:
+    """Dense, which is several times as quick, unless most of it would be empty."""
+    table = sparse.coo_array((values, (rows, columns)), shape=(rows.max(initial=0) + 1, width))
+    return table.toarray() if math.prod(table.shape) <= 4 * len(values) else table.tocsr()
 
 
-def effective_clusters(weights: sparse.csr_array) -> Floats:
-    """Kish's count for each column: so many equal clusters (rows) would be as informative as these."""
-    squares = weights.power(2).sum(axis=0)
-    return weights.sum(axis=0) ** 2 / np.where(squares > 0, squares, 1)
+def sharing(cluster: Codes) -> NDArray[np.bool_]:
+    """The votes that aren't alone in their cluster. The others are quicker to count apart."""
+    return (np.bincount(cluster) > 1)[cluster]
 
 
-def spread_of_sums(cluster: Codes, estimate: Codes, errors: Floats, weights: Floats, count: int) -> Spread:
+def effective_clusters(sizes: Table, singles: Floats) -> Floats:
+    """For each column, how many equal clusters are as informative as the rows and `singles` more of size 1.
+
+    A shared effect adds variance by the square of its cluster's size, so big clusters weigh that much more.
+    """
+    squared = sizes * sizes
+    total, squares, cubes = (power.sum(axis=0) + singles for power in (sizes, squared, squared * sizes))
+    return total * squares / np.where(cubes > 0, cubes, 1)
+
+
+def spread_of_sums(cluster: Codes, estimate: Codes, errors: Floats, count: int) -> Spread:
     """For `count` estimates, where each vote adds its error to one of them."""
-    variance = sum_by(cluster, estimate, errors, count).power(2).sum(axis=0)
-    return Spread(variance, effective_clusters(sum_by(cluster, estimate, weights, count)))
+    shared = sharing(cluster)
+    rows, columns = cluster[shared], estimate[shared]
+    sums = sum_by(rows, columns, errors[shared], count)
+    sizes = sum_by(rows, columns, np.ones(len(rows)), count)
+    variance = (sums * sums).sum(axis=0) + np.bincount(estimate, errors**2 * ~shared, count)
+    return Spread(variance, effective_clusters(sizes, np.bincount(estimate, ~shared, count).astype(float)))
 
 
 def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Floats, Floats]:
@@ -63,11 +81,15 @@ def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Fl
     both = np.maximum(both, independent)
     parts = [np.maximum(item - both, 0), np.maximum(rater - both, 0), both - independent]
     variance = independent + sum(parts)
-    doubt = sum(part**2 / df for part, df in zip(parts, freedom, strict=True))
-    return variance, np.divide(variance**2, doubt, out=np.full_like(variance, np.inf), where=doubt > 0)
+    # Each part brings the t allowance of its own clusters, as in Cochran and Cox's approximation.
+    # Satterthwaite's rule covers too seldom with 8 raters.
+    doubt = sum(part / df for part, df in zip(parts, freedom, strict=True))
+    return variance, np.divide(variance, doubt, out=np.full_like(variance, np.inf), where=doubt > 0)
 
 
-def margin_of_error(independent: Floats, spreads: Sequence[Spread]) -> Floats:
-    """Half the width of a 95% interval."""
+def margin_of_error(
+    independent: Floats, spreads: Sequence[Spread], quantile: Floats | float = UPPER
+) -> Floats:
+    """Half the width of an interval, by default of 95%."""
     variance, freedom = two_way_variance(independent, spreads)
-    return stdtrit(freedom, UPPER) * np.sqrt(variance)
+    return stdtrit(freedom, quantile) * np.sqrt(variance)

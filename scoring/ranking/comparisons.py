@@ -80,9 +80,15 @@ def in_fixed_order(votes: Votes) -> Votes:
 def renumber(codes: Codes) -> Codes:
     """Codes from 0 without gaps, in the same order. Each UNKNOWN gets a number of its own."""
     known = codes != UNKNOWN
-    numbers = np.empty_like(codes)
-    distinct, numbers[known] = np.unique(codes[known], return_inverse=True)
-    numbers[~known] = len(distinct) + np.arange(len(codes) - np.count_nonzero(known))
+    given, numbers = codes[known], np.empty_like(codes)
+    if given.max(initial=0) < 4 * len(given):  # a table is quicker than sorting
+        used = np.bincount(given) > 0
+        count, numbers[known] = int(used.sum()), (np.cumsum(used) - 1)[given]
+    else:
+        # Asking for the index selects a stable sort, which is quick on votes that are nearly in order.
+        distinct, _, numbers[known] = np.unique(given, return_index=True, return_inverse=True)
+        count = len(distinct)
+    numbers[~known] = count + np.arange(len(codes) - len(given))
     return numbers
 
 

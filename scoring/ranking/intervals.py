@@ -1,7 +1,7 @@
 """Intervals and rank ranges from resamples that reweight whole items and whole raters.
 
 A resample gives every item, every rater and every vote a random weight, and moves the abilities by one
-Newton step (a score bootstrap). That counts the noise of single votes three times, so each spread is then
+Newton step (a score bootstrap). That counts the noise of single votes up to three times, so each spread is then
 scaled to the two-way variance, with its allowance for few clusters.
 """
 
@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtr
 
 from scoring.ranking import bradley_terry as bt
 from scoring.ranking.clustering import (
+    UPPER,
     Clusters,
     Spread,
-    Z,
     effective_clusters,
     margin_of_error,
+    sharing,
     sum_by,
 )
 from scoring.ranking.comparisons import Codes, Comparisons, Floats
@@ -32,6 +34,24 @@ class Uncertainty(NamedTuple):
     rank_worst: Codes
 
 
+class _ClusterSums(NamedTuple):
+    """The residuals, summed by cluster and system, for one way of clustering."""
+
+    shared: Table  # a row per cluster of several votes
+    products: Floats  # of those sums, for every two systems, over all clusters
+    clusters: Floats  # the effective number, for each system
+
+    @classmethod
+    def of(cls, votes: Comparisons, cluster: Codes, residuals: Floats) -> "_ClusterSums":
+        shared = sharing(cluster)
+        rows, systems = np.tile(cluster[shared], 2), np.append(votes.left[shared], votes.right[shared])
+        sums = sum_by(rows, systems, np.append(residuals[shared], -residuals[shared]), votes.size)
+        sizes = sum_by(rows, systems, np.ones(len(rows)), votes.size)
+        squares, singles = votes.tally(residuals**2 * ~shared), votes.tally(~shared)
+        products = (sums.T @ sums).toarray() + bt.laplacian(squares + squares.T)
+        return cls(sums, products, effective_clusters(sizes, (singles + singles.T).sum(axis=1)))
+
+
 def uncertainty(
     votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int
 ) -> Uncertainty:
@@ -45,14 +65,13 @@ def uncertainty(
     squares = votes.tally(residuals**2) + prior * chances.T**2
     squares = squares + squares.T
     independent = step @ bt.laplacian(squares) @ step
-    scores = [_by_system(votes, cluster, residuals, -residuals) for cluster in clusters]
-    ones = np.ones(len(votes))
-    counts = [effective_clusters(_by_system(votes, cluster, ones, ones)) for cluster in clusters]
-    covariances = [step @ (score.T @ score).toarray() @ step for score in scores]
+    ways = [_ClusterSums.of(votes, cluster, residuals) for cluster in clusters]
+    covariances, counts = [step @ way.products @ step for way in ways], [way.clusters for way in ways]
 
     first, second = np.nonzero(np.triu(squares))
+    # Independent normal weights for the votes of a pair add up to one normal weight for the pair.
     noise = bt.pair_design(first, second, votes.size) * np.sqrt(squares[first, second])[:, None]
-    moves = np.vstack([_pooled(score) for score in (scores[0], scores[1], noise)]) @ step
+    moves = np.vstack([_pooled(score) for score in (ways[0].shared, ways[1].shared, noise)]) @ step
     draws = _resample(moves, resamples, seed)
     overcounted = moves.T @ moves
 
@@ -64,15 +83,10 @@ def uncertainty(
         Spread(bt.variance_of_differences(v), np.minimum.outer(count, count))
         for v, count in zip(covariances, counts, strict=True)
     ]
-    gap_margin = margin_of_error(bt.variance_of_differences(independent), gaps)
-    clear = gap_margin * _allowance_for_many_gaps(draws, overcounted)[:, None]
+    quantile = _quantile_for_all_gaps(draws, overcounted)[:, None]
+    clear = margin_of_error(bt.variance_of_differences(independent), gaps, quantile)
     lead = abilities[:, None] - abilities
     return Uncertainty(margin, 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1))
-
-
-def _by_system(votes: Comparisons, cluster: Codes, left: Floats, right: Floats) -> sparse.csr_array:
-    """Sums by cluster (row) and system, where a vote gives a value to each of its two systems."""
-    return sum_by(cluster, votes.left, left, votes.size) + sum_by(cluster, votes.right, right, votes.size)
 
 
 def _pooled(scores: sparse.sparray) -> Floats:
@@ -87,9 +101,9 @@ def _resample(moves: Floats, resamples: int, seed: int) -> Floats:
     return np.vstack([random.standard_normal((batch, len(moves))) @ moves for batch in batches])
 
 
-def _allowance_for_many_gaps(draws: Floats, covariance: Floats) -> Floats:
-    """For each system, by what factor margins must grow to hold for all of its gaps at once."""
+def _quantile_for_all_gaps(draws: Floats, covariance: Floats) -> Floats:
+    """For each system, the quantile at which margins hold for all of its gaps at once, 95% of the time."""
     deviations = np.sqrt(bt.variance_of_differences(covariance))
     np.fill_diagonal(deviations, np.inf)
     largest = [np.abs((draws - draws[:, [own]]) / row).max(axis=1) for own, row in enumerate(deviations)]
-    return np.maximum(np.quantile(largest, 0.95, axis=1) / Z, 1)
+    return np.maximum(ndtr(np.quantile(largest, 0.95, axis=1)), UPPER)

@@ -36,6 +36,6 @@ def position_bias(votes: Comparisons, clusters: Clusters) -> PositionBias:
     row = np.searchsorted(left * votes.size + right, votes.left * votes.size + votes.right)
     errors = pull[row] * (votes.score - chance[row])
     independent = errors @ errors + imaginary / 2 * pull**2 @ (chance**2 + (1 - chance) ** 2)
-    spreads = [spread_of_sums(cluster, np.zeros_like(row), errors, pull[row] ** 2, 1) for cluster in clusters]
+    spreads = [spread_of_sums(cluster, np.zeros_like(row), errors, 1) for cluster in clusters]
     bias, margin = fitted[-1], margin_of_error(np.array([independent]), spreads)[0]
     return PositionBias(log_odds=bias, low=bias - margin, high=bias + margin, left_share=left_share)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, ndtri, stdtr
 
-from scoring.ranking.clustering import Clusters, Z, margin_of_error, spread_of_sums
+from scoring.ranking.clustering import Clusters, spread_of_sums, two_way_variance
 from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.ranking.results import WinCell
 
@@ -15,8 +15,10 @@ def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str]) -> l
     wins = votes.tally(votes.score == 1) + votes.tally(votes.score == 0).T
     met = votes.wins + votes.wins.T
     ties = met - wins - wins.T
-    effects = _design_effects(votes, clusters, wins)
+    effects, freedom = _design_effects(votes, clusters, wins)
     p = sign_test(wins / effects, wins.T / effects)
+    # An effect that was estimated from few clusters makes the tails heavier.
+    p = np.where(effects > 1, 2 * stdtr(freedom, ndtri(np.maximum(p, 1e-300) / 2)), p)
     pairs = np.nonzero(np.triu(met))
     adjusted = np.zeros_like(p)
     adjusted[pairs] = adjusted.T[pairs] = holm(p[pairs])
@@ -52,8 +54,8 @@ def holm(p: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def _design_effects(votes: Comparisons, clusters: Clusters, wins: Floats) -> Floats:
-    """How many of a pair's decided votes are worth one independent vote, as in Korn and Graubard's method."""
+def _design_effects(votes: Comparisons, clusters: Clusters, wins: Floats) -> tuple[Floats, Floats]:
+    """How many of a pair's decided votes are worth one independent vote, and the degrees of freedom."""
     decided = votes.score != 0.5
     left, right, score = votes.left[decided], votes.right[decided], votes.score[decided]
     pair = np.minimum(left, right) * votes.size + np.maximum(left, right)
@@ -61,9 +63,9 @@ def _design_effects(votes: Comparisons, clusters: Clusters, wins: Floats) -> Flo
     rate = wins.ravel() / np.maximum(count, 1)
     residuals = np.where(left < right, score, 1 - score) - rate[pair]
     independent = np.bincount(pair, residuals**2, len(count)) * count / np.maximum(count - 1, 1)
-    ones = np.ones(len(pair))
-    spreads = [spread_of_sums(cluster[decided], pair, residuals, ones, len(count)) for cluster in clusters]
-    clustered = (margin_of_error(independent, spreads) / Z) ** 2
+    spreads = [spread_of_sums(cluster[decided], pair, residuals, len(count)) for cluster in clusters]
+    clustered, freedom = two_way_variance(independent, spreads)
     effects = np.divide(clustered, independent, out=np.ones_like(count), where=independent > 0)
     effects = effects.round(9).reshape(wins.shape)  # so that independent votes give exactly 1
-    return np.maximum(effects, effects.T)
+    freedom = freedom.reshape(wins.shape)
+    return np.maximum(effects, effects.T), np.minimum(freedom, freedom.T)

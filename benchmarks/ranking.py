@@ -1,0 +1,125 @@
+"""A million votes on 100 systems, with intervals, beside evalica's bootstrap. Needs Linux or macOS.
+
+python benchmarks/ranking.py [--votes 1000000] [--peer-resamples 6]
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+SYSTEMS, RESAMPLES = 100, 1000
+VOTES_PER_ITEM, VOTES_PER_RATER = 20, 200
+COLUMNS = {
+    "with item and rater": ["item", "rater", "left", "right", "winner"],
+    "without them": ["left", "right", "winner"],
+}
+
+
+def write_votes(count: int, files: dict[Path, list[str]]) -> None:
+    import numpy as np
+    import pandas as pd
+
+    random = np.random.default_rng(0)
+    ability = random.normal(0, 1, SYSTEMS)
+    left = random.integers(SYSTEMS, size=count)
+    right = (left + random.integers(1, SYSTEMS, size=count)) % SYSTEMS
+    lead = ability[left] - ability[right] + random.logistic(size=count)
+    table = pd.DataFrame(
+        {
+            "item": [f"item-{code}" for code in random.integers(count // VOTES_PER_ITEM, size=count)],
+            "rater": [f"rater-{code}" for code in random.integers(count // VOTES_PER_RATER, size=count)],
+            "left": [f"system-{code}" for code in left],
+            "right": [f"system-{code}" for code in right],
+            "winner": np.select([lead > 0.2, lead < -0.2], ["left", "right"], "tie"),
+        }
+    )
+    for path, columns in files.items():
+        table[columns].to_csv(path, index=False)
+
+
+def time_evalica(path: Path, resamples: int) -> tuple[float, dict[str, float]]:
+    """Seconds for RESAMPLES resamples, and its centred log scores.
+
+    The difference between a short run and a longer one leaves out reading and the first fit. The percentile
+    method is its quickest: the default, BCa, refits once more for every vote.
+    """
+    import evalica
+    import numpy as np
+    import pandas as pd
+
+    table = pd.read_csv(path)
+    labels = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
+    votes = (table["left"].tolist(), table["right"].tolist(), [labels[name] for name in table["winner"]])
+    seconds = []
+    for count in (2, 2 + resamples):
+        start = time.perf_counter()
+        fit = evalica.bootstrap(
+            evalica.bradley_terry, *votes, n_resamples=count, bootstrap_method="percentile", random_state=0
+        )
+        seconds.append(time.perf_counter() - start)
+    logs = np.log(fit.result.scores)
+    return (seconds[1] - seconds[0]) / resamples * RESAMPLES, dict(logs - logs.mean())
+
+
+def time_analysis(path: Path) -> float:
+    from scoring.formats.votes import read_votes
+    from scoring.ranking.analysis import analyse
+
+    votes = read_votes(path)
+    start = time.perf_counter()
+    analyse(votes, resamples=RESAMPLES)
+    return time.perf_counter() - start
+
+
+def time_command(path: Path) -> tuple[float, float, dict[str, float]]:
+    """Seconds, peak megabytes and abilities of `juryroom rank`, from its start to its exit."""
+    command = [sys.executable, "-m", "juryroom", "rank", str(path), "--json", f"--resamples={RESAMPLES}"]
+    output = path.with_suffix(".json")
+    with output.open("wb") as file:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=file, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    if status:
+        raise SystemExit(f"This failed: {' '.join(command)}")
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return (
+        seconds,
+        megabytes,
+        {row["system"]: row["ability"] for row in json.loads(output.read_bytes())["systems"]},
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--votes", type=int, default=1_000_000)
+    parser.add_argument("--peer-resamples", type=int, default=6)
+    options = parser.parse_args()
+    # A child's peak memory starts from its parent's, so all heavy work and imports stay out of this process.
+    spawn = multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawn) as worker:
+        paths = {name: Path(folder) / f"{number}.csv" for number, name in enumerate(COLUMNS)}
+        worker.submit(write_votes, options.votes, {paths[name]: COLUMNS[name] for name in COLUMNS}).result()
+        peer, theirs = worker.submit(time_evalica, paths["without them"], options.peer_resamples).result()
+        print(f"{options.votes:,} votes, {SYSTEMS} systems, {RESAMPLES:,} resamples")
+        print(f"evalica: {peer:.0f} s, scaled from {options.peer_resamples} resamples")
+        for name, path in paths.items():
+            analysis = worker.submit(time_analysis, path).result()
+            command, megabytes, ours = time_command(path)
+            gap = max(abs(ours[system] - theirs[system]) for system in theirs)
+            print(
+                f"{name}: analysis {analysis:.2f} s ({peer / analysis:.0f} times as fast); "
+                f"whole command {command:.2f} s ({peer / command:.0f} times), {megabytes:.0f} MB at peak; "
+                f"abilities within {gap:.4f} of evalica's"
+            )
+
+
+if __name__ == "__main__":
+    main()
