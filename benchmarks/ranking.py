@@ -4,6 +4,7 @@ python benchmarks/ranking.py [--votes 1000000] [--peer-resamples 6]
 """
 
 import argparse
+import csv
 import json
 import multiprocessing
 import os
@@ -24,24 +25,22 @@ COLUMNS = {
 
 def write_votes(count: int, files: dict[Path, list[str]]) -> None:
     import numpy as np
-    import pandas as pd
 
     random = np.random.default_rng(0)
     ability = random.normal(0, 1, SYSTEMS)
     left = random.integers(SYSTEMS, size=count)
     right = (left + random.integers(1, SYSTEMS, size=count)) % SYSTEMS
     lead = ability[left] - ability[right] + random.logistic(size=count)
-    table = pd.DataFrame(
-        {
-            "item": [f"item-{code}" for code in random.integers(count // VOTES_PER_ITEM, size=count)],
-            "rater": [f"rater-{code}" for code in random.integers(count // VOTES_PER_RATER, size=count)],
-            "left": [f"system-{code}" for code in left],
-            "right": [f"system-{code}" for code in right],
-            "winner": np.select([lead > 0.2, lead < -0.2], ["left", "right"], "tie"),
-        }
-    )
+    table = {
+        "item": [f"item-{code}" for code in random.integers(count // VOTES_PER_ITEM, size=count)],
+        "rater": [f"rater-{code}" for code in random.integers(count // VOTES_PER_RATER, size=count)],
+        "left": [f"system-{code}" for code in left],
+        "right": [f"system-{code}" for code in right],
+        "winner": np.select([lead > 0.2, lead < -0.2], ["left", "right"], "tie").tolist(),
+    }
     for path, columns in files.items():
-        table[columns].to_csv(path, index=False)
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows([columns, *zip(*(table[name] for name in columns), strict=True)])
 
 
 def time_evalica(path: Path, resamples: int) -> tuple[float, dict[str, float]]:
@@ -52,11 +51,11 @@ def time_evalica(path: Path, resamples: int) -> tuple[float, dict[str, float]]:
     """
     import evalica
     import numpy as np
-    import pandas as pd
 
-    table = pd.read_csv(path)
+    with path.open(newline="") as file:
+        left, right, winners = zip(*list(csv.reader(file))[1:], strict=True)
     labels = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
-    votes = (table["left"].tolist(), table["right"].tolist(), [labels[name] for name in table["winner"]])
+    votes = (left, right, [labels[name] for name in winners])
     seconds = []
     for count in (2, 2 + resamples):
         start = time.perf_counter()

@@ -59,7 +59,7 @@ def _rows(analysis: Analysis, ranks: Ranks) -> list[list[Row]]:
     names = layout.labels(analysis)
     if any(result.groups > 1 for result in analysis.criteria):
         return [layout.ranked_rows(result, names) for result in analysis.criteria]
-    pooled = defaultdict(list)
+    pooled: dict[str, list[float]] = defaultdict(list)
     for systems in ranks.values():
         for system, values in systems.items():
             pooled[system] += values

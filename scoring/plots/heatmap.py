@@ -71,8 +71,14 @@ def _draw_panel(axes: Axes, result: CriterionResult, rows: list[Row], numbered: 
         axes.scatter(across, down, 4, [ink(cell.rate) for cell in clear], linewidths=0)
 
     layout.draw_rows(axes, rows)
-    slant = {"rotation": 45 if numbered else 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
-    axes.set_xticks(range(len(rows)), [row.label if row.system else "" for row in rows], **slant)
+    axes.set_xticks(
+        range(len(rows)),
+        [row.label if row.system else "" for row in rows],
+        rotation=45 if numbered else 90,
+        rotation_mode="anchor",
+        ha="right",
+        va="center",
+    )
     for index, row in enumerate(rows):
         if row.system is None:
             axes.axvline(index, color=MUTED, linewidth=0.6)

@@ -33,7 +33,8 @@ def nominal_alpha(unit: Codes, rater: Codes, answer: Codes) -> Agreement:
     share = 1 / np.bincount(coder)[coder]
 
     def totals(rows: Codes) -> Floats:
-        return np.bincount(rows * values + answer, share, (rows.max() + 1) * values).reshape(-1, values)
+        sums = np.bincount(rows * values + answer, share, (rows.max() + 1) * values)
+        return np.asarray(sums, dtype=np.float64).reshape(-1, values)
 
     raters = np.bincount(unit[first])
     shared = raters > 1

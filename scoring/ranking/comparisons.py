@@ -68,7 +68,8 @@ class Comparisons:
 
 def in_fixed_order(votes: Votes) -> Votes:
     """Sorted, so that neither rounding nor the random weights depend on the order of the rows."""
-    columns = [votes.criterion, votes.item, votes.rater, votes.left, votes.right, 2 * votes.score]
+    outcome = (2 * votes.score).astype(np.int32)
+    columns = [votes.criterion, votes.item, votes.rater, votes.left, votes.right, outcome]
     keys = [column.astype(np.intp) - UNKNOWN for column in columns]
     shape = [int(key.max()) + 1 for key in keys]
     # One combined key sorts several times as fast as six.

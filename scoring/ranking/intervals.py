@@ -1,8 +1,8 @@
 """Intervals and rank ranges from resamples that reweight whole items and whole raters.
 
 A resample gives every item, every rater and every vote a random weight, and moves the abilities by one
-Newton step (a score bootstrap). That counts the noise of single votes up to three times, so each spread is then
-scaled to the two-way variance, with its allowance for few clusters.
+Newton step (a score bootstrap). That counts the noise of single votes up to three times, so each spread is
+then scaled to the two-way variance, with its allowance for few clusters.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from scoring.ranking.clustering import (
     UPPER,
     Clusters,
     Spread,
+    Table,
     effective_clusters,
     margin_of_error,
     sharing,
@@ -48,7 +49,7 @@ class _ClusterSums(NamedTuple):
         sums = sum_by(rows, systems, np.append(residuals[shared], -residuals[shared]), votes.size)
         sizes = sum_by(rows, systems, np.ones(len(rows)), votes.size)
         squares, singles = votes.tally(residuals**2 * ~shared), votes.tally(~shared)
-        products = (sums.T @ sums).toarray() + bt.laplacian(squares + squares.T)
+        products = sums.T @ sums + bt.laplacian(squares + squares.T)
         return cls(sums, products, effective_clusters(sizes, (singles + singles.T).sum(axis=1)))
 
 
@@ -89,9 +90,10 @@ def uncertainty(
     return Uncertainty(margin, 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1))
 
 
-def _pooled(scores: sparse.sparray) -> Floats:
-    cells = scores.tocoo()
-    return sum_by(cells.row % MOST_WEIGHTS, cells.col, cells.data, scores.shape[1]).toarray()
+def _pooled(sums: Table) -> Floats:
+    rows = np.arange(sums.shape[0])
+    pooled = sparse.csr_array((np.ones(len(rows)), (rows % MOST_WEIGHTS, rows))) @ sums
+    return pooled.toarray() if sparse.issparse(pooled) else pooled
 
 
 def _resample(moves: Floats, resamples: int, seed: int) -> Floats:

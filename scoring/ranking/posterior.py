@@ -108,9 +108,9 @@ def _hamiltonian_moves(model: _Model, points: Draws, random: np.random.Generator
             stride = random.uniform(0.2, 0.5, DRAWS).astype(np.float32)
             momentum = random.standard_normal(points.shape, dtype=np.float32)
             before = model.log_density(points) - _half_square(momentum)
-            moved = points
+            moved = points.copy()
             for _ in range(LEAPS):
-                moved = moved + stride / 2 * momentum
+                moved += stride / 2 * momentum
                 momentum += stride * model.gradient(moved)
                 moved += stride / 2 * momentum
             after = model.log_density(moved) - _half_square(momentum)
