@@ -100,7 +100,7 @@ def _tex(analysis: Analysis, name: str) -> Iterator[str]:
     yield rf"\begin{{{environment}}}{{{columns}}}"
     yield r"\toprule"
     if analysis.simulated:
-        yield across(r"\textbf{SIMULATED: no person cast these votes}")
+        yield across(r"\textbf{SIMULATED VOTES}")
     yield " & ".join(header) + r" \\"
     if environment == "longtable":
         yield r"\endhead"

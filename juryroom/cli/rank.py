@@ -127,7 +127,7 @@ def _as_json(analysis: Analysis) -> str:
 
 def _summary(analysis: Analysis) -> Iterator[str]:
     if analysis.simulated:
-        yield "SIMULATED: no person cast these votes."
+        yield "SIMULATED VOTES"
     yield ", ".join(counted(count, noun.removesuffix("s")) for noun, count in analysis.counts if count)
     for result in analysis.criteria:
         yield from _criterion_summary(result)

@@ -11,7 +11,7 @@ from scoring.plots import fonts
 from scoring.plots.boxplot import draw_boxplot
 from scoring.plots.heatmap import draw_heatmap
 from scoring.plots.intervals import draw_intervals
-from scoring.plots.layout import STYLE
+from scoring.plots.layout import STYLE, Labels, colours
 from scoring.ranking.results import Analysis
 
 PLOTS = {"boxplot": draw_boxplot, "intervals": draw_intervals, "heatmap": draw_heatmap}
@@ -29,14 +29,13 @@ def render_plot(analysis: Analysis, name: str, file_format: str) -> bytes:
         raise InputError(f"There is no plot called {name!r}. Choose from {', '.join(PLOTS)}.")
     if file_format not in PLOT_FORMATS:
         raise InputError(f"Plots can't be saved as {file_format!r}. Choose from {', '.join(PLOT_FORMATS)}.")
-    names = [result.criterion for result in analysis.criteria]
-    names += [system.system for result in analysis.criteria for system in result.systems]
+    names = [*colours(analysis), *(result.criterion for result in analysis.criteria)]
     output = io.BytesIO()
     with _drawing, matplotlib.style.context(["default", STYLE]), fonts.covering(names):
         figure = Figure(layout="constrained")
-        PLOTS[name](figure, analysis)
-        if file_format != "svg":  # there, the viewer supplies the fonts
-            fonts.spell_out_missing(figure)
+        # The viewer of an SVG supplies its own fonts.
+        labels = Labels.of(analysis, str if file_format == "svg" else fonts.spell_out_missing)
+        PLOTS[name](figure, analysis, labels)
         width, height = figure.get_size_inches()
         figure.savefig(
             output,

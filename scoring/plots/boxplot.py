@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from scoring.errors import InputError
 from scoring.plots import layout
-from scoring.plots.layout import INK, Row
+from scoring.plots.layout import INK, Labels, Row
 from scoring.ranking.results import Analysis
 
 MOST_DOTS = 300  # for one system; more would hide the box
@@ -19,7 +19,7 @@ MOST_DOTS = 300  # for one system; more would hide the box
 Ranks = dict[str, dict[str, list[float]]]  # by criterion, then system
 
 
-def draw_boxplot(figure: Figure, analysis: Analysis) -> None:
+def draw_boxplot(figure: Figure, analysis: Analysis, labels: Labels) -> None:
     if not analysis.items:
         raise InputError(
             "The boxplot shows per-item ranks, and this analysis has none. Ask for per-item fits."
@@ -31,14 +31,14 @@ def draw_boxplot(figure: Figure, analysis: Analysis) -> None:
     sizes = [item.out_of for item in analysis.items]
     dots = max(counts) <= MOST_DOTS
 
-    rows = _rows(analysis, ranks)
+    rows = _rows(analysis, labels, ranks)
     shared = all(panel == rows[0] for panel in rows)
     down, across = layout.grid_shape(len(rows), 3)
     tallest = max(map(len, rows))
     width = layout.label_width(rows) * (1 if shared else across) + (3.4, 2.4, 1.85)[across - 1] * across
     height = down * (0.7 + tallest * layout.row_height(tallest))
-    notes = _notes(counts, sizes, dots) + layout.ranking_notes(analysis)
-    panels = layout.lay_out(figure, analysis, (down, across), (width, height), notes)
+    notes = _notes(counts, sizes, dots)
+    panels = layout.lay_out(figure, analysis, labels, (down, across), (width, height), notes)
 
     colours, worst = layout.colours(analysis), max(sizes)
     ticks = MaxNLocator(nbins=7, integer=True, steps=[1, 2, 5, 10]).tick_values(1, worst)
@@ -54,18 +54,17 @@ def draw_boxplot(figure: Figure, analysis: Analysis) -> None:
         axes.grid(axis="x")
 
 
-def _rows(analysis: Analysis, ranks: Ranks) -> list[list[Row]]:
+def _rows(analysis: Analysis, labels: Labels, ranks: Ranks) -> list[list[Row]]:
     """One order for all panels, by mean rank, unless some systems must be kept in separate groups."""
-    names = layout.labels(analysis)
     if any(result.groups > 1 for result in analysis.criteria):
-        return [layout.ranked_rows(result, names) for result in analysis.criteria]
+        return [layout.ranked_rows(result, labels) for result in analysis.criteria]
     pooled: dict[str, list[float]] = defaultdict(list)
     for systems in ranks.values():
         for system, values in systems.items():
             pooled[system] += values
     thin = {system.system for result in analysis.criteria for system in result.systems if system.thin}
     order = sorted(pooled, key=lambda system: (fmean(pooled[system]), system))
-    rows = [Row(names[name] + (f" {layout.THIN_MARK}" if name in thin else ""), name) for name in order]
+    rows = [labels.row(name, name in thin) for name in order]
     return [rows] * len(analysis.criteria)
 
 
@@ -88,7 +87,7 @@ def _draw_box(axes: Axes, place: int, ranks: list[float], colour: str, dots: boo
     if dots:
         # Steps of the golden ratio scatter the dots evenly, and the same way every time.
         offsets = ((np.arange(len(ranks)) * 0.618034 + 0.5) % 1 - 0.5) * 0.48
-        size = 6 if len(ranks) <= 80 else 3
+        size = 14 if len(ranks) <= 3 else 6 if len(ranks) <= 80 else 3
         axes.scatter(ranks, place + offsets, s=size, color=colour, alpha=0.8, linewidths=0, zorder=3)
 
 

@@ -7,8 +7,6 @@ from functools import cache
 
 import matplotlib
 from matplotlib import font_manager
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 BUNDLED = "DejaVu Sans"
 
@@ -30,21 +28,10 @@ def covering(texts: Iterable[str]) -> Iterator[None]:
         yield
 
 
-def spell_out_missing(figure: Figure) -> None:
-    """Show the code of a character that no font has: as empty boxes, two names would look the same."""
-    known = {ord("\n")}.union(*map(_characters, matplotlib.rcParams["font.family"][:-1]))
-
-    def spelled(text: str) -> str:
-        return "".join(c if ord(c) in known else f"[{ord(c):X}]" for c in text)
-
-    for text in figure.findobj(Text):
-        text.set_text(spelled(text.get_text()))
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis):
-            # Tick labels are written afresh at every drawing.
-            labels = [label.get_text() for label in axis.get_ticklabels()]
-            if labels != [spelled(label) for label in labels]:
-                axis.set_ticklabels([spelled(label) for label in labels])
+def spell_out_missing(text: str) -> str:
+    """Give the code of a character that no font has: as empty boxes, two names would look the same."""
+    fonts = [_characters(family) for family in matplotlib.rcParams["font.family"][:-1]]
+    return "".join(c if any(ord(c) in font for font in fonts) else f"[{ord(c):X}]" for c in text)
 
 
 def _installed() -> list[str]:

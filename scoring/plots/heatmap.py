@@ -8,16 +8,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from scoring.plots import layout
-from scoring.plots.layout import INK, MUTED, Row
+from scoring.plots.layout import INK, MUTED, Labels, Row
 from scoring.ranking.results import Analysis, CriterionResult
 
 MOST_NUMBERED = 24  # systems; with more, cells are too small for a number
 LEVEL = 0.05
 
 
-def draw_heatmap(figure: Figure, analysis: Analysis) -> None:
-    names = layout.labels(analysis)
-    rows = [layout.ranked_rows(result, names) for result in analysis.criteria]
+def draw_heatmap(figure: Figure, analysis: Analysis, labels: Labels) -> None:
+    rows = [layout.ranked_rows(result, labels) for result in analysis.criteria]
     most = max(map(len, rows))
     numbered = most <= MOST_NUMBERED
     side = most * (min(0.5, max(0.3, 1.3 / most)) if numbered else 0.14)
@@ -27,9 +26,8 @@ def draw_heatmap(figure: Figure, analysis: Analysis) -> None:
     notes = [
         "How often the row beat the column; a tie is half a win.",
         f"{'*' if numbered else 'Dot:'} p < {LEVEL} after Holm's correction. Hatched: not compared.",
-        *layout.ranking_notes(analysis),
     ]
-    panels = layout.lay_out(figure, analysis, (down, across), size, notes)
+    panels = layout.lay_out(figure, analysis, labels, (down, across), size, notes)
     for axes, result, panel in zip(panels, analysis.criteria, rows, strict=True):
         cells = _draw_panel(axes, result, panel, numbered)
     scale = figure.colorbar(

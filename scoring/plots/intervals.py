@@ -3,22 +3,21 @@
 from matplotlib.figure import Figure
 
 from scoring.plots import layout
-from scoring.plots.layout import INK, MUTED
+from scoring.plots.layout import INK, MUTED, Labels
 from scoring.ranking.results import Analysis
 
 MOST_STACKED_ROWS = 30
 
 
-def draw_intervals(figure: Figure, analysis: Analysis) -> None:
-    names, colours = layout.labels(analysis), layout.colours(analysis)
-    rows = [layout.ranked_rows(result, names) for result in analysis.criteria]
+def draw_intervals(figure: Figure, analysis: Analysis, labels: Labels) -> None:
+    colours = layout.colours(analysis)
+    rows = [layout.ranked_rows(result, labels) for result in analysis.criteria]
     tallest = max(map(len, rows))
     down, across = layout.grid_shape(len(rows), 1 if tallest * len(rows) <= MOST_STACKED_ROWS else 3)
     width = across * (layout.label_width(rows) + (3.8 if across == 1 else 2.6))
     height = down * (0.5 + tallest * min(0.24, layout.row_height(tallest))) + 0.2
     notes = ["Bradley-Terry abilities with 95% intervals. On the right: the 95% range of each rank."]
-    notes += layout.ranking_notes(analysis)
-    panels = layout.lay_out(figure, analysis, (down, across), (width, height), notes)
+    panels = layout.lay_out(figure, analysis, labels, (down, across), (width, height), notes)
 
     low = min(system.low for result in analysis.criteria for system in result.systems)
     high = max(system.high for result in analysis.criteria for system in result.systems)

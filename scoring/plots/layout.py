@@ -4,12 +4,14 @@ import math
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle, groupby
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from scoring.ranking.results import Analysis, CriterionResult
 
@@ -38,7 +40,6 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "juryroom",
 }
 LONGEST_LABEL = 36
-INCHES_PER_LETTER = 0.068
 THIN_MARK = "†"
 
 
@@ -54,39 +55,50 @@ def colours(analysis: Analysis) -> dict[str, str]:
     return dict(zip(sorted(names), cycle(PALETTE)))
 
 
-def printable(name: str) -> str:
+class Labels(NamedTuple):
+    """The text to draw for each name."""
+
+    systems: dict[str, str]
+    criteria: dict[str, str]
+
+    @classmethod
+    def of(cls, analysis: Analysis, drawable: Callable[[str], str]) -> "Labels":
+        """Long names lose their middle, unless two would then look the same."""
+        full = {name: drawable(_printable(name)) for name in colours(analysis)}
+        half = LONGEST_LABEL // 2
+        short = {
+            name: text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+            for name, text in full.items()
+        }
+        uses = Counter(short.values())
+        return cls(
+            systems={name: text if uses[text] == 1 else full[name] for name, text in short.items()},
+            criteria={c.criterion: drawable(_printable(c.criterion)) for c in analysis.criteria},
+        )
+
+    def row(self, system: str, thin: bool) -> Row:
+        return Row(self.systems[system] + (f" {THIN_MARK}" if thin else ""), system)
+
+
+def _printable(name: str) -> str:
     return "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Cn", "Zl", "Zp") else c for c in name)
 
 
-def labels(analysis: Analysis) -> dict[str, str]:
-    """Long names lose their middle, unless two would then look the same."""
-    full = {name: printable(name) for name in colours(analysis)}
-    half = LONGEST_LABEL // 2
-    short = {
-        name: text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
-        for name, text in full.items()
-    }
-    uses = Counter(short.values())
-    return {name: text if uses[text] == 1 else full[name] for name, text in short.items()}
-
-
-def ranked_rows(result: CriterionResult, names: dict[str, str]) -> list[Row]:
+def ranked_rows(result: CriterionResult, labels: Labels) -> list[Row]:
     """Best first, with unconnected groups under headings of their own."""
     rows = []
     for group, systems in groupby(result.systems, lambda system: system.group):
         if result.groups > 1:
             rows.append(Row(f"Group {group}", None))
-        rows += [Row(names[s.system] + (f" {THIN_MARK}" if s.thin else ""), s.system) for s in systems]
+        rows += [labels.row(system.system, system.thin) for system in systems]
     return rows
 
 
 def label_width(panels: Sequence[Sequence[Row]]) -> float:
-    """Roughly, in inches."""
-    return 0.2 + max(_width(row.label) for rows in panels for row in rows)
-
-
-def _width(text: str) -> float:
-    return INCHES_PER_LETTER * sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    """In inches."""
+    texts = {row.label for rows in panels for row in rows}
+    points = (text_to_path.get_text_width_height_descent(text, FontProperties(), False)[0] for text in texts)
+    return 0.2 + max(points) / 72
 
 
 def row_height(rows: int) -> float:
@@ -108,30 +120,30 @@ def grid_shape(panels: int, most_columns: int) -> tuple[int, int]:
     return rows, math.ceil(panels / rows)
 
 
-def ranking_notes(analysis: Analysis) -> list[str]:
+def _ranking_notes(analysis: Analysis, labels: Labels) -> list[str]:
     notes = []
     if any(result.groups > 1 for result in analysis.criteria):
         notes.append("The groups were never compared with each other: read each on its own.")
     if any(system.thin for result in analysis.criteria for system in result.systems):
-        notes.append(f"{THIN_MARK} Thin data.")
-    names = labels(analysis)
+        notes.append(f"{THIN_MARK}\xa0Thin\xa0data.")
     for result in analysis.criteria:
         if result.unranked:
-            unranked = ", ".join(names[name] for name in result.unranked)
-            notes.append(f"No votes on {printable(result.criterion)}: {unranked}.")
+            unranked = ", ".join(labels.systems[name] for name in result.unranked)
+            notes.append(f"No votes on {labels.criteria[result.criterion]}: {unranked}.")
     return notes
 
 
 def lay_out(
     figure: Figure,
     analysis: Analysis,
+    labels: Labels,
     shape: tuple[int, int],
     size: tuple[float, float],
     notes: Sequence[str],
 ) -> list[Axes]:
     """A titled panel for each criterion in an area of `size` inches, with the small print around it."""
     width = max(size[0], 3.3)
-    caption = textwrap.wrap(" ".join(notes), int((width - 0.1) / 0.052))
+    caption = textwrap.wrap(" ".join([*notes, *_ranking_notes(analysis, labels)]), int((width - 0.1) / 0.052))
     signature = textwrap.wrap(analysis.signature.replace("|", "| "), int((width - 0.1) / 0.035))
     signature_height = 0.085 * len(signature) + 0.05
     foot = signature_height + 0.115 * len(caption) + 0.05
@@ -146,9 +158,9 @@ def lay_out(
     write(0.04, "\n".join(signature).replace("| ", "|"), fontsize=4.5, color=MUTED)
     write(signature_height, "\n".join(caption), fontsize=6.5, color=MUTED)
     if analysis.simulated:
-        write(height - 0.21, "SIMULATED: no person cast these votes", fontweight="bold", color="#B34700")
+        write(height - 0.21, "SIMULATED VOTES", fontweight="bold", color="#B34700")
 
     panels = [figure.add_subplot(*shape, place + 1) for place in range(len(analysis.criteria))]
     for axes, result in zip(panels, analysis.criteria, strict=True):
-        axes.set_title(textwrap.fill(printable(result.criterion), 28, max_lines=3, placeholder="…"))
+        axes.set_title(textwrap.fill(labels.criteria[result.criterion], 28, max_lines=3, placeholder="…"))
     return panels

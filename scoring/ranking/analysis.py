@@ -24,6 +24,7 @@ from scoring.votes import UNKNOWN, Votes
 # Raise this whenever the same votes and seed would give other numbers, or the results change shape.
 METHOD_VERSION = 1
 FEWEST_RESAMPLES = 10
+MOST_SYSTEMS = 2000  # memory grows with the square
 
 
 def analyse(
@@ -48,7 +49,9 @@ def analyse(
         raise InputError("Per-item fits need the item of each vote. Add an item column, or do without them.")
     parts = _by_criterion(usable, criteria_order)
     systems = {name for part in parts.values() for name in part.systems}
-    steps = len(parts) + per_item * sum(count_known(part.item) for part in parts.values())
+    steps = len(parts) + per_item * sum(
+        count_known(group.item) for part in parts.values() for group in part.groups
+    )
     advance = _progress_counter(steps + 1, progress)
 
     criteria, items, cautions = [], [], {}
@@ -59,9 +62,10 @@ def analyse(
         advance()
         if per_item:
             fitted: list[ItemResult] = []
-            for rows in fit_items(part, name, votes.items, seed):
-                fitted += rows
-                advance()
+            for group in part.groups:
+                for rows in fit_items(group, name, votes.items, seed):
+                    fitted += rows
+                    advance()
             items += fitted
             cautions[name] += item_cautions(part, fitted)
     raters = check_raters(usable)
@@ -92,8 +96,7 @@ def point_estimates(votes: Votes) -> dict[str, list[dict[str, float]]]:
     """The abilities of `analyse` and nothing else: by criterion, then connected group, then system."""
     return {
         name: [
-            dict(zip(group.systems, fit_abilities(group.wins).tolist(), strict=True))
-            for group in part.groups()
+            dict(zip(group.systems, fit_abilities(group.wins).tolist(), strict=True)) for group in part.groups
         ]
         for name, part in _by_criterion(_usable(votes), ()).items()
     }
@@ -115,6 +118,11 @@ def signature(*, per_item: bool, seed: int, resamples: int) -> str:
 
 
 def _usable(votes: Votes) -> Votes:
+    if len(votes.systems) > MOST_SYSTEMS:
+        raise InputError(
+            f"The votes name {len(votes.systems):,} systems, and at most {MOST_SYSTEMS:,} can be ranked. "
+            "Check that left and right hold the names of systems, not their responses."
+        )
     differ = votes.left != votes.right
     if not differ.any():
         raise InputError("There are no votes to rank. At least one must compare two different systems.")
@@ -131,7 +139,7 @@ def _criterion_result(
     name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int
 ) -> CriterionResult:
     clusters = Clusters.of(votes)
-    groups = votes.groups()
+    groups = votes.groups
     systems = []
     for number, group in enumerate(groups, start=1):
         own_clusters = clusters if group is votes else Clusters.of(group)

@@ -12,7 +12,8 @@ from scoring.ranking.results import CriterionResult, ItemResult
 from scoring.votes import UNKNOWN
 
 FEWEST_VOTES = 20
-FEWEST_CLUSTERS = 5
+FEWEST_CLUSTERS = 5  # items or raters, for one system
+FEWEST_FOR_TESTS = 8  # items or raters in all; with fewer, simulations find too many differences
 
 
 def counted(count: int, noun: str) -> str:
@@ -78,8 +79,10 @@ def ranking_cautions(votes: Comparisons, result: CriterionResult) -> list[str]:
             cautions.append(f"{which} no {noun}, so intervals and tests assume that they share none.")
         elif count == 1:
             cautions.append(f"There is only one {noun}, so intervals and tests say nothing of other {noun}s.")
-        elif count < FEWEST_CLUSTERS:
-            cautions.append(f"There are only {count} {noun}s, so intervals and tests are rough.")
+        elif count < FEWEST_FOR_TESTS:
+            cautions.append(
+                f"There are only {count} {noun}s, so intervals and tests may overstate the evidence."
+            )
     return cautions
 
 
@@ -95,12 +98,12 @@ def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str
             f"Items rank different numbers of systems ({fewest} to {most}), "
             "so their per-item ranks are not on one scale."
         )
-    elif most < votes.size:
+    elif most < votes.groups[0].size:
         cautions.append(
             f"Each item ranks only {most} of the {votes.size} systems, "
             "so a system's per-item ranks depend on its opponents."
         )
-    if split := _items_in_pieces(votes):
+    if split := sum(map(_items_in_pieces, votes.groups)):
         cautions.append(
             f"On {counted(split, 'item')}, no chain of comparisons links all the systems, "
             "so the per-item ranks there rest partly on the prior."
@@ -114,6 +117,8 @@ def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str
 
 def _items_in_pieces(votes: Comparisons) -> int:
     known = votes.item != UNKNOWN
+    if not known.any():
+        return 0
     item = np.tile(votes.item[known], 2)
     response = renumber(item * votes.size + np.append(votes.left[known], votes.right[known]))
     left, right = np.split(response, 2)

@@ -35,7 +35,8 @@ class Spread(NamedTuple):
     """For each estimate: its variance if clusters are independent, and how many clusters that rests on."""
 
     variance: Floats
-    clusters: Floats
+    effective: Floats  # so many clusters of equal size would be as informative
+    actual: Floats
 
 
 def sum_by(rows: Codes, columns: Codes, values: Floats, width: int) -> Table:
@@ -49,14 +50,15 @@ def sharing(cluster: Codes) -> NDArray[np.bool_]:
     return (np.bincount(cluster) > 1)[cluster]
 
 
-def effective_clusters(sizes: Table, singles: Floats) -> Floats:
-    """For each column, how many equal clusters are as informative as the rows and `singles` more of size 1.
+def count_clusters(sizes: Table, singles: Floats) -> tuple[Floats, Floats]:
+    """The effective and the actual number in each column, of the rows and of `singles` more of size 1.
 
     A shared effect adds variance by the square of its cluster's size, so big clusters weigh that much more.
     """
     squared = sizes * sizes
-    total, squares, cubes = (power.sum(axis=0) + singles for power in (sizes, squared, squared * sizes))
-    return total * squares / np.where(cubes > 0, cubes, 1)
+    powers = (sizes > 0, sizes, squared, squared * sizes)
+    actual, total, squares, cubes = (power.sum(axis=0) + singles for power in powers)
+    return total * squares / np.where(cubes > 0, cubes, 1), actual
 
 
 def spread_of_sums(cluster: Codes, estimate: Codes, errors: Floats, count: int) -> Spread:
@@ -66,7 +68,7 @@ def spread_of_sums(cluster: Codes, estimate: Codes, errors: Floats, count: int) 
     sums = sum_by(rows, columns, errors[shared], count)
     sizes = sum_by(rows, columns, np.ones(len(rows)), count)
     variance = (sums * sums).sum(axis=0) + np.bincount(estimate, errors**2 * ~shared, count)
-    return Spread(variance, effective_clusters(sizes, np.bincount(estimate, ~shared, count).astype(float)))
+    return Spread(variance, *count_clusters(sizes, np.bincount(estimate, ~shared, count).astype(float)))
 
 
 def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Floats, Floats]:
@@ -75,9 +77,10 @@ def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Fl
     This is V(item) + V(rater) - V(both) of Cameron, Gelbach and Miller, written as the variance of
     independent votes plus what each kind of sharing adds to it. No part may be negative.
     """
-    freedom = [np.maximum(spread.clusters - 1, 1) for spread in spreads]
     # Residuals are measured from the fit, which has used up one cluster.
-    item, rater, both = (spread.variance * (1 + 1 / df) for spread, df in zip(spreads, freedom, strict=True))
+    item, rater, both = (s.variance * (1 + 1 / np.maximum(s.effective - 1, 1)) for s in spreads)
+    # Where one cluster dwarfs the rest, those still count for something: one degree of freedom is too few.
+    freedom = [np.maximum(s.effective, np.clip(s.actual, 2, 3)) - 1 for s in spreads]
     both = np.maximum(both, independent)
     parts = [np.maximum(item - both, 0), np.maximum(rater - both, 0), both - independent]
     variance = independent + sum(parts)

@@ -57,6 +57,7 @@ class Comparisons:
         """Wins of the row over the column, a tie being half a win each."""
         return self.tally(self.score) + self.tally(1 - self.score).T
 
+    @property
     def groups(self) -> list["Comparisons"]:
         """The sets of systems that a chain of comparisons links, largest first."""
         count, group = connected_components(self.wins, directed=False)

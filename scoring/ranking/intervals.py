@@ -17,7 +17,7 @@ from scoring.ranking.clustering import (
     Clusters,
     Spread,
     Table,
-    effective_clusters,
+    count_clusters,
     margin_of_error,
     sharing,
     sum_by,
@@ -40,7 +40,7 @@ class _ClusterSums(NamedTuple):
 
     shared: Table  # a row per cluster of several votes
     products: Floats  # of those sums, for every two systems, over all clusters
-    clusters: Floats  # the effective number, for each system
+    counts: tuple[Floats, Floats]  # of clusters, effective and actual, for each system
 
     @classmethod
     def of(cls, votes: Comparisons, cluster: Codes, residuals: Floats) -> "_ClusterSums":
@@ -50,7 +50,7 @@ class _ClusterSums(NamedTuple):
         sizes = sum_by(rows, systems, np.ones(len(rows)), votes.size)
         squares, singles = votes.tally(residuals**2 * ~shared), votes.tally(~shared)
         products = sums.T @ sums + bt.laplacian(squares + squares.T)
-        return cls(sums, products, effective_clusters(sizes, (singles + singles.T).sum(axis=1)))
+        return cls(sums, products, count_clusters(sizes, (singles + singles.T).sum(axis=1)))
 
 
 def uncertainty(
@@ -67,7 +67,7 @@ def uncertainty(
     squares = squares + squares.T
     independent = step @ bt.laplacian(squares) @ step
     ways = [_ClusterSums.of(votes, cluster, residuals) for cluster in clusters]
-    covariances, counts = [step @ way.products @ step for way in ways], [way.clusters for way in ways]
+    covariances, counts = [step @ way.products @ step for way in ways], [way.counts for way in ways]
 
     first, second = np.nonzero(np.triu(squares))
     # Independent normal weights for the votes of a pair add up to one normal weight for the pair.
@@ -76,12 +76,12 @@ def uncertainty(
     draws = _resample(moves, resamples, seed)
     overcounted = moves.T @ moves
 
-    own = [Spread(np.diag(v), count) for v, count in zip(covariances, counts, strict=True)]
+    own = [Spread(np.diag(v), *count) for v, count in zip(covariances, counts, strict=True)]
     correction = margin_of_error(np.diag(independent), own) / np.sqrt(np.diag(overcounted))
     margin = correction * np.sqrt(np.mean(draws**2, axis=0))
 
     gaps = [
-        Spread(bt.variance_of_differences(v), np.minimum.outer(count, count))
+        Spread(bt.variance_of_differences(v), *(np.minimum.outer(n, n) for n in count))
         for v, count in zip(covariances, counts, strict=True)
     ]
     quantile = _quantile_for_all_gaps(draws, overcounted)[:, None]

@@ -1,0 +1,110 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from PIL import Image
+
+from scoring.errors import InputError
+from scoring.plots import PLOT_FORMATS, PLOTS, fonts, render_plot
+from scoring.plots.layout import Labels, colours
+from tests.scoring.ranking.helpers import analysed, record, study
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(scope="module")
+def analysis():
+    return analysed(study({"mid": 0, "top": 2, "low": -2}, items=12), per_item=True)
+
+
+def texts(analysis, name):
+    root = ElementTree.fromstring(render_plot(analysis, name, "svg"))
+    return [element.text for element in root.iterfind(".//{*}text")]
+
+
+def drawn(analysis, name):
+    figure = Figure(layout="constrained")
+    PLOTS[name](figure, analysis, Labels.of(analysis, str))
+    axes = figure.axes[0]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["top", "mid", "low"]
+    return axes
+
+
+def test_boxes_span_the_quartiles_of_the_ranks_in_the_systems_colour(analysis):
+    for box, system in zip(drawn(analysis, "boxplot").patches, ["top", "mid", "low"], strict=True):
+        ranks = [row.rank for row in analysis.items if row.system == system]
+        assert box.get_path().get_extents().intervalx == pytest.approx(np.quantile(ranks, [0.25, 0.75]))
+        assert to_hex(box.get_facecolor()) == colours(analysis)[system].lower()
+
+
+def test_intervals_run_from_low_to_high_in_the_same_colours(analysis):
+    lines, systems = drawn(analysis, "intervals").collections[0], analysis.criteria[0].systems
+    assert [line[:, 0].tolist() for line in lines.get_segments()] == [[s.low, s.high] for s in systems]
+    assert [to_hex(c) for c in lines.get_colors()] == [colours(analysis)[s.system].lower() for s in systems]
+
+
+def test_the_heat_map_shows_the_row_against_the_column(analysis):
+    rates = drawn(analysis, "heatmap").collections[0].get_array()
+    cell = next(cell for cell in analysis.criteria[0].wins if (cell.system, cell.opponent) == ("top", "low"))
+    assert rates[0, 2] == cell.rate > 0.9
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_files_are_signed_and_the_same_in_any_thread_or_settings(analysis, name):
+    svg, pdf, png = files = [render_plot(analysis, name, suffix) for suffix in PLOT_FORMATS]
+    assert analysis.signature.encode() in svg
+    assert analysis.signature.encode() in pdf
+    assert b"/FontFile2" in pdf
+    assert b"/Type3" not in pdf
+    assert Image.open(io.BytesIO(png)).info["Description"] == analysis.signature
+    with matplotlib.rc_context({"font.size": 30, "text.usetex": True}), ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda suffix: render_plot(analysis, name, suffix), PLOT_FORMATS)) == files
+        assert matplotlib.rcParams["font.size"] == 30
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_awkward_names_stay_text(name):
+    plain = [r"$\nope{$", "_a<b>&", "通义千问", "نموذج"]
+    rows = study(dict.fromkeys([*plain, "W" * 300, "bell\a"], 0), items=8, criterion="$x^$")
+    analysis = analysed(rows, per_item=True)
+    shown = {text.removesuffix(" †") for text in texts(analysis, name)}
+    assert {*plain, "$x^$", "bell ", "W" * 17 + "…" + "W" * 18} <= shown
+    assert render_plot(analysis, name, "pdf").startswith(b"%PDF")
+
+
+def test_shortening_never_makes_two_names_alike():
+    first, second = ("x" * 30 + middle + "x" * 30 for middle in "ab")
+    assert Labels.of(analysed(record(first, second, 1)), str).systems == {first: first, second: second}
+
+
+def test_a_character_without_a_font_is_spelled_out():
+    with fonts.covering(["é\U0010fffd"]):
+        assert fonts.spell_out_missing("é\U0010fffd") == "é[10FFFD]"
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_groups_thin_data_and_simulation_are_marked(analysis, name):
+    rows = record("a", "b", 1, item="i", simulated=True) + record("c", "d", 1, item="i")
+    marked = " ".join(texts(analysed(rows, per_item=True, expected_systems=["ghost"]), name))
+    clean = " ".join(texts(analysis, name))
+    for mark in ("SIMULATED", "Group 2", "never compared", "a †", "ghost"):
+        assert mark in marked
+        assert mark not in clean
+
+
+@pytest.mark.parametrize(
+    ("name", "file_format", "message"),
+    [
+        ("pie", "svg", "Choose from boxplot"),
+        ("heatmap", "gif", "Choose from svg"),
+        ("boxplot", "svg", "per-item"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(name, file_format, message):
+    with pytest.raises(InputError, match=message):
+        render_plot(analysed(record("a", "b", 1)), name, file_format)

@@ -1,0 +1,84 @@
+import csv
+import io
+
+import pytest
+
+from scoring.errors import InputError
+from scoring.tables import TABLES, escape_tex, render_table
+from tests.scoring.ranking.helpers import analysed, record
+
+
+@pytest.fixture(scope="module")
+def analysis():
+    rows = record("[a]_1", "=b&c", 30, 10, 2, item="50%", simulated=True) + record("x", "y", 1, item="j")
+    return analysed(rows, per_item=True, expected_systems=["ghost"])
+
+
+def read(analysis, name):
+    return list(csv.DictReader(io.StringIO(render_table(analysis, name, "csv"))))
+
+
+def test_csv_keeps_every_digit_and_disarms_formulas(analysis):
+    rows = read(analysis, "abilities")
+    assert [row["system"] for row in rows] == ["[a]_1", "'=b&c", "x", "y", "ghost"]
+    assert [row["group"] for row in rows] == ["1", "1", "2", "2", ""]
+    assert float(rows[1]["low"]) == analysis.criteria[0].systems[1].low < 0
+    assert (rows[-1]["ability"], rows[-1]["votes"]) == ("", "0")
+    assert [read(analysis, "wins")[0][key] for key in ("wins", "losses", "ties")] == ["30", "10", "2"]
+    assert [float(row["rank"]) for row in read(analysis, "items")] == [row.rank for row in analysis.items]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_is_signed_and_marked(analysis, name):
+    assert {(row["signature"], row["simulated"]) for row in read(analysis, name)} == {
+        (analysis.signature, "true")
+    }
+    tex = render_table(analysis, name, "tex")
+    assert tex.startswith(f"% {analysis.signature}\n")
+    assert "SIMULATED" in tex
+    assert "SIMULATED" not in render_table(analysis.model_copy(update={"simulated": False}), name, "tex")
+
+
+@pytest.mark.parametrize(("name", "columns"), [("abilities", 5), ("wins", 8), ("items", 6)])
+def test_latex_rows_have_their_columns_and_no_stray_markup(analysis, name, columns):
+    lines = render_table(analysis, name, "tex").splitlines()
+    rows = [line for line in lines if line.endswith(r"\\") and "multicolumn" not in line]
+    assert len(rows) >= 3
+    for row in rows:
+        bare = row.replace(r"\&", "").replace(r"\%", "").replace(r"\_", "")
+        assert bare.count("&") == columns - 1
+        assert not {"%", "_"} & set(bare)
+        assert row[0] not in "[*"
+
+
+def test_latex_keeps_groups_and_thin_data_apart(analysis):
+    tex = render_table(analysis, "abilities", "tex")
+    for text in ("overall, group 2", "never compared", r"x$^\dagger$ & $0.55$", "overall, not ranked"):
+        assert text in tex
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        (r"\input{x}", r"\textbackslash{}input\{x\}"),
+        ("#$%&_", r"\#\$\%\&\_"),
+        ("~^<>", r"\textasciitilde{}\textasciicircum{}\textless{}\textgreater{}"),
+        ("*a[1]", "{*}a{[}1{]}"),
+        ("a\n\nb---c", "a  b-{}-{}-c"),
+    ],
+)
+def test_escapes(text, escaped):
+    assert escape_tex(text) == escaped
+
+
+@pytest.mark.parametrize(
+    ("name", "file_format", "message"),
+    [
+        ("other", "csv", "Choose from abilities"),
+        ("wins", "xls", "Choose from csv"),
+        ("items", "csv", "per-item"),
+    ],
+)
+def test_what_cannot_be_made_is_refused(name, file_format, message):
+    with pytest.raises(InputError, match=message):
+        render_table(analysed(record("a", "b", 1)), name, file_format)
