@@ -18,7 +18,7 @@ from scoring.ranking.per_item import fit_items
 from scoring.votes import UNKNOWN, Vote, Votes
 
 # Systems, items, and votes for each pair on each item.
-STUDIES = [(3, 150, 12), (3, 300, 3), (8, 100, 3)]
+STUDIES = [(3, 150, 12), (3, 300, 3), (4, 300, 1), (8, 100, 3)]
 
 Abilities = dict[tuple[str, str, str], float]  # by criterion, item and system
 
@@ -65,7 +65,9 @@ def time_choix(votes: Votes) -> tuple[float, Abilities]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, metavar="VOTES", help="also time these")
-    studies = {"{} systems, {} items, {} votes a pair".format(*study): simulate(*study) for study in STUDIES}
+    studies = {
+        "{} systems, {} items, votes per pair: {}".format(*study): simulate(*study) for study in STUDIES
+    }
     studies |= {str(path): read_votes(path) for path in parser.parse_args().files}
     for warm_up in (time_ours, time_choix):  # imports are not timed
         warm_up(simulate(2, 1, 1))

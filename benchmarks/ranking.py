@@ -55,7 +55,8 @@ def time_evalica(path: Path, resamples: int) -> tuple[float, dict[str, float]]:
     with path.open(newline="") as file:
         left, right, winners = zip(*list(csv.reader(file))[1:], strict=True)
     labels = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
-    votes = (left, right, [labels[name] for name in winners])
+    # It is far quicker when equal names are one object, as they are when pandas reads the file.
+    votes = ([*map(sys.intern, left)], [*map(sys.intern, right)], [labels[name] for name in winners])
     seconds = []
     for count in (2, 2 + resamples):
         start = time.perf_counter()

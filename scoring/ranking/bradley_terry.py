@@ -69,7 +69,11 @@ def pair_design(first: Codes, second: Codes, size: int) -> sparse.csr_array:
 
 
 def fit_logistic(
-    design: Floats | sparse.csr_array, wins: Floats, votes: Floats, precision: float = 0.0
+    design: Floats | sparse.csr_array,
+    wins: Floats,
+    votes: Floats,
+    precision: float = 0.0,
+    tolerance: float = 1e-7,
 ) -> tuple[Floats, Floats]:
     """The mode and the information there, by Newton's method, under a normal prior of this precision."""
     mode = np.zeros(design.shape[1])
@@ -81,6 +85,6 @@ def fit_logistic(
         change = np.abs(design @ step).max()
         # The curvature changes at most e-fold per unit of log odds, so a step this short always climbs.
         mode += step * (np.log1p(change) / change if change > 1 else 1)
-        if change < 1e-7:
+        if change < tolerance:
             return mode, curvature
     raise RuntimeError("The logistic fit did not converge.")

@@ -84,10 +84,12 @@ def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Fl
     both = np.maximum(both, independent)
     parts = [np.maximum(item - both, 0), np.maximum(rater - both, 0), both - independent]
     variance = independent + sum(parts)
-    # Each part brings the t allowance of its own clusters, as in Cochran and Cox's approximation.
-    # Satterthwaite's rule covers too seldom with 8 raters.
-    doubt = sum(part / df for part, df in zip(parts, freedom, strict=True))
-    return variance, np.divide(variance, doubt, out=np.full_like(variance, np.inf), where=doubt > 0)
+    # Each part brings the t allowance of its own clusters, in full if it is the whole variance. A small part
+    # brings twice its share, since it may be small by chance. This rule is set by simulation
+    # (benchmarks/coverage_study.py): Satterthwaite's, and the plain shares, fall short at 8 raters.
+    shares = [part / np.where(variance > 0, variance, 1) for part in parts]
+    doubt = sum(share * (2 - share) / df for share, df in zip(shares, freedom, strict=True))
+    return variance, np.divide(1, doubt, out=np.full_like(variance, np.inf), where=doubt > 0)
 
 
 def margin_of_error(

@@ -76,7 +76,8 @@ def posterior(left: Codes, right: Codes, wins: Floats, votes: Floats, seed: int)
 
 def _approximate(design: Floats, wins: Floats, votes: Floats) -> _Model:
     """Laplace's approximation, moved from the mode towards the mean by the third derivatives."""
-    mode, information = fit_logistic(design, wins, votes, precision=1.0)
+    # A rough mode will do: the importance weights make up for the rest.
+    mode, information = fit_logistic(design, wins, votes, precision=1.0, tolerance=0.1)
     scale = np.linalg.inv(np.linalg.cholesky(information)).T
     chances, scaled = expit(design @ mode), design @ scale
     skew = votes * chances * (1 - chances) * (chances - 0.5) * (scaled**2).sum(axis=1)
