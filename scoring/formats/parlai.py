@@ -76,7 +76,7 @@ def _correct(record: Record, systems: tuple[str, str]) -> int | None:
 
 
 def _content_id(systems: tuple[str, str], conversations: Iterable[Conversation], correct: int | None) -> str:
-    """The file has no ids for pairs. This one survives reordering, differs between files and names no system."""
+    """Pairs come without ids. This one survives reordering, differs between files and names no system."""
     lines = [[(line.text, line.judged) for line in conversation] for conversation in conversations]
     digest = hashlib.sha256(json.dumps([systems, lines]).encode()).hexdigest()[:12]
     return f"{'pair' if correct is None else 'onboarding'}-{digest}"
@@ -89,7 +89,7 @@ def _self_chat(record: Record) -> Conversation:
             raise record.error(f'exchange {number} of "dialog" isn\'t a list. Give each as [turn, reply].')
         turns = [record.child(value, f"exchange {number}") for value in exchange if value is not None]
         spoken = [turn for turn in turns if turn.text("id", required=False).lower() not in _NOT_SPEAKERS]
-        # A lone reply to a context entry is still the second speaker's; a context entry before two isn't a turn.
+        # A lone reply to a context entry is still the second speaker's.
         first = next(iter(spoken if len(spoken) > 1 else turns), None)
         lines += [Line(turn.text("text"), judged=turn is first) for turn in spoken]
     conversation = tuple(line for line in lines if line.text != _SILENCE)

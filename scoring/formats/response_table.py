@@ -122,7 +122,8 @@ def _ids(table: Table, rows: list[Row], column: int | None) -> list[str]:
             raise InputError(f"{table.name}, {place}: the id is blank. Fill it in, or remove the row.")
         if item in places:
             raise InputError(
-                f"{table.name}, {place}: the id {quoted(item)} is also on {places[item]}. Give each its own id."
+                f"{table.name}, {place}: the id {quoted(item)} is also on {places[item]}. "
+                "Give each its own id."
             )
         places[item] = place
     return list(places)

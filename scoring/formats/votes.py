@@ -87,8 +87,8 @@ class _Layout:
         required = ("left", "right") if len(self.one_hot) > 1 else ("left", "right", "winner")
         if missing := [field for field in required if found[field] is None]:
             raise InputError(
-                f"{where}: there is no column {' or '.join(map(quoted, missing))}, only {listed(header)}. Votes "
-                "need the columns left, right and winner (or model_a, model_b and winner), named in a header."
+                f"{where}: there is no column {' or '.join(map(quoted, missing))}, only {listed(header)}. "
+                "Votes need a header with left, right and winner, or with model_a, model_b and winner."
             )
         self.used = [index for index in (*found.values(), *self.one_hot.values()) if index is not None]
         # `pick` adds two cells to the row: the one-hot winner, and a blank for the absent fields.

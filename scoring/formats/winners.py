@@ -47,7 +47,7 @@ def left_scores(
     if clash.any():
         row = int(clash.argmax())
         raise InputError(
-            f"{winner.locate(row)}: the winner {quoted(winner.cell(row))} could be an outcome on the screen or "
+            f"{winner.locate(row)}: the winner {quoted(winner.cell(row))} could be an outcome or "
             f"the system {quoted(systems[named[row]])}. Rename that system, or write every winner as "
             "model_a, model_b or tie."
         )

@@ -1,7 +1,7 @@
 """Finds raters whose votes look careless, and says why. docs/rater-flags.md gives the rules and their rates.
 
 The unit of evidence is the screen, since the answers to one screen's criteria go together. A flag needs an
-effect that is both large and unlikely by chance, so that neither a short nor a long record is flagged lightly.
+effect that is both large and unlikely by chance, so neither a short nor a long record is flagged lightly.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc
+from scipy.special import betainc, stdtrit
 
 from scoring.ranking.rater_results import RaterCheck
 from scoring.votes import UNKNOWN, Votes
@@ -21,9 +21,9 @@ Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 MIN_TASKS = 5
-SIDE_SHARE = 0.7  # of picks on one side
-SIDE_Z = 2.7
-SIDE_TOLERANCE = 0.08  # honest raters' spread in lean, on the scale from -1 (right) to 1 (left)
+SIDE_SHARE = 0.75  # of picks on one side
+SIDE_SURPLUS = 0.3  # beyond the other raters, on the scale from -1 (right) to 1 (left)
+SIDE_CHANCE = 0.025  # for each side
 SPEEDING = 1 / 3  # of the typical time
 HURRYING = 1 / 2  # of the typical time; speeding only with poor agreement as well
 MIN_SECONDS = 1.0
@@ -32,7 +32,7 @@ LENGTH_GAP = 0.05  # of the longer response; a smaller difference can't be seen
 TIE_SHARE = 0.8
 CHANCE = 0.005  # for the length and tie tests
 POOR_FOLLOWING = 0.4  # of the typical rater's
-FOLLOWING_Z = 2.5
+FOLLOWING_CHANCE = 0.01
 FOLLOWING_TOLERANCE = 0.2  # honest raters' spread, as a share of the typical rater's
 # How many imaginary neutral votes temper the others' verdict on a system, and on one of its responses.
 SYSTEM_PRIOR = 10.0
@@ -117,14 +117,14 @@ def _check_side(votes: Votes, screens: _Screens, expected: Floats) -> _Finding:
     variance = _ratio(screens.total(surplus**2), tasks)
     # With few raters the crowd's spread is unknown, and a coin toss per screen is the safe assumption.
     spread = _typical(variance, tasks) if (tasks >= MIN_TASKS).sum() >= 5 else 1.0
-    z = lean / np.sqrt(_ratio(spread, tasks) + SIDE_TOLERANCE**2)
-    flagged = ((z > SIDE_Z) & (share >= SIDE_SHARE)) | ((z < -SIDE_Z) & (share <= 1 - SIDE_SHARE))
+    limit = np.maximum(_critical(SIDE_CHANCE, tasks) * np.sqrt(_ratio(spread, tasks)), SIDE_SURPLUS)
+    flagged = ((lean > limit) & (share >= SIDE_SHARE)) | ((lean < -limit) & (share <= 1 - SIDE_SHARE))
 
     def reason(rater: int) -> str:
         side, part = ("left", share[rater]) if share[rater] > 0.5 else ("right", 1 - share[rater])
         return (
-            f"Picked the {side} response in {part * picks[rater]:,.0f} of {picks[rater]:,.0f} choices "
-            f"({part:.0%}), more than the responses on that side explain."
+            f"Picked the {side} response in {_tally(part, picks[rater], 'choices')}, "
+            "more than the responses on that side explain."
         )
 
     return _Finding(share, flagged & (tasks >= MIN_TASKS), reason)
@@ -159,8 +159,8 @@ def _check_length(votes: Votes, screens: _Screens) -> _Finding:
 
     def reason(rater: int) -> str:
         return (
-            f"Picked the longer response in {share[rater] * picks[rater]:,.0f} of {picks[rater]:,.0f} choices "
-            f"({share[rater]:.0%}), where the typical rater did so in {usual:.0%}."
+            f"Picked the longer response in {_tally(share[rater], picks[rater], 'choices')}, "
+            f"where the typical rater did so in {usual:.0%}."
         )
 
     return _Finding(share, unusual & (share >= LONGER_SHARE), reason)
@@ -172,10 +172,7 @@ def _check_ties(votes: Votes, screens: _Screens) -> _Finding:
     unusual, _ = _above_others(screens, screens.mean(tied, every), alone=1 / 3)
 
     def reason(rater: int) -> str:
-        return (
-            f"Answered “can't tell” to {share[rater] * answers[rater]:,.0f} of {answers[rater]:,.0f} "
-            f"questions ({share[rater]:.0%})."
-        )
+        return f"Answered “can't tell” to {_tally(share[rater], answers[rater], 'questions')}."
 
     return _Finding(share, unusual & (share >= TIE_SHARE), reason)
 
@@ -202,11 +199,12 @@ def _check_agreement(votes: Votes, screens: _Screens, expected: Floats) -> tuple
 
     def reason(rater: int) -> str:
         return (
-            f"Sided with the other raters in {share[rater] * picks[rater]:,.0f} of {picks[rater]:,.0f} choices "
-            f"({share[rater]:.0%}), where the typical rater did so in {usual_share:.0%}."
+            f"Sided with the other raters in {_tally(share[rater], picks[rater], 'choices')}, "
+            f"where the typical rater did so in {usual_share:.0%}."
         )
 
-    return _Finding(share, poor & (z > FOLLOWING_Z) & (share < usual_share), reason), poor
+    flagged = poor & (z > _critical(FOLLOWING_CHANCE, tasks)) & (share < (usual_share + 0.5) / 2)
+    return _Finding(share, flagged, reason), poor
 
 
 def _others_lean(votes: Votes) -> Floats:
@@ -237,7 +235,7 @@ def _others_difference(lean: Floats, group: Codes, rater: Codes, prior: float) -
     total = np.bincount(group, results)[group] - np.bincount(own, results)[own]
     count = np.bincount(group)[group] - np.bincount(own)[own]
     left, right = (total / (count + prior)).reshape(2, -1)
-    # Each mean also holds the opposite of its opponents', so the plain difference overshoots. Scale it to fit.
+    # Each mean also holds the opposite of its opponents', so the difference overshoots. Scale it to fit.
     difference = left - right
     size = difference @ difference
     return difference * (np.clip(difference @ lean / size, 0.05, 1.0) if size else 0.0)
@@ -249,6 +247,11 @@ def _above_others(screens: _Screens, shares: Floats, alone: float) -> tuple[Mask
     usual = _typical(_ratio(hits, tasks), tasks) if (tasks > 0).sum() >= 3 else alone
     chance = betainc(np.maximum(hits, 1e-9), tasks - hits + 1, usual)
     return (chance < CHANCE) & (tasks >= MIN_TASKS), usual
+
+
+def _critical(chance: float, tasks: Floats) -> Floats:
+    """The standard errors that a rater may stray by. Student's t allows a short record more."""
+    return stdtrit(np.maximum(tasks - 1, 1), 1 - chance)
 
 
 def _screen_codes(votes: Votes) -> Codes:
@@ -290,7 +293,7 @@ def _medians(values: Floats, screens: _Screens) -> Floats:
 
 
 def _typical(figures: Floats, tasks: Floats) -> float:
-    """The median rater's figure, which a minority of bad raters can't move far. Short records are a fallback."""
+    """The median rater's figure, which a few bad raters can't move far. Short records are a fallback."""
     present = ~np.isnan(figures)
     settled = present & (tasks >= MIN_TASKS)
     chosen = figures[settled if settled.sum() >= 3 else present]
@@ -299,6 +302,10 @@ def _typical(figures: Floats, tasks: Floats) -> float:
 
 def _ratio(top: NDArray[Any] | float, bottom: NDArray[Any]) -> Floats:
     return np.divide(top, bottom, out=np.full(len(bottom), math.nan), where=bottom > 0)
+
+
+def _tally(share: float, count: float, noun: str) -> str:
+    return f"{share * count:,.0f} of {count:,.0f} {noun} ({share:.0%})"
 
 
 def _optional(figure: float) -> float | None:
