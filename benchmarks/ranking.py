@@ -14,6 +14,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 SYSTEMS, RESAMPLES = 100, 1000
 VOTES_PER_ITEM, VOTES_PER_RATER = 20, 200
@@ -57,11 +58,12 @@ def time_evalica(path: Path, resamples: int) -> tuple[float, dict[str, float]]:
     labels = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
     # It is far quicker when equal names are one object, as they are when pandas reads the file.
     votes = ([*map(sys.intern, left)], [*map(sys.intern, right)], [labels[name] for name in winners])
+    method: Any = evalica.bradley_terry  # its signature doesn't match what `bootstrap` declares
     seconds = []
     for count in (2, 2 + resamples):
         start = time.perf_counter()
         fit = evalica.bootstrap(
-            evalica.bradley_terry, *votes, n_resamples=count, bootstrap_method="percentile", random_state=0
+            method, *votes, n_resamples=count, bootstrap_method="percentile", random_state=0
         )
         seconds.append(time.perf_counter() - start)
     logs = np.log(fit.result.scores)
