@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.errors import InputError
-from scoring.formats.labels import quoted
+from scoring.formats.labels import fold, quoted
 
 Rows = Iterable[tuple[str, Sequence[str]]]
 
@@ -34,15 +34,16 @@ class Column:
     def error(self, value: str, problem: str) -> InputError:
         """An error at the first row that has the value."""
         row = int(np.argmax(self.codes == self.values.index(value)))
-        return InputError(f"{self.locate(row)}: {self.field} is {quoted(value)}, {problem}")
+        shown = f"{quoted(value)}, " if value.strip() else ""
+        return InputError(f"{self.locate(row)}: {self.field} is {shown}{problem}")
 
     def numbers(self, *, whole: bool = False, decimal_comma: bool = False) -> NDArray[np.float64]:
         """Zero or more, or NaN where blank. `decimal_comma` settles "1,234" when no other cell does."""
-        texts = [_GROUP_SPACES.sub("", value.strip()) for value in self.values]
+        texts = [_GROUP_SPACES.sub("", fold(value)) for value in self.values]
         marks = {_decimal_mark(text) for text in texts} - {""}
         numbers = np.full(len(texts), math.nan)
         for index, text in enumerate(texts):
-            if text.lower() in _NO_NUMBER:
+            if text in _NO_NUMBER:
                 continue
             mark = _decimal_mark(text) or self._settle(index, text, marks, whole, decimal_comma)
             numbers[index] = number = _parse(text, mark)

@@ -17,9 +17,14 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name.translate(_INVISIBLE).replace("\xa0", " ")).strip()
 
 
+def fold(name: str) -> str:
+    """A name without what varies as people type it: case, full-width letters and a final period."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold().removesuffix(".")
+
+
 def key(label: str) -> str:
     """What "Model A", "model_a" and " MODEL-A" have in common: "modela"."""
-    return re.sub(r"[\s_\-'’().:*]+", "", tidy(label).casefold())
+    return re.sub(r"[\s_\-'’().:*]+", "", fold(label))
 
 
 def yes_or_no(label: str) -> bool | None:

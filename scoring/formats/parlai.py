@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from scoring.corpus import Conversation, Corpus, Line, Pairing
-from scoring.formats.labels import listed, quoted, tidy, yes_or_no
+from scoring.formats.labels import fold, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record
 
 _NOT_SPEAKERS = ("context", "persona")
@@ -46,7 +46,7 @@ def read_self_chats(records: Iterable[Record], system: str) -> Corpus:
 
 def _systems(record: Record) -> tuple[str, str]:
     names = [tidy(record.as_text(name, "speakers_to_eval")) for name in record.values("speakers_to_eval")]
-    if len(names) != 2 or not all(names) or names[0] == names[1]:
+    if len(names) != 2 or not all(names) or fold(names[0]) == fold(names[1]):
         raise record.error(f'"speakers_to_eval" holds {listed(names)}. Give two different names.')
     return names[0], names[1]
 
@@ -54,12 +54,12 @@ def _systems(record: Record) -> tuple[str, str]:
 def _conversation(side: Record, system: str) -> Conversation:
     turns = [(tidy(turn.text("id")), turn.text("text")) for turn in side.children("dialogue", "turn")]
     speakers = list(dict.fromkeys(speaker for speaker, _ in turns))
-    if system not in speakers:
+    if fold(system) not in map(fold, speakers):
         raise side.error(
             f"the judged speaker {quoted(system)} never speaks; the turns' ids are {listed(speakers)}. "
             'Make "speakers_to_eval" name a speaker of each dialogue, in the order of "dialogue_dicts".'
         )
-    return tuple(Line(text, judged=speaker == system) for speaker, text in turns)
+    return tuple(Line(text, judged=fold(speaker) == fold(system)) for speaker, text in turns)
 
 
 def _correct(record: Record, systems: tuple[str, str]) -> int | None:
@@ -69,10 +69,10 @@ def _correct(record: Record, systems: tuple[str, str]) -> int | None:
         raise record.error(f'"is_onboarding" is {quoted(flag)}. Write true or false.')
     if not onboarding:
         return None
-    answer = record.label("correct_answer")
-    if answer not in systems:
+    answer, names = record.label("correct_answer"), [fold(system) for system in systems]
+    if fold(answer) not in names:
         raise record.error(f'"correct_answer" is {quoted(answer)}. Write one of {listed(systems)}.')
-    return systems.index(answer)
+    return names.index(fold(answer))
 
 
 def _content_id(systems: tuple[str, str], conversations: Iterable[Conversation], correct: int | None) -> str:
@@ -88,7 +88,7 @@ def _self_chat(record: Record) -> Conversation:
         if not isinstance(exchange, list):
             raise record.error(f'exchange {number} of "dialog" isn\'t a list. Give each as [turn, reply].')
         turns = [record.child(value, f"exchange {number}") for value in exchange if value is not None]
-        spoken = [turn for turn in turns if turn.text("id", required=False).lower() not in _NOT_SPEAKERS]
+        spoken = [turn for turn in turns if fold(turn.text("id", required=False)) not in _NOT_SPEAKERS]
         # A lone reply to a context entry is still the second speaker's.
         first = next(iter(spoken if len(spoken) > 1 else turns), None)
         lines += [Line(turn.text("text"), judged=turn is first) for turn in spoken]

@@ -17,9 +17,9 @@ from scoring.formats.labels import key, quoted, tidy
 from scoring.formats.source import Source
 from scoring.formats.text import as_utf8, decode
 
-# A table's title may start with a bracket too: "[Draft] Votes".
-_JSON_START = re.compile(rb'\s*(?:\{|\[\s*(?:[\[\]{"]|\Z|[\d.]+\s*(?:,|\]\s*\Z)))')
-_GAP = re.compile(r"[\s,\ufeff]*")
+# Comment lines may come first. A table's title may start with a bracket too: "[Draft] Votes".
+_JSON_START = re.compile(rb'(?:\s++|(?://|#)[^\r\n]*+)*+(?:\{|\[\s*(?:[\[\]{"]|\Z|[\d.]+\s*(?:,|\]\s*\Z)))')
+_GAP = re.compile(r"(?:[\s,\ufeff]++|(?://|#).*+)*+")
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|,(?=\s*+[\]}])')
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # JSON allows these inside a string, but many programs split lines at them.

@@ -14,6 +14,7 @@ from scoring.formats.turns import split_turns
 _ID = ("id", "item", "itemid", "dialogueid", "dialogid", "conversationid", "questionid", "promptid")
 _DIALOGUE = ("dialogue", "dialog", "context", "conversation", "history", "utterances", "prompt", "question")
 _REFERENCE = ("reference", "referenceresponse", "teacher", "teacherresponse")
+_NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 # What pandas, R and people call a column of row numbers.
 _INDEX = re.compile(r"|unnamed\d+|index|row|no|nr|#|x|\d|column\d")
 
@@ -70,7 +71,10 @@ def read_responses(table: Table, columns: Columns) -> Corpus:
         texts = {
             item: text for item, (_, cells) in zip(ids, rows, strict=True) if (text := cells[index].strip())
         }
-        if columns.systems or not _is_row_numbers(table.header[index], texts):
+        name = table.header[index]
+        if not columns.systems and key(name) in _NOTES:
+            corpus.warnings.append(f"the column {quoted(name)} is taken for notes, not for a system.")
+        elif columns.systems or not _is_row_numbers(name, texts):
             _add_system(corpus, table, index, texts)
     return corpus
 

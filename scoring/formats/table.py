@@ -82,10 +82,11 @@ class Table:
 
     def _fitted(self, place: str, cells: list[str]) -> list[str]:
         width = len(self.header)
-        if _width(cells) > width and not self.grid.sheet:
+        if _width(cells) > width:
+            quoting = f", and put double quotes around a cell that holds {self.grid.delimiter!r}"
             raise InputError(
                 f"{self.name}, {place}: the row has {_width(cells)} cells, but the header has {width}. "
-                f"Name every column, and put double quotes around a cell that holds {self.grid.delimiter!r}."
+                f"Name every column{'' if self.grid.sheet else quoting}."
             )
         return cells[:width] + [""] * (width - len(cells))
 
@@ -175,7 +176,9 @@ def _find_header(grid: Grid, known: Collection[str]) -> tuple[_Fit, Table] | Non
     index = max(named, key=matches.__getitem__, default=first_wide)
     header = [tidy(cell) for cell in sample[index]]
     if grid.sheet:
-        header = header[: _width(header)]
+        # A sheet's rows stop at their last cell, so a column without a name shows only further down.
+        width = max(map(_width, sample[index:]))
+        header = (header + [""] * width)[:width]
     regular = sum(len(cells) == len(header) for cells in sample[index:]) if _filled(header) > 1 else 0
     return _Fit(matches[index], regular, len(header)), Table(grid, header, title_rows=index)
 

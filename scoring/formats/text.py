@@ -22,8 +22,11 @@ _OTHER_FORMATS = {
     b"PAR1": "a Parquet file",
     b"{\\rtf": "rich text",
 }
+_OPENING_FENCE = re.compile(rb"```\w*(?=[\r\n])")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
+# Latin letters, punctuation and emoji in UTF-8. In Windows-1252 they would read as "Ã©" or "â€™".
+_SURELY_UTF8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")
 # Western words never have this many accented letters in a row; Cyrillic, Greek and Asian ones do.
 _FOREIGN_WORD = re.compile(rb"[\xc0-\xff][\xa1-\xff]{3}[\xc0-\xff]")
 
@@ -46,6 +49,8 @@ def as_utf8(source: Source) -> bytes:
     while data.startswith(codecs.BOM_UTF8):
         data = data[len(codecs.BOM_UTF8) :]
     data = data.removesuffix(b"\x1a")  # DOS's end-of-file mark
+    if (fence := _OPENING_FENCE.match(data)) and data.rstrip().endswith(b"```"):  # pasted from a chat
+        data = data[fence.end() :].rstrip().rstrip(b"`")
     if not data or data.isspace():
         raise InputError(f"{source.name} is empty. Check that it was saved or copied in full.")
     if (position := data.find(b"\0")) >= 0:
@@ -101,7 +106,7 @@ def _as_western(data: bytes) -> str | None:
     """Nearly any bytes decode as Windows-1252, so look first for signs that they are something else."""
     utf8_characters = len(_UTF8_CHARACTER.findall(data[:1_000_000]))
     stray_bytes = data[:1_000_000].decode(errors="replace").count("\ufffd")
-    if _FOREIGN_WORD.search(data) or (_UTF8_CHARACTER.search(data) and utf8_characters * 20 >= stray_bytes):
+    if _FOREIGN_WORD.search(data) or _SURELY_UTF8.search(data) or utf8_characters > stray_bytes:
         return None
     try:
         return data.decode("cp1252")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scoring.errors import InputError
 from scoring.formats.columns import Column, Rows, read_columns
-from scoring.formats.labels import key, listed, quoted, tidy, yes_or_no
+from scoring.formats.labels import fold, key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records, read_values
 from scoring.formats.source import Source, open_source
 from scoring.formats.table import Table, grids, read_table
@@ -142,7 +142,9 @@ def _systems(left: Column, right: Column) -> tuple[tuple[str, ...], Codes, Codes
     for column in (left, right):
         for value in column.values:
             if not tidy(value):
-                raise column.error(value, "a blank. Name the system, or remove the row.")
+                raise column.error(
+                    value, "blank. Name the system, or remove the row if it is a note or a total."
+                )
     names = [tidy(value) for value in left.values + right.values]
     codes = np.concatenate([left.codes, right.codes + len(left.values)])
     # "GPT4" and "gpt4" are one system, unless a vote between them shows that case matters here.
@@ -164,12 +166,12 @@ def _criteria(column: Column) -> tuple[tuple[str, ...], Codes]:
 
 
 def _usual_spellings(names: list[str], codes: Codes) -> list[str]:
-    """Each name in the case that most rows give it."""
+    """Each name as most rows spell it."""
     counts: dict[str, int] = {}
     for name, count in zip(names, np.bincount(codes).tolist(), strict=True):
         counts[name] = counts.get(name, 0) + count
-    usual = {name.casefold(): name for name in sorted(counts, key=lambda name: (counts[name], name))}
-    return [usual[name.casefold()] for name in names]
+    usual = {fold(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return [usual[fold(name)] for name in names]
 
 
 def _coded(names: list[str], codes: Codes) -> tuple[tuple[str, ...], Codes]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from scoring.errors import InputError
 from scoring.formats.columns import Column
-from scoring.formats.labels import key, quoted, tidy
+from scoring.formats.labels import fold, key, quoted, tidy
 
 _TIE = 0.5
 _SIDES = {
@@ -58,6 +58,6 @@ def _system_codes(values: list[str], systems: tuple[str, ...]) -> NDArray[np.int
     exact = {name: code for code, name in enumerate(systems)}
     any_case: dict[str, int] = {}
     for name, code in exact.items():
-        any_case[name.casefold()] = -1 if name.casefold() in any_case else code
+        any_case[fold(name)] = -1 if fold(name) in any_case else code
     names = map(tidy, values)
-    return np.array([exact.get(name, any_case.get(name.casefold(), -1)) for name in names], dtype=np.int32)
+    return np.array([exact.get(name, any_case.get(fold(name), -1)) for name in names], dtype=np.int32)
