@@ -18,11 +18,12 @@ def read_pairings(records: Iterable[Record]) -> Corpus:
     seen: Counter[str] = Counter()
     repeats, with_images = [], []
     for record in records:
-        systems = _systems(record)
+        names = _judged_speakers(record)
         sides = record.children("dialogue_dicts", "dialogue")
         if len(sides) != 2:
             raise record.error(f'"dialogue_dicts" holds {len(sides)} dialogues. Give exactly two.')
-        conversations = (_conversation(sides[0], systems[0]), _conversation(sides[1], systems[1]))
+        (first, first_lines), (second, second_lines) = map(_conversation, sides, names)
+        systems, conversations = (first, second), (first_lines, second_lines)
         correct = _correct(record, systems)
         name = _content_id(systems, conversations, correct)
         seen[name] += 1
@@ -44,22 +45,25 @@ def read_self_chats(records: Iterable[Record], system: str) -> Corpus:
     return Corpus("ParlAI self-chats", conversations={system: chats})
 
 
-def _systems(record: Record) -> tuple[str, str]:
+def _judged_speakers(record: Record) -> tuple[str, str]:
     names = [tidy(record.as_text(name, "speakers_to_eval")) for name in record.values("speakers_to_eval")]
     if len(names) != 2 or not all(names) or fold(names[0]) == fold(names[1]):
         raise record.error(f'"speakers_to_eval" holds {listed(names)}. Give two different names.')
     return names[0], names[1]
 
 
-def _conversation(side: Record, system: str) -> Conversation:
+def _conversation(side: Record, system: str) -> tuple[str, Conversation]:
+    """Also gives the system as its turns spell it, so that a slip in the typed name makes no new system."""
     turns = [(tidy(turn.text("id")), turn.text("text")) for turn in side.children("dialogue", "turn")]
     speakers = list(dict.fromkeys(speaker for speaker, _ in turns))
-    if fold(system) not in map(fold, speakers):
+    spellings = Counter(speaker for speaker, _ in turns if fold(speaker) == fold(system))
+    if not spellings:
         raise side.error(
             f"the judged speaker {quoted(system)} never speaks; the turns' ids are {listed(speakers)}. "
             'Make "speakers_to_eval" name a speaker of each dialogue, in the order of "dialogue_dicts".'
         )
-    return tuple(Line(text, judged=fold(speaker) == fold(system)) for speaker, text in turns)
+    lines = tuple(Line(text, judged=speaker in spellings) for speaker, text in turns)
+    return system if system in spellings else spellings.most_common(1)[0][0], lines
 
 
 def _correct(record: Record, systems: tuple[str, str]) -> int | None:

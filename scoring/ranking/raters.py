@@ -22,10 +22,11 @@ Mask = NDArray[np.bool_]
 
 MIN_TASKS = 5
 SIDE_SHARE = 0.75  # of picks on one side
-SIDE_SURPLUS = 0.3  # beyond the other raters, on the scale from -1 (right) to 1 (left)
+SIDE_SURPLUS = 0.4  # beyond the other raters, on the scale from -1 (right) to 1 (left)
 SIDE_CHANCE = 0.025  # for each side
-SPEEDING = 1 / 3  # of the typical time
-HURRYING = 1 / 2  # of the typical time; speeding only with poor agreement as well
+SPEEDING = (1 / 4, 1 / 3)  # of the typical time; lower where the crowd's own pace varies widely
+SPEEDING_SPREADS = 2.5  # standard deviations of log time
+HURRYING = 1.5  # times that limit is speeding too, if agreement is poor
 MIN_SECONDS = 1.0
 LONGER_SHARE = 0.9
 LENGTH_GAP = 0.05  # of the longer response; a smaller difference can't be seen
@@ -135,14 +136,18 @@ def _check_speed(votes: Votes, screens: _Screens, doubtful: Mask) -> _Finding:
     median, tasks = _medians(seconds, screens), screens.count(seconds)
     # Speeders drag the typical time down, so take it again without them.
     usual = _typical(median, tasks)
-    usual = _typical(np.where(median >= SPEEDING * usual, median, math.nan), tasks)
-    limit = np.maximum(np.where(doubtful, HURRYING, SPEEDING) * usual, MIN_SECONDS)
+    usual = _typical(np.where(median >= SPEEDING[1] * usual, median, math.nan), tasks)
+    # The slower half has no speeders. Its median is 0.674 standard deviations up a log-normal curve.
+    slower = _typical(np.where(median >= usual, median, math.nan), tasks)
+    spread = math.log(slower / usual) / 0.674 if usual > 0 else 0.0
+    too_fast = usual * np.clip(math.exp(-SPEEDING_SPREADS * spread), *SPEEDING)
+    limit = np.maximum(np.where(doubtful, HURRYING, 1) * too_fast, MIN_SECONDS)
 
     def reason(rater: int) -> str:
         start = f"Took a median of {median[rater]:.1f} seconds per task"
         if median[rater] < MIN_SECONDS:
             return f"{start}, too little to read it."
-        also = "" if median[rater] < SPEEDING * usual else ", and agreed little with the others"
+        also = "" if median[rater] < too_fast else ", and agreed little with the others"
         return f"{start}, where the typical rater took {usual:.1f}{also}."
 
     # A column of zeros means that time wasn't recorded.

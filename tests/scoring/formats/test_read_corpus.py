@@ -120,6 +120,11 @@ def test_pairings(save):
     assert read_corpus(save(jsonl(pairing()))).pairings[0].id == second.id
 
 
+def test_a_judged_speaker_in_another_case_is_the_same_system(save):
+    [pair] = read_corpus(save(jsonl(pairing(speakers_to_eval=["X", " y"])))).pairings
+    assert pair.systems == ("x", "y")
+
+
 def test_images_are_reported(save):
     record = pairing()
     record["dialogue_dicts"][0]["dialogue"][0]["image_src"] = "cat.png"
