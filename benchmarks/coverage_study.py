@@ -66,9 +66,7 @@ EFFECTS = {
 
 def visible(design: Design, effects: Effects) -> Effects:
     """No method can allow for an effect without its column, or tell one rater's taste from the truth."""
-    return Effects(
-        effects.item * design.item_column, effects.rater * design.rater_column * (design.raters > 1)
-    )
+    return Effects(effects.item * design.item_column, effects.rater * design.rater_column * (design.raters > 1))
 
 
 def pairs(design: Design) -> NDArray[np.intp]:
@@ -91,13 +89,9 @@ def simulate(design: Design, effects: Effects, random: np.random.Generator) -> C
     race = random.exponential(1 / speed, (len(shown) // design.ratings, design.raters))
     rater = np.argsort(race, axis=1)[:, : design.ratings].ravel()
 
-    suits = np.linspace(0.6, -0.6, design.systems) + random.normal(
-        0, effects.item, (design.items, design.systems)
-    )
+    suits = np.linspace(0.6, -0.6, design.systems) + random.normal(0, effects.item, (design.items, design.systems))
     likes = random.normal(0, effects.rater, (design.raters, design.systems))
-    win, win_or_tie = chances(
-        design, suits[item, left] - suits[item, right] + likes[rater, left] - likes[rater, right]
-    )
+    win, win_or_tie = chances(design, suits[item, left] - suits[item, right] + likes[rater, left] - likes[rater, right])
     luck = random.random(len(shown))
     return Comparisons(
         systems=tuple(f"{number:02}" for number in range(design.systems)),

@@ -65,9 +65,7 @@ def time_choix(votes: Votes) -> tuple[float, Abilities]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, metavar="VOTES", help="also time these")
-    studies = {
-        "{} systems, {} items, votes per pair: {}".format(*study): simulate(*study) for study in STUDIES
-    }
+    studies = {"{} systems, {} items, votes per pair: {}".format(*study): simulate(*study) for study in STUDIES}
     studies |= {str(path): read_votes(path) for path in parser.parse_args().files}
     for warm_up in (time_ours, time_choix):  # imports are not timed
         warm_up(simulate(2, 1, 1))

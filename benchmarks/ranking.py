@@ -62,9 +62,7 @@ def time_evalica(path: Path, resamples: int) -> tuple[float, dict[str, float]]:
     seconds = []
     for count in (2, 2 + resamples):
         start = time.perf_counter()
-        fit = evalica.bootstrap(
-            method, *votes, n_resamples=count, bootstrap_method="percentile", random_state=0
-        )
+        fit = evalica.bootstrap(method, *votes, n_resamples=count, bootstrap_method="percentile", random_state=0)
         seconds.append(time.perf_counter() - start)
     logs = np.log(fit.result.scores)
     return (seconds[1] - seconds[0]) / resamples * RESAMPLES, dict(logs - logs.mean())

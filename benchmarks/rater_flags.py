@@ -133,9 +133,7 @@ def main() -> None:
     votes, _ = simulate(replace(Scenario(), raters=5000, tasks=67, items=5000, systems=20), seed=0)
     start = time.process_time()
     check_raters(votes)
-    print(
-        f"\n{len(votes):,} votes by {len(votes.raters):,} raters: {time.process_time() - start:.2f} s of CPU"
-    )
+    print(f"\n{len(votes):,} votes by {len(votes.raters):,} raters: {time.process_time() - start:.2f} s of CPU")
 
 
 if __name__ == "__main__":

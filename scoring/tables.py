@@ -128,9 +128,7 @@ def _abilities(analysis: Analysis) -> Layout:
                 ]
                 for system in systems
             ]
-            sections.append(
-                Section(result.criterion + (f", group {group}" if result.groups > 1 else ""), rows)
-            )
+            sections.append(Section(result.criterion + (f", group {group}" if result.groups > 1 else ""), rows))
         if result.unranked:
             rows = [[escape_tex(system), "", "", "", "0"] for system in result.unranked]
             sections.append(Section(f"{result.criterion}, not ranked", rows))

@@ -4,7 +4,7 @@ import math
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,9 +86,11 @@ class Votes:
             simulated=simulated,
         )
 
-    def where(self, keep: NDArray[np.bool_]) -> "Votes":
+    def where(self, keep: NDArray[np.bool_] | NDArray[np.intp]) -> "Votes":
         """The chosen votes. Names and codes stay as they are, so some names may have no vote left."""
-        columns = {name: value[keep] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        columns: dict[str, Any] = {
+            name: value[keep] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, **columns)
 
     def without_raters(self, names: Iterable[str]) -> "Votes":

@@ -64,9 +64,7 @@ def rank(
     if tables:
         tables.mkdir(parents=True, exist_ok=True)
 
-    with click.progressbar(
-        length=100, label="Fitting", file=sys.stderr, hidden=not sys.stderr.isatty()
-    ) as bar:
+    with click.progressbar(length=100, label="Fitting", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         analysis = analyse(
             votes,
             per_item=per_item,
@@ -161,9 +159,7 @@ def _criterion_summary(result: CriterionResult) -> Iterator[str]:
     yield f"  Pairs that differ (Holm's p < 0.05): {clear:,} of {len(result.wins) // 2:,}"
     yield "  Krippendorff's alpha: " + (f"none. {alpha.reason}" if alpha.reason else f"{alpha.alpha:z.3f}")
     yield "  Advantage of the left side: " + (
-        f"unknown. {bias.reason}"
-        if bias.reason
-        else f"{bias.log_odds:+z.3f} ({bias.low:+z.3f} to {bias.high:+z.3f})"
+        f"unknown. {bias.reason}" if bias.reason else f"{bias.log_odds:+z.3f} ({bias.low:+z.3f} to {bias.high:+z.3f})"
     )
 
 

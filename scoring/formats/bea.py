@@ -50,6 +50,4 @@ def _response(record: Record) -> Utterance:
     response = record.child(value, "response")
     # A test file may say who speaks next and withhold the text.
     withheld = set(value) <= {"speaker"}
-    return Utterance(
-        tidy(response.text("speaker", required=False)), response.text("text", required=not withheld)
-    )
+    return Utterance(tidy(response.text("speaker", required=False)), response.text("text", required=not withheld))

@@ -48,9 +48,7 @@ class Column:
             mark = _decimal_mark(text) or self._settle(index, text, marks, whole, decimal_comma)
             numbers[index] = number = _parse(text, mark)
             if not math.isfinite(number):
-                raise self.error(
-                    self.values[index], "not a number of zero or more. Correct it, or leave it blank."
-                )
+                raise self.error(self.values[index], "not a number of zero or more. Correct it, or leave it blank.")
         return numbers[self.codes]
 
     def _settle(self, index: int, text: str, marks: set[str], whole: bool, decimal_comma: bool) -> str:

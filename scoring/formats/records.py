@@ -218,7 +218,5 @@ def _depth(value: object) -> int:
     depth, level = 0, [value]
     while containers := [item for item in level if isinstance(item, list | dict)]:
         depth += 1
-        level = [
-            inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)
-        ]
+        level = [inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)]
     return depth

@@ -68,9 +68,7 @@ def read_responses(table: Table, columns: Columns) -> Corpus:
 
     others = [index for index in range(len(table.header)) if index not in (dialogue, identifier, reference)]
     for index in [_position(table, name) for name in columns.systems] or others:
-        texts = {
-            item: text for item, (_, cells) in zip(ids, rows, strict=True) if (text := cells[index].strip())
-        }
+        texts = {item: text for item, (_, cells) in zip(ids, rows, strict=True) if (text := cells[index].strip())}
         name = table.header[index]
         if not columns.systems and key(name) in _NOTES:
             corpus.warnings.append(f"the column {quoted(name)} is taken for notes, not for a system.")
@@ -81,9 +79,7 @@ def read_responses(table: Table, columns: Columns) -> Corpus:
 
 def _position(table: Table, name: str) -> int:
     exact = [index for index, column in enumerate(table.header) if column == tidy(name)]
-    found = exact or [
-        index for index, column in enumerate(table.header) if column and key(column) == key(name)
-    ]
+    found = exact or [index for index, column in enumerate(table.header) if column and key(column) == key(name)]
     if not found:
         names = listed(column_names(table))
         raise InputError(f"{table.name} has no column {quoted(name)}. Choose one of {names}.")
@@ -94,9 +90,7 @@ def _position(table: Table, name: str) -> int:
 
 def _usual_columns(table: Table, usual: Sequence[str], taken: list[int]) -> list[int]:
     keys = [key(name) for name in table.header]
-    return [
-        index for name in usual for index, found in enumerate(keys) if found == name and index not in taken
-    ]
+    return [index for name in usual for index, found in enumerate(keys) if found == name and index not in taken]
 
 
 def _role_column(table: Table, chosen: str | None, usual: Sequence[str], taken: list[int]) -> int | None:
@@ -126,8 +120,7 @@ def _ids(table: Table, rows: list[Row], column: int | None) -> list[str]:
             raise InputError(f"{table.name}, {place}: the id is blank. Fill it in, or remove the row.")
         if item in places:
             raise InputError(
-                f"{table.name}, {place}: the id {quoted(item)} is also on {places[item]}. "
-                "Give each its own id."
+                f"{table.name}, {place}: the id {quoted(item)} is also on {places[item]}. Give each its own id."
             )
         places[item] = place
     return list(places)
@@ -141,9 +134,7 @@ def _add_system(corpus: Corpus, table: Table, index: int, texts: dict[str, str])
     system = table.header[index]
     if not system or not texts:
         lack = "responses" if system else "name"
-        corpus.warnings.append(
-            f"the column {quoted(system) if system else index + 1} has no {lack} and is left out."
-        )
+        corpus.warnings.append(f"the column {quoted(system) if system else index + 1} has no {lack} and is left out.")
         return
     if system in corpus.responses:
         raise InputError(f"{table.name}: two columns are called {quoted(system)}. Rename one.")

@@ -56,9 +56,7 @@ def open_source(path: Path) -> Source:
                 f"{name} can't be unpacked: it is cut short, damaged or has a password. "
                 "Copy or pack it again, or give the unpacked file."
             ) from error
-    raise InputError(
-        f"{name} is packed more than {limits.MAX_PACKING} times over, the limit. Unpack it first."
-    )
+    raise InputError(f"{name} is packed more than {limits.MAX_PACKING} times over, the limit. Unpack it first.")
 
 
 def _read_file(path: Path, name: str) -> bytes:
@@ -70,9 +68,7 @@ def _read_file(path: Path, name: str) -> bytes:
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise InputError(f"{name} doesn't exist. Check its name and folder.") from error
     except OSError as error:
-        raise InputError(
-            f"{name} can't be read ({error.strerror}). Check its name and permissions."
-        ) from error
+        raise InputError(f"{name} can't be read ({error.strerror}). Check its name and permissions.") from error
 
 
 def _read_capped(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:

@@ -76,9 +76,7 @@ class Table:
                 continue
             yield place, cells if len(cells) == width else self._fitted(place, cells)
         if short_row and self.grid.ends_mid_line:
-            raise InputError(
-                f"{self.name}, {short_row}: the file ends in the middle of a row. Copy it again."
-            )
+            raise InputError(f"{self.name}, {short_row}: the file ends in the middle of a row. Copy it again.")
 
     def _fitted(self, place: str, cells: list[str]) -> list[str]:
         width = len(self.header)
@@ -118,9 +116,7 @@ def read_table(source: Source, known: Collection[str]) -> Table:
             "Join them, or hide or delete all but one."
         )
     if len(table.header) > limits.MAX_COLUMNS:
-        raise InputError(
-            f"{source.name} has more than {limits.MAX_COLUMNS:,} columns, the limit. Remove some."
-        )
+        raise InputError(f"{source.name} has more than {limits.MAX_COLUMNS:,} columns, the limit. Remove some.")
     return table
 
 

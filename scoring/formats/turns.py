@@ -10,17 +10,13 @@ _JSON_LIST = re.compile(r"""\[\s*(?:\{\s*["']|".*"[\s,]*\]\Z)""", re.DOTALL)
 _SPEAKER_FIELDS = ("speaker", "role", "from", "id")
 _TEXT_FIELDS = ("text", "content", "value")
 # One or two words and a colon. "https://" and "at 10:30" aren't labels.
-_LABEL = re.compile(
-    r"^[ \t]*([^\W\d_][\w.'’-]{0,24}(?: \w{1,24})?)[ \xa0]?[:：](?!//|(?<=\d:)\d)", re.MULTILINE
-)
+_LABEL = re.compile(r"^[ \t]*([^\W\d_][\w.'’-]{0,24}(?: \w{1,24})?)[ \xa0]?[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
 _ROLE = re.compile(
     r"(?:teacher|tutor|student|learner|user|assistant|system|human|ai|bot|agent|customer|speaker|person)"
     r"(?:[ _]?\d+| \w)?",
     re.IGNORECASE,
 )
-_HEADING = re.compile(
-    r"(?:step|note|hint|example|solution|answer|final answer|total)(?: \d+)?", re.IGNORECASE
-)
+_HEADING = re.compile(r"(?:step|note|hint|example|solution|answer|final answer|total)(?: \d+)?", re.IGNORECASE)
 
 
 def split_turns(cell: str, name: str, place: str) -> tuple[Utterance, ...]:
@@ -34,9 +30,7 @@ def split_turns(cell: str, name: str, place: str) -> tuple[Utterance, ...]:
     if not labels:
         return (Utterance("", text),)
     ends = [label.start() for label in labels[1:]] + [len(text)]
-    turns = [
-        Utterance(label[1], text[label.end() : end].strip()) for label, end in zip(labels, ends, strict=True)
-    ]
+    turns = [Utterance(label[1], text[label.end() : end].strip()) for label, end in zip(labels, ends, strict=True)]
     preamble = text[: labels[0].start()].strip()
     return (Utterance("", preamble), *turns) if preamble else tuple(turns)
 

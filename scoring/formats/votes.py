@@ -142,9 +142,7 @@ def _systems(left: Column, right: Column) -> tuple[tuple[str, ...], Codes, Codes
     for column in (left, right):
         for value in column.values:
             if not tidy(value):
-                raise column.error(
-                    value, "blank. Name the system, or remove the row if it is a note or a total."
-                )
+                raise column.error(value, "blank. Name the system, or remove the row if it is a note or a total.")
     names = [tidy(value) for value in left.values + right.values]
     codes = np.concatenate([left.codes, right.codes + len(left.values)])
     # "GPT4" and "gpt4" are one system, unless a vote between them shows that case matters here.

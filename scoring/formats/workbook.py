@@ -61,6 +61,4 @@ def _reporting_damage(name: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip, XML and number parsers raise
-        raise InputError(
-            f"{name} is a damaged workbook. Open it and save it again, as xlsx or CSV."
-        ) from error
+        raise InputError(f"{name} is a damaged workbook. Open it and save it again, as xlsx or CSV.") from error

@@ -61,9 +61,7 @@ def _draw_panel(axes: Axes, result: CriterionResult, rows: list[Row], numbered: 
         for cell in result.wins:
             text = f"{100 * cell.rate:.0f}{'*' if cell.p_holm < LEVEL else ''}"
             position = (place[cell.opponent], place[cell.system])
-            axes.text(
-                *position, text, ha="center", va="center", fontsize=7, color=ink(cell.rate), in_layout=False
-            )
+            axes.text(*position, text, ha="center", va="center", fontsize=7, color=ink(cell.rate), in_layout=False)
     elif clear := [cell for cell in result.wins if cell.p_holm < LEVEL]:
         across, down = [place[cell.opponent] for cell in clear], [place[cell.system] for cell in clear]
         axes.scatter(across, down, 4, [ink(cell.rate) for cell in clear], linewidths=0)

@@ -27,9 +27,7 @@ def draw_intervals(figure: Figure, analysis: Analysis, labels: Labels) -> None:
         shades = [colours[system.system] for system in systems]
         axes.axvline(0, color=MUTED, linewidth=0.6, linestyle=(0, (3, 3)), zorder=1)
         axes.hlines(places, [s.low for s in systems], [s.high for s in systems], shades, linewidth=2)
-        axes.scatter(
-            [s.ability for s in systems], places, 22, shades, edgecolors=INK, linewidths=0.6, zorder=3
-        )
+        axes.scatter([s.ability for s in systems], places, 22, shades, edgecolors=INK, linewidths=0.6, zorder=3)
         for place, system in zip(places, systems, strict=True):
             beside = axes.get_yaxis_transform()
             axes.text(1.02, place, system.rank_range, transform=beside, va="center", color=MUTED, fontsize=7)

@@ -49,9 +49,7 @@ def analyse(
         raise InputError("Per-item fits need the item of each vote. Add an item column, or do without them.")
     parts = _by_criterion(usable, criteria_order)
     systems = {name for part in parts.values() for name in part.systems}
-    steps = len(parts) + per_item * sum(
-        count_known(group.item) for part in parts.values() for group in part.groups
-    )
+    steps = len(parts) + per_item * sum(count_known(group.item) for part in parts.values() for group in part.groups)
     advance = _progress_counter(steps + 1, progress)
 
     criteria, items, cautions = [], [], {}
@@ -95,9 +93,7 @@ def analyse(
 def point_estimates(votes: Votes) -> dict[str, list[dict[str, float]]]:
     """The abilities of `analyse` and nothing else: by criterion, then connected group, then system."""
     return {
-        name: [
-            dict(zip(group.systems, fit_abilities(group.wins).tolist(), strict=True)) for group in part.groups
-        ]
+        name: [dict(zip(group.systems, fit_abilities(group.wins).tolist(), strict=True)) for group in part.groups]
         for name, part in _by_criterion(_usable(votes), ()).items()
     }
 
@@ -135,9 +131,7 @@ def _by_criterion(votes: Votes, order: Sequence[str]) -> dict[str, Comparisons]:
     return {name: Comparisons.of(votes, votes.criterion == codes[name]) for name in names}
 
 
-def _criterion_result(
-    name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int
-) -> CriterionResult:
+def _criterion_result(name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int) -> CriterionResult:
     clusters = Clusters.of(votes)
     groups = votes.groups
     systems = []
@@ -157,9 +151,7 @@ def _criterion_result(
     )
 
 
-def rank_group(
-    group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int
-) -> list[SystemResult]:
+def rank_group(group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int) -> list[SystemResult]:
     """Connected systems, best first."""
     abilities = fit_abilities(group.wins)
     margin, best, worst = uncertainty(group, clusters, abilities, resamples, seed)

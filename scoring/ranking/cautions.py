@@ -80,9 +80,7 @@ def ranking_cautions(votes: Comparisons, result: CriterionResult) -> list[str]:
         elif count == 1:
             cautions.append(f"There is only one {noun}, so intervals and tests say nothing of other {noun}s.")
         elif count < FEWEST_FOR_TESTS:
-            cautions.append(
-                f"There are only {count} {noun}s, so intervals and tests may overstate the evidence."
-            )
+            cautions.append(f"There are only {count} {noun}s, so intervals and tests may overstate the evidence.")
     return cautions
 
 
@@ -109,9 +107,7 @@ def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str
             "so the per-item ranks there rest partly on the prior."
         )
     if 2 * (len(votes) - blank) < 3 * len(results):
-        cautions.append(
-            "Responses have fewer than 3 votes on average, so per-item ranks stay near the middle."
-        )
+        cautions.append("Responses have fewer than 3 votes on average, so per-item ranks stay near the middle.")
     return cautions
 
 

@@ -92,9 +92,7 @@ def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Fl
     return variance, np.divide(1, doubt, out=np.full_like(variance, np.inf), where=doubt > 0)
 
 
-def margin_of_error(
-    independent: Floats, spreads: Sequence[Spread], quantile: Floats | float = UPPER
-) -> Floats:
+def margin_of_error(independent: Floats, spreads: Sequence[Spread], quantile: Floats | float = UPPER) -> Floats:
     """Half the width of an interval, by default of 95%."""
     variance, freedom = two_way_variance(independent, spreads)
     return stdtrit(freedom, quantile) * np.sqrt(variance)

@@ -76,7 +76,7 @@ def in_fixed_order(votes: Votes) -> Votes:
     # One combined key sorts several times as fast as six.
     fits = math.prod(shape) < np.iinfo(np.intp).max
     order = np.argsort(np.ravel_multi_index(keys, shape)) if fits else np.lexsort(keys[::-1])
-    return votes.where(order)  # type: ignore[arg-type]
+    return votes.where(order)
 
 
 def renumber(codes: Codes) -> Codes:

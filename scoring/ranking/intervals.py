@@ -53,9 +53,7 @@ class _ClusterSums(NamedTuple):
         return cls(sums, products, count_clusters(sizes, (singles + singles.T).sum(axis=1)))
 
 
-def uncertainty(
-    votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int
-) -> Uncertainty:
+def uncertainty(votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int) -> Uncertainty:
     """For connected systems and their fitted abilities."""
     prior = bt.prior_wins(votes.wins)
     chances = bt.win_chances(abilities)

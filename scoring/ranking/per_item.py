@@ -12,9 +12,7 @@ from scoring.ranking.results import ItemResult
 from scoring.votes import UNKNOWN
 
 
-def fit_items(
-    votes: Comparisons, criterion: str, items: Sequence[str], seed: int
-) -> Iterator[list[ItemResult]]:
+def fit_items(votes: Comparisons, criterion: str, items: Sequence[str], seed: int) -> Iterator[list[ItemResult]]:
     """The results of one item after another. Votes without an item are left out."""
     known = votes.item != UNKNOWN
     shape = (max(len(items), 1), votes.size, votes.size)

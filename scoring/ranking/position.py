@@ -21,9 +21,7 @@ def position_bias(votes: Comparisons, clusters: Clusters) -> PositionBias:
     count, wins = shown[left, right], votes.tally(votes.score)[left, right]
     _, group = connected_components(shown, directed=False)
     free = np.delete(np.arange(votes.size), np.unique(group, return_index=True)[1])  # one of a group is 0
-    design = sparse.hstack(
-        [bt.pair_design(left, right, votes.size)[:, free], np.ones((len(left), 1))]
-    ).tocsr()
+    design = sparse.hstack([bt.pair_design(left, right, votes.size)[:, free], np.ones((len(left), 1))]).tocsr()
     if np.linalg.matrix_rank((design.T @ design).toarray(), hermitian=True) < design.shape[1]:
         return PositionBias(log_odds=None, left_share=left_share, reason=CONFOUNDED)
 

@@ -124,6 +124,4 @@ def _summary(abilities: Draws, weights: Floats) -> Posterior:
     rank = np.array([1 + (abilities > own).sum(axis=0, dtype=np.int16) @ weights for own in abilities])
     means = abilities @ weights
     # Votes say nothing about the abilities' sum, so its mean is exactly the prior's, 0.
-    return Posterior(
-        means - means.mean(), ordered[:, tail], ordered[:, -1 - tail], np.minimum(rank, len(rank))
-    )
+    return Posterior(means - means.mean(), ordered[:, tail], ordered[:, -1 - tail], np.minimum(rank, len(rank)))

@@ -44,9 +44,7 @@ def test_three_columns_give_the_contracts_json_and_warnings_stay_out_of_it():
 
 def test_per_item_results_exclusions_and_options():
     Path("out.txt").write_text("r0\nnobody\n")
-    result = rank(
-        "votes.csv", "--per-item", "--exclude-raters=out.txt", "--seed=4", "--resamples=50", "--json"
-    )
+    result = rank("votes.csv", "--per-item", "--exclude-raters=out.txt", "--seed=4", "--resamples=50", "--json")
     output = json.loads(result.stdout)
     assert output["items"][0].keys() >= {"criterion", "item", "system", "ability", "rank"}
     assert [row["rater"] for row in output["raters"]] == [f"r{n}" for n in range(1, 10)]

@@ -30,9 +30,7 @@ def test_csv_keeps_every_digit_and_disarms_formulas(analysis):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_table_is_signed_and_marked(analysis, name):
-    assert {(row["signature"], row["simulated"]) for row in read(analysis, name)} == {
-        (analysis.signature, "true")
-    }
+    assert {(row["signature"], row["simulated"]) for row in read(analysis, name)} == {(analysis.signature, "true")}
     tex = render_table(analysis, name, "tex")
     assert tex.startswith(f"% {analysis.signature}\n")
     assert "SIMULATED" in tex

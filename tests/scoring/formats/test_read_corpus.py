@@ -13,9 +13,7 @@ def jsonl(*records):
 
 
 def pairing(first="x", second="y", **fields):
-    sides = [
-        {"dialogue": [{"id": "human", "text": "Hi"}, {"id": name, "text": "Yo"}]} for name in (first, second)
-    ]
+    sides = [{"dialogue": [{"id": "human", "text": "Hi"}, {"id": name, "text": "Yo"}]} for name in (first, second)]
     return {"speakers_to_eval": [first, second], "dialogue_dicts": sides} | fields
 
 

@@ -17,9 +17,7 @@ def test_three_columns_are_enough(save):
 
 def test_arena_records(save):
     line = '{"question_id": %s, "model_a": "x", "model_b": "y", "winner": "%s", "judge": 1, "chat": [{}]}\n'
-    votes = read_votes(
-        save(line % (7, "model_a") + line % ('"7"', "tie (bothbad)") + line % (7.0, "model_b"))
-    )
+    votes = read_votes(save(line % (7, "model_a") + line % ('"7"', "tie (bothbad)") + line % (7.0, "model_b")))
     assert (votes.items, votes.raters, votes.score.tolist()) == (("7",), ("1",), [1, 0.5, 0])
 
 

@@ -125,9 +125,7 @@ def test_json(save, form):
 
 @pytest.mark.parametrize("form", TEXT_FORMS)
 def test_text(save, form):
-    assert (
-        read_text(save(TEXT_FORMS[form]("title: Café’s\nslug: x\n"))).lstrip() == "title: Café’s\nslug: x\n"
-    )
+    assert read_text(save(TEXT_FORMS[form]("title: Café’s\nslug: x\n"))).lstrip() == "title: Café’s\nslug: x\n"
     assert read_rater_list(save(TEXT_FORMS[form]("José\n007\nNA\n"))) == ["José", "007", "NA"]
 
 

@@ -18,9 +18,7 @@ def study(abilities, items=30, raters=10, bias=0.0, seed=0, **fields):
         for rater in range(raters):
             left, right = (list(abilities)[code] for code in random.permutation(len(abilities))[:2])
             won = random.random() < expit(bias + abilities[left] - abilities[right])
-            rows.append(
-                Vote(left, right, "left" if won else "right", f"i{item}", rater=f"r{rater}", **fields)
-            )
+            rows.append(Vote(left, right, "left" if won else "right", f"i{item}", rater=f"r{rater}", **fields))
     return rows
 
 

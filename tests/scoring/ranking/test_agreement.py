@@ -18,9 +18,7 @@ def test_krippendorffs_own_example():
 
 def test_two_systems_match_evalica():
     rows = study({"a": 1, "b": 0}, raters=4)
-    winners = np.array(
-        [(row.left if row.winner == "left" else row.right) == "a" for row in rows], dtype=float
-    )
+    winners = np.array([(row.left if row.winner == "left" else row.right) == "a" for row in rows], dtype=float)
     expected = evalica.alpha(pd.DataFrame(winners.reshape(-1, 4).T)).alpha
     assert result_of(rows).agreement.alpha == pytest.approx(expected)
 

@@ -51,9 +51,7 @@ def test_mirroring_the_screen_changes_only_the_position_bias(rows):
     for ours, theirs in zip(analysed(rows).criteria, analysed(mirrored).criteria, strict=True):
         assert [s.ability for s in ours.systems] == pytest.approx([s.ability for s in theirs.systems])
         assert [cell.p for cell in ours.wins] == pytest.approx([cell.p for cell in theirs.wins])
-        assert (ours.position_bias.log_odds or 0) == pytest.approx(
-            -(theirs.position_bias.log_odds or 0), abs=1e-6
-        )
+        assert (ours.position_bias.log_odds or 0) == pytest.approx(-(theirs.position_bias.log_odds or 0), abs=1e-6)
 
 
 def test_the_seed_moves_intervals_a_little_and_abilities_not_at_all():

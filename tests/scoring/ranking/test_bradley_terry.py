@@ -17,9 +17,7 @@ def abilities(rows):
     return group
 
 
-@pytest.mark.parametrize(
-    ("wins", "losses", "ties"), [(75, 25, 0), (10, 0, 0), (1, 0, 0), (6, 2, 4), (0, 0, 3)]
-)
+@pytest.mark.parametrize(("wins", "losses", "ties"), [(75, 25, 0), (10, 0, 0), (1, 0, 0), (6, 2, 4), (0, 0, 3)])
 def test_two_systems_get_haldanes_log_odds(wins, losses, ties):
     gap = math.log((wins + ties / 2 + 0.5) / (losses + ties / 2 + 0.5))
     assert abilities(record("a", "b", wins, losses, ties)) == pytest.approx({"a": gap / 2, "b": -gap / 2})

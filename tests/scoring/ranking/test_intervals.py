@@ -38,9 +38,7 @@ def test_copies_of_a_vote_add_no_evidence(shared):
 
 def test_few_items_give_the_t_interval_of_their_win_rates():
     wins = np.array([20, 35, 50, 50, 65, 80])
-    rows = [
-        row for n, won in enumerate(wins) for row in record("a", "b", won * 10, 1000 - won * 10, item=str(n))
-    ]
+    rows = [row for n, won in enumerate(wins) for row in record("a", "b", won * 10, 1000 - won * 10, item=str(n))]
     low, high = stats.ttest_1samp(wins / 100, 0.5).confidence_interval()
     # At even odds, a gap in log odds is four times that in win rate, and each system takes half.
     assert margin(systems_of(rows, resamples=20_000)["a"]) == pytest.approx(high - low, rel=0.02)

@@ -23,9 +23,7 @@ def test_the_teacher_test_matches_its_published_fits(real_data):
         assert np.mean([abs(getattr(ours[key], field) - float(theirs[key][field])) for key in ours]) <= limit
 
     def helpfulness(system):
-        return np.mean(
-            [row.ability for row in ours.values() if (row.criterion, row.system) == ("help", system)]
-        )
+        return np.mean([row.ability for row in ours.values() if (row.criterion, row.system) == ("help", system)])
 
     assert helpfulness("blender_9B") - helpfulness("Teacher") == pytest.approx(-0.75, abs=0.05)
     assert helpfulness("GPT-3 Davinci") - helpfulness("Teacher") == pytest.approx(-0.93, abs=0.05)
@@ -68,11 +66,7 @@ def test_a_hundred_systems_with_one_sided_votes_stay_right():
 
 
 def test_items_with_different_numbers_of_systems_are_pointed_out():
-    rows = (
-        record("a", "b", 3, item="two")
-        + record("a", "b", 3, item="three")
-        + record("b", "c", 3, item="three")
-    )
+    rows = record("a", "b", 3, item="two") + record("a", "b", 3, item="three") + record("b", "c", 3, item="three")
     analysis = analysed(rows, per_item=True)
     assert {row.item: row.out_of for row in analysis.items} == {"two": 2, "three": 3}
     assert any("different numbers of systems (2 to 3)" in warning for warning in analysis.warnings)

@@ -33,9 +33,7 @@ def among_careful_raters(votes, **options):
 
 def test_figures():
     criteria = ("help", "speak", "understand")
-    check = among_careful_raters(
-        record("z", careful, tasks=20, seconds=25, criteria=criteria), criteria=criteria
-    )
+    check = among_careful_raters(record("z", careful, tasks=20, seconds=25, criteria=criteria), criteria=criteria)
     assert (check.votes, check.tasks, check.median_seconds) == (60, 20, 25)
     assert (check.left_share, check.longer_share, check.agreement, check.flags) == (0.5, 0.5, 1, [])
 
@@ -92,9 +90,7 @@ def test_any_votes_give_finite_figures(rows):
     assert sum(check.votes for check in check_raters(votes)) == sum(bool(rater) for *_, rater in rows)
 
 
-@pytest.mark.parametrize(
-    "name", ["one criterion", "three criteria", "one criterion, no times", "little overlap"]
-)
+@pytest.mark.parametrize("name", ["one criterion", "three criteria", "one criterion, no times", "little overlap"])
 def test_simulated_crowds(name):
     rates = flag_rates(SCENARIOS[name], range(1000, 1020))
     assert rates["honest"] <= 0.05
