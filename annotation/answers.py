@@ -1,0 +1,95 @@
+"""Takes a participant's answer: once, whole, and whenever it arrives."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django import forms
+from django.db import transaction
+from django.utils import timezone
+
+from annotation import slots
+from annotation.assignment import lock
+from annotation.definition import StudyDefinition
+from annotation.enrolment import leave
+from annotation.exclusions import exclude
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Assignment, Enrolment, Task
+
+PRACTICE_TRIES = 2
+State = Assignment.State
+
+
+class Feedback(NamedTuple):
+    passed: bool
+    explanation: str
+
+
+class InvalidAnswer(Exception):
+    def __init__(self, form: forms.Form) -> None:
+        super().__init__(form.errors.as_text())
+        self.form = form
+
+
+def submit(enrolment: Enrolment, assignment: Assignment, data: Mapping[str, Any], now: datetime | None = None) -> bool:
+    """Store the answer to one of this enrolment's assignments. False means that it already had one, which stands."""
+    if assignment.state in Assignment.ANSWERED:
+        return False
+    now = now or timezone.now()
+    kind, definition = kind_of(enrolment.study), definition_of(enrolment.study)
+    form = kind.form(definition, data)
+    if not form.is_valid():
+        raise InvalidAnswer(form)
+    with transaction.atomic():
+        lock(enrolment)
+        if not _end_lease(enrolment, assignment, now):
+            return False
+        outcome = kind.record(definition, assignment, form.cleaned_data)
+        if outcome.passed is not None or outcome.reason:
+            assignment.passed, assignment.reason = outcome.passed, outcome.reason
+            assignment.save(update_fields=["passed", "reason"])
+        if outcome.passed is False:
+            _after_failed_check(enrolment, assignment, definition, now)
+        if enrolment.stage == Enrolment.Stage.NO_WORK and assignment.task.role == Task.Role.REGULAR:
+            # Their answer came from an old tab after they were sent away, so they did work after all.
+            enrolment.stage = Enrolment.Stage.FINISHED
+            enrolment.save(update_fields=["stage"])
+    return True
+
+
+def practice_feedback(enrolment: Enrolment) -> Feedback | None:
+    """How their last answer went, if it was to a practice task. No other task ever gives its answer away."""
+    answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED).select_related("task")
+    last = answered.order_by("answered_at", "pk").last()
+    return Feedback(bool(last.passed), last.task.feedback) if last and last.task.role == Task.Role.PRACTICE else None
+
+
+def _end_lease(enrolment: Enrolment, assignment: Assignment, now: datetime) -> bool:
+    row = Assignment.objects.filter(pk=assignment.pk)
+    timing = {"answered_at": now, "seconds": round(max((now - assignment.leased_at).total_seconds(), 0), 3)}
+    if row.filter(state=State.LEASED).update(state=State.DONE, **timing):
+        assignment.state = State.DONE
+        return True
+    # The enrolment is locked, and only its own requests move an assignment on from expired.
+    if not row.filter(state=State.EXPIRED).exists():
+        return False
+    if enrolment.excluded:
+        assignment.state = State.EXCLUDED
+    else:
+        assignment.state = State.DONE if slots.retake(assignment) else State.LATE
+    row.update(state=assignment.state, **timing)
+    return True
+
+
+def _after_failed_check(
+    enrolment: Enrolment, assignment: Assignment, definition: StudyDefinition, now: datetime
+) -> None:
+    if enrolment.stage != Enrolment.Stage.WORKING:
+        return
+    if assignment.task.role == Task.Role.PRACTICE and assignment.attempt >= PRACTICE_TRIES:
+        leave(enrolment, Enrolment.Stage.FAILED_PRACTICE, now)
+    elif assignment.task.role == Task.Role.ATTENTION:
+        failures = enrolment.assignments.filter(task__role=Task.Role.ATTENTION, passed=False).count()
+        if failures >= definition.attention_failures:
+            leave(enrolment, Enrolment.Stage.FAILED_CHECKS, now)
+            exclude(enrolment, None, f"Attention checks failed: {failures}.")

@@ -1,0 +1,111 @@
+"""The settings that every study has. The study file, the form and the API are views of these models."""
+
+import re
+from abc import abstractmethod
+from decimal import Decimal
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from annotation.tokens import new_completion_code
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("Remove the NUL character from this text.")
+    return text
+
+
+def _slug(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}", text):
+        raise ValueError("Use up to 80 letters, digits, hyphens and underscores, such as my-study.")
+    return text
+
+
+Text = Annotated[str, Field(max_length=100_000), AfterValidator(_storable)]
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_storable)]
+FileName = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_storable)]
+Slug = Annotated[str, AfterValidator(_slug)]
+Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$", default_factory=new_completion_code)]
+
+
+class Settings(BaseModel):
+    # A misspelt setting must not fall back to its default in silence.
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class CompletionCodes(Settings):
+    """One code for each way out, named as the enrolment's stages are."""
+
+    finished: Code
+    declined: Code
+    failed_practice: Code
+    failed_checks: Code
+    no_work: Code
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        codes = list(self.model_dump().values())
+        if len(set(codes)) < len(codes):
+            raise ValueError("Give each way out a code of its own.")
+        return self
+
+
+class Pay(Settings):
+    reward: Annotated[Decimal, Field(gt=0, le=1000, decimal_places=2)] | None = None  # per participant
+    currency: Literal["GBP", "USD"] = "GBP"
+    minutes: Annotated[int, Field(ge=1, le=1440)] | None = None  # the time that participants are told
+
+
+class StudyDefinition(Settings):
+    slug: Slug
+    kind: str
+    title: Annotated[str, Field(max_length=200), AfterValidator(_storable)] = ""
+    language: Literal["en", "es"] = "en"
+    entry: Literal["open", "invitation", "prolific"] = "open"
+    ratings_per_task: Annotated[int, Field(ge=1, le=1000)] = 3
+    tasks_per_rater: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    repeat_items: bool = False
+    lease_minutes: Annotated[float, Field(gt=0, le=10_080)] = 20
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    consent: Text = ""
+    instructions: Text = ""
+    ask_comments: bool = True
+    attention_failures: Annotated[int, Field(ge=1, le=1000)] = 2
+    keep_out: tuple[Slug, ...] = ()
+    pay: Pay = Pay()
+    codes: CompletionCodes = Field(default_factory=lambda: CompletionCodes.model_validate({}))
+
+    # These can change after launch, because no answer already given depends on them.
+    LIVE_SETTINGS: ClassVar[frozenset[str]] = frozenset(
+        {
+            "title",
+            "tasks_per_rater",
+            "lease_minutes",
+            "consent",
+            "instructions",
+            "ask_comments",
+            "attention_failures",
+            "keep_out",
+            "pay",
+            "codes",
+        }
+    )
+
+    @model_validator(mode="after")
+    def _fixed_reward_needs_fixed_work(self) -> Self:
+        if self.entry == "prolific" and self.tasks_per_rater is None:
+            raise ValueError("Prolific pays a fixed reward, so set tasks_per_rater.")
+        return self
+
+    @abstractmethod
+    def file_names(self) -> list[str]:
+        """The input files that this definition mentions."""
+
+    @abstractmethod
+    def with_files(self, data: str | None, systems: list[str]) -> dict[str, object]:
+        """The settings to change so that the study uses these uploads too."""
+
+    @abstractmethod
+    def without_file(self, name: str) -> dict[str, object]:
+        """The settings to change so that the study no longer uses a file."""

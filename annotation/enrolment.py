@@ -1,0 +1,176 @@
+"""A participant's way into a study, through it and out of it."""
+
+import logging
+import secrets
+from datetime import datetime
+from enum import StrEnum
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.assignment import Lease, claim, has_work, lock, release_lease
+from annotation.kinds import definition_of
+from annotation.models import Assignment, Enrolment, Participant, Study, Task
+from scoring.errors import InputError
+
+log = logging.getLogger(__name__)
+Stage = Enrolment.Stage
+MAX_COMMENTS_LENGTH = 10_000
+
+
+class Refusal(StrEnum):
+    NOT_OPEN = "not_open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    FULL = "full"
+    TOOK_PART = "took_part"
+    NEEDS_INVITATION = "needs_invitation"
+    NEEDS_PROLIFIC = "needs_prolific"
+    STARTED_ELSEWHERE = "started_elsewhere"
+    UNVERIFIED = "unverified"
+    CANNOT_VERIFY = "cannot_verify"
+
+
+class Refused(Exception):
+    """Somebody can't come in. Raising this logs why."""
+
+    def __init__(self, study: Study, reason: Refusal) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        log.info("Study %s turned someone away: %s", study.slug, reason)
+
+
+def admit(study: Study, participant: Participant | None = None, now: datetime | None = None) -> None:
+    """Raise Refused unless this person, or a stranger, could start now."""
+    shut = {
+        Study.State.DRAFT: Refusal.NOT_OPEN,
+        Study.State.PAUSED: Refusal.PAUSED,
+        Study.State.CLOSED: Refusal.CLOSED,
+    }
+    if study.state in shut:
+        raise Refused(study, shut[Study.State(study.state)])
+    if study.simulated and (participant is None or participant.source != Participant.Source.SIMULATED):
+        raise Refused(study, Refusal.NOT_OPEN)
+    if participant and _took_part_earlier(study, participant):
+        raise Refused(study, Refusal.TOOK_PART)
+    if not has_work(study, now=now):
+        raise Refused(study, Refusal.FULL)
+
+
+def _took_part_earlier(study: Study, participant: Participant) -> bool:
+    earlier = participant.enrolments.filter(study__slug__in=definition_of(study).keep_out, consented_at__isnull=False)
+    return earlier.exclude(study=study).exists()
+
+
+def enrol(study: Study, source: str, external_id: str, *, submission_id: str = "", verified: bool = False) -> Enrolment:
+    """This person's enrolment, new or not. It holds no work, and nothing is promised until they consent."""
+    participant, _ = Participant.objects.get_or_create(project=study.project, source=source, external_id=external_id)
+    new = {"seed": secrets.randbits(31), "submission_id": submission_id, "verified": verified}
+    enrolment, _ = Enrolment.objects.get_or_create(study=study, participant=participant, defaults=new)
+    enrolment.study = study
+    return enrolment
+
+
+@transaction.atomic
+def invite(study: Study, names: list[str]) -> list[Enrolment]:
+    """An enrolment, and so a personal link, for each name. Inviting someone again gives the same link."""
+    if study.simulated:
+        raise InputError("A rehearsal is for simulated participants. Invite people to the real study.")
+    wanted = list(dict.fromkeys(name.strip() for name in names if name.strip()))
+    if unfit := [name for name in wanted if len(name) > 200 or not name.isprintable()]:
+        raise InputError(f"{unfit[0][:40]!r} is not a name. Give one name or address a line, up to 200 characters.")
+    return [enrol(study, Participant.Source.INVITATION, name) for name in wanted]
+
+
+def consent(enrolment: Enrolment, agrees: bool, now: datetime | None = None) -> None:
+    """Raises Refused if the study filled up or closed while they were reading."""
+    now = now or timezone.now()
+    if enrolment.stage == Stage.CONSENT and agrees:
+        admit(enrolment.study, enrolment.participant, now)
+    with transaction.atomic():
+        if not lock(enrolment, Stage.CONSENT):
+            return
+        if agrees:
+            _move(enrolment, Stage.INSTRUCTIONS, consented_at=now)
+        else:
+            leave(enrolment, Stage.DECLINED, now)
+
+
+@transaction.atomic
+def start(enrolment: Enrolment) -> None:
+    """They have read the instructions."""
+    if lock(enrolment, Stage.INSTRUCTIONS):
+        _move(enrolment, Stage.WORKING)
+
+
+def next_task(enrolment: Enrolment, now: datetime | None = None) -> Lease | None:
+    """Their current task. If there is none to be had, and the study isn't merely paused, their work is over."""
+    lease = claim(enrolment, now)
+    if lease is None and enrolment.study.state != Study.State.PAUSED:
+        stop_working(enrolment, now)
+    return lease
+
+
+@transaction.atomic
+def stop_working(enrolment: Enrolment, now: datetime | None = None) -> None:
+    if not lock(enrolment, Stage.WORKING):
+        return
+    if not has_worked(enrolment):
+        leave(enrolment, Stage.NO_WORK, now)
+    elif definition_of(enrolment.study).ask_comments and not enrolment.comments:
+        release_lease(enrolment)
+        _move(enrolment, Stage.COMMENTS)
+    else:
+        leave(enrolment, Stage.FINISHED, now)
+
+
+def may_stop_early(enrolment: Enrolment) -> bool:
+    """With a set number of tasks the completion code has to be earned, unless the organizer stopped the work."""
+    return definition_of(enrolment.study).tasks_per_rater is None or enrolment.study.state == Study.State.PAUSED
+
+
+def has_worked(enrolment: Enrolment) -> bool:
+    # Hidden checks look like work, so they are paid as work.
+    answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED)
+    return answered.exclude(task__role=Task.Role.PRACTICE).exists()
+
+
+@transaction.atomic
+def finish(enrolment: Enrolment, comments: str = "", now: datetime | None = None) -> None:
+    if lock(enrolment, Stage.COMMENTS):
+        _move(enrolment, Stage.COMMENTS, comments=comments)
+        leave(enrolment, Stage.FINISHED, now)
+
+
+def leave(enrolment: Enrolment, way_out: Enrolment.Stage, now: datetime | None = None) -> None:
+    """End a locked enrolment, and free what it holds."""
+    release_lease(enrolment)
+    _move(enrolment, way_out, ended_at=now or timezone.now())
+
+
+def may_carry_on(enrolment: Enrolment) -> bool:
+    """Whether someone who stopped, or ran out of tasks, could do more now. On Prolific a code ends the deal."""
+    return (
+        enrolment.stage in (Stage.FINISHED, Stage.NO_WORK)
+        and enrolment.consented_at is not None
+        and not enrolment.excluded
+        and not enrolment.submission_id
+        and enrolment.study.state == Study.State.OPEN
+        and has_work(enrolment.study, enrolment)
+    )
+
+
+@transaction.atomic
+def carry_on(enrolment: Enrolment) -> None:
+    if lock(enrolment) and may_carry_on(enrolment):
+        _move(enrolment, Stage.WORKING, ended_at=None)
+
+
+def completion_code(enrolment: Enrolment) -> str | None:
+    return getattr(definition_of(enrolment.study).codes, enrolment.stage) if enrolment.has_left else None
+
+
+def _move(enrolment: Enrolment, stage: Enrolment.Stage, **changes: object) -> None:
+    for name, value in {"stage": stage, **changes}.items():
+        setattr(enrolment, name, value)
+    enrolment.save(update_fields=["stage", *changes])

@@ -1,0 +1,17 @@
+from scoring.errors import InputError
+
+SettingPath = tuple[str | int, ...]
+
+
+class DefinitionError(InputError):
+    """A study can't be made as defined. `problems` pairs each setting's path, if any, with its message."""
+
+    def __init__(self, problems: list[tuple[SettingPath, str]]) -> None:
+        self.problems = problems
+        super().__init__("\n".join(describe(path, message) for path, message in problems))
+
+
+def describe(path: SettingPath, message: str) -> str:
+    """Lists are counted from 1, as people count."""
+    setting = ".".join(str(step + 1 if isinstance(step, int) else step) for step in path)
+    return f"{setting}: {message}" if setting else message

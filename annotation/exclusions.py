@@ -1,0 +1,79 @@
+"""Takes a rater's answers out of the results, puts them back, or erases the person altogether."""
+
+from django.db import transaction
+from django.db.models import F
+
+from annotation import jobs, slots
+from annotation.assignment import lock
+from annotation.enrolment import has_worked, leave
+from annotation.models import Assignment, Comparison, Enrolment, Event, Participant, Report, Study, User
+
+State = Assignment.State
+
+
+@transaction.atomic
+def exclude(enrolment: Enrolment, actor: User | None, reason: str = "") -> None:
+    """Stop counting this rater's answers and reopen their slots. Nothing is deleted."""
+    lock(enrolment)
+    if enrolment.excluded:
+        return
+    _withdraw(enrolment)
+    _note_change(enrolment, actor, "excluded", reason)
+
+
+@transaction.atomic
+def reinstate(enrolment: Enrolment, actor: User | None, reason: str = "") -> int:
+    """Count this rater's answers again. Returns how many found their slot refilled, and so are kept as late."""
+    lock(enrolment)
+    if not enrolment.excluded:
+        return 0
+    enrolment.excluded = False
+    enrolment.save(update_fields=["excluded"])
+    surplus = 0
+    for answer in enrolment.assignments.filter(state=State.EXCLUDED).select_related("task").order_by("task_id"):
+        answer.state = State.DONE if slots.retake(answer) else State.LATE
+        answer.save(update_fields=["state"])
+        surplus += answer.state == State.LATE
+    refilled = f" Answers kept as late, because others filled their slots: {surplus}." if surplus else ""
+    _note_change(enrolment, actor, "reinstated", f"{reason}{refilled}".strip())
+    return surplus
+
+
+@transaction.atomic
+def erase(participant: Participant, actor: User | None) -> None:
+    """Delete all that the project holds about a person, in every study, and reopen their slots. This is final."""
+    for enrolment in participant.enrolments.select_related("study"):
+        study = enrolment.study
+        lock(enrolment)
+        _withdraw(enrolment)
+        Comparison.objects.filter(assignment__enrolment=enrolment).delete()
+        enrolment.assignments.all().delete()
+        enrolment.delete()
+        study.events.filter(rater=participant.pseudonym).update(rater="", detail="")
+        Report.objects.filter(study=study).delete()
+        Event.objects.create(study=study, actor=actor, action="erased", detail="A participant's data was erased.")
+        _refit(study)
+    participant.delete()
+
+
+def _withdraw(enrolment: Enrolment) -> None:
+    if not enrolment.has_left:
+        # An exclusion is about the data. Whoever has worked still gets the code that pays.
+        leave(enrolment, Enrolment.Stage.FINISHED if has_worked(enrolment) else Enrolment.Stage.NO_WORK)
+    enrolment.excluded = True
+    enrolment.save(update_fields=["excluded"])
+    enrolment.assignments.filter(state=State.LATE).update(state=State.EXCLUDED)
+    # In task order, so that two exclusions at once can't deadlock.
+    for answer in enrolment.assignments.filter(state=State.DONE).select_related("task").order_by("task_id"):
+        slots.release(answer, State.EXCLUDED)
+
+
+def _note_change(enrolment: Enrolment, actor: User | None, action: str, detail: str) -> None:
+    rater = enrolment.participant.pseudonym
+    Event.objects.create(study=enrolment.study, actor=actor, action=action, rater=rater, detail=detail)
+    _refit(enrolment.study)
+
+
+def _refit(study: Study) -> None:
+    Study.objects.filter(pk=study.pk).update(revision=F("revision") + 1)
+    jobs.enqueue(study, "report")

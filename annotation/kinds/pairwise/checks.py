@@ -1,0 +1,119 @@
+"""Tasks with a known answer: those that an organizer wrote, and drafts for them to approve."""
+
+import random
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils import translation
+from django.utils.translation import gettext
+
+from annotation.errors import DefinitionError
+from annotation.kinds.pairwise.definition import Check, PairwiseDefinition, Turn
+from annotation.kinds.pairwise.material import Content, Material
+from annotation.models import Output, Study, Task
+from scoring.corpus import Conversation, Dialogue, Line, Utterance
+
+JUDGED_MARK = "*"
+SHORTEST_USABLE_OUTPUT = 40  # characters; scrambling fewer may still read as sense
+
+
+@dataclass(frozen=True)
+class PlannedCheck:
+    role: str
+    dialogue: Dialogue
+    sides: tuple[Content, Content]  # the right answer first
+    feedback: str = ""
+
+
+def planned_checks(definition: PairwiseDefinition, material: Material) -> list[PlannedCheck]:
+    checks = []
+    for number, pairing in enumerate(material.onboarding, 1):
+        one, other = pairing.conversations
+        sides = (one, other) if pairing.correct == 0 else (other, one)
+        checks.append(PlannedCheck(Task.Role.ONBOARDING, Dialogue(f"onboarding-{number}", ()), sides))
+    # Checks have to look like ordinary tasks, down to the label on their responses.
+    responder = next(iter(material.dialogues.values())).responder
+    for index, check in enumerate(definition.checks):
+        turns = tuple(Utterance(turn.speaker, turn.text) for turn in check.dialogue)
+        dialogue = Dialogue(f"{check.role}-{index + 1}", turns, responder)
+        contents = _sides(check, index, material.whole_conversations)
+        checks.append(PlannedCheck(check.role, dialogue, contents, check.feedback))
+    return checks
+
+
+def _sides(check: Check, index: int, whole_conversations: bool) -> tuple[Content, Content]:
+    if not whole_conversations:
+        if not check.dialogue:
+            message = "Add the dialogue that the responses follow, or the check will stand out."
+            raise DefinitionError([(("checks", index, "dialogue"), message)])
+        return check.better, check.worse
+    sides = _conversation(check.better), _conversation(check.worse)
+    if check.dialogue or not all(any(line.judged for line in side) for side in sides):
+        message = (
+            "This study compares whole conversations. Leave the dialogue out, write better and worse with one "
+            f"turn a line, and start the judged speaker's lines with {JUDGED_MARK}."
+        )
+        raise DefinitionError([(("checks", index), message)])
+    return sides
+
+
+def _conversation(text: str) -> Conversation:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return tuple(Line(line.removeprefix(JUDGED_MARK).strip(), line.startswith(JUDGED_MARK)) for line in lines)
+
+
+def draft_checks(study: Study, definition: PairwiseDefinition, seed: int) -> list[Check]:
+    """Checks made by rule from the study's own outputs. They count only once an organizer adds them."""
+    chance = random.Random(seed)
+    outputs = Output.objects.filter(run__entrants__study=study, length__gte=SHORTEST_USABLE_OUTPUT)
+    candidates = list(outputs.order_by("pk").values_list("pk", flat=True))
+    roles: list[Literal["practice", "attention", "gold"]] = [
+        "practice",
+        "attention",
+        "attention",
+        "gold",
+        "gold",
+    ]
+    chosen = chance.sample(candidates, min(len(roles), len(candidates)))
+    with translation.override(definition.language):
+        return [
+            _draft(role, outputs.select_related("item").get(pk=pk), chance)
+            for role, pk in zip(roles, chosen, strict=False)
+        ]
+
+
+def _draft(role: Literal["practice", "attention", "gold"], output: Output, chance: random.Random) -> Check:
+    dialogue = tuple(Turn(**turn) for turn in output.item.dialogue)
+    texts = [line["text"] for line in output.conversation if line["judged"]] or [output.text]
+    if role == "attention":
+        order = gettext("To show that you are reading, choose this one for every question.")
+        marked = _written(output, [*texts[:-1], f"{texts[-1]} {order}"])
+        return Check(role=role, dialogue=dialogue, better=marked, worse=_written(output, texts))
+    scrambled = [_scramble(text, chance) for text in texts]
+    feedback = gettext("One of the two is a jumble of words, so the other is better on every question.")
+    return Check(
+        role=role,
+        dialogue=dialogue,
+        better=_written(output, texts),
+        worse=_written(output, scrambled),
+        feedback=feedback if role == "practice" else "",
+    )
+
+
+def _scramble(text: str, chance: random.Random) -> str:
+    words = text.split()
+    # Scripts without spaces are scrambled by character.
+    parts, glue = (words, " ") if len(words) > 3 else (list(text), "")
+    return glue.join(chance.sample(parts, len(parts)))
+
+
+def _written(output: Output, judged_texts: list[str]) -> str:
+    """The output as a check's side, with these texts as the system's own."""
+    if not output.conversation:
+        return judged_texts[0]
+    texts = iter(judged_texts)
+    lines = [
+        f"{JUDGED_MARK} {next(texts)}" if line["judged"] else line["text"].lstrip(f"{JUDGED_MARK} ")
+        for line in output.conversation
+    ]
+    return "\n".join(" ".join(line.split()) for line in lines)

@@ -1,0 +1,168 @@
+"""Reads a pairwise study's files and checks that they fit together."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from annotation.errors import DefinitionError, SettingPath
+from annotation.kinds.base import Locate
+from annotation.kinds.pairwise.definition import PairwiseDefinition
+from scoring.corpus import Conversation, Corpus, Dialogue, Pairing
+from scoring.errors import InputError
+from scoring.formats.corpus import Columns, read_corpus
+
+Content = str | Conversation
+
+
+@dataclass
+class Material:
+    dialogues: dict[str, Dialogue] = field(default_factory=dict)
+    outputs: dict[str, dict[str, Content]] = field(default_factory=dict)  # by system, then by item
+    onboarding: list[Pairing] = field(default_factory=list)
+    whole_conversations: bool = False
+    files: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Source:
+    setting: SettingPath
+    name: str
+    corpus: Corpus
+
+
+def read_material(definition: PairwiseDefinition, locate: Locate) -> Material:
+    sources = _read_files(definition, locate)
+    material = Material(
+        files={source.name: _describe(source.corpus) for source in sources},
+        warnings=[warning for source in sources for warning in source.corpus.warnings],
+    )
+    whole = [source for source in sources if source.corpus.conversations or source.corpus.pairings]
+    material.whole_conversations = bool(whole)
+    if not whole:
+        _add_responses(material, sources, definition)
+    elif single := [source for source in sources if source not in whole]:
+        raise _refuse(
+            single[0].setting,
+            f"{single[0].name} holds single responses, but {whole[0].name} holds whole conversations. "
+            "Make a study of each.",
+        )
+    else:
+        _add_self_chats(material, [source for source in sources if source.corpus.conversations])
+        for source in sources:
+            _add_pairings(material, source)
+    return material
+
+
+def name_some(names: Iterable[str], most: int = 5) -> str:
+    listed = list(names)
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
+
+
+def _refuse(setting: SettingPath, message: str) -> DefinitionError:
+    return DefinitionError([(setting, message)])
+
+
+def _read_files(definition: PairwiseDefinition, locate: Locate) -> list[_Source]:
+    base_names = Counter(PurePosixPath(system.file).name for system in definition.systems)
+    wanted: list[tuple[SettingPath, str, str | None]] = [(("data",), definition.data, None)] if definition.data else []
+    for index, system in enumerate(definition.systems):
+        path = PurePosixPath(system.file)
+        # Teams all call their file answer.jsonl, so their folders tell them apart.
+        folder = path.parent.name if base_names[path.name] > 1 else ""
+        wanted.append((("systems", index), system.file, system.name or folder or None))
+    if not wanted:
+        raise _refuse(("data",), "Name the file of dialogues here, and the systems' files under systems.")
+    columns = Columns(**definition.columns.model_dump()) if definition.columns else None
+    sources, problems = [], []
+    for setting, file_name, name in wanted:
+        try:
+            corpus = read_corpus(locate(file_name), name=name, columns=columns if setting == ("data",) else None)
+            sources.append(_Source(setting, file_name, corpus))
+        except InputError as error:
+            problems.append((setting, str(error)))
+    if problems:
+        raise DefinitionError(problems)
+    return sources
+
+
+def _describe(corpus: Corpus) -> str:
+    counts = [len(corpus.dialogues), len(corpus.pairings)]
+    counts += [*map(len, corpus.responses.values()), *map(len, corpus.conversations.values())]
+    systems = [*corpus.responses, *corpus.conversations]
+    return f"{corpus.format}, {max(counts):,} items" + (f", from {name_some(systems)}" if systems else "")
+
+
+def _add_system(material: Material, source: _Source, name: str, outputs: dict[str, Content]) -> None:
+    if name in material.outputs:
+        raise _refuse(
+            source.setting,
+            f"Two systems are called {name!r}. List each file once, or name this one: "
+            f"{{name: another-name, file: {source.name}}}.",
+        )
+    material.outputs[name] = outputs
+
+
+def _add_responses(material: Material, sources: list[_Source], definition: PairwiseDefinition) -> None:
+    data = sources[0]
+    if not data.corpus.dialogues:
+        raise _refuse(("data",), f"{data.name} holds no dialogues. Give the file of dialogues as data.")
+    material.dialogues = {dialogue.id: dialogue for dialogue in data.corpus.dialogues}
+    references: dict[str, Content] = {
+        key: dialogue.reference for key, dialogue in material.dialogues.items() if dialogue.reference is not None
+    }
+    offered = [(data, definition.teacher, references)] if references and definition.include_teacher else []
+    problems = []
+    for source in sources:
+        if source is not data and not source.corpus.responses:
+            problems.append((source.setting, f"{source.name} holds dialogues, not a system's answers. Remove it."))
+        offered += [(source, name, dict(outputs)) for name, outputs in source.corpus.responses.items()]
+    for source, name, outputs in offered:
+        _add_system(material, source, name, {key: outputs[key] for key in material.dialogues if key in outputs})
+        if unknown := [key for key in outputs if key not in material.dialogues]:
+            material.warnings.append(
+                f"{source.name}: ids that are not in {data.name} are left out: {name_some(unknown)}."
+            )
+        if missing := [key for key in material.dialogues if key not in outputs]:
+            gap = f"{source.name}: {name} has no response for {name_some(missing)}."
+            if len(missing) == len(material.dialogues):
+                problems.append((source.setting, f"{gap} Check that its ids are those of {data.name}."))
+            elif definition.skip_missing:
+                material.warnings.append(f"{gap} Those comparisons are left out.")
+            else:
+                problems.append((source.setting, f"{gap} Add what is missing, or set skip_missing: true."))
+    if problems:
+        raise DefinitionError(problems)
+
+
+def _add_self_chats(material: Material, sources: list[_Source]) -> None:
+    for source in sources:
+        for name, conversations in source.corpus.conversations.items():
+            _add_system(material, source, name, dict(conversations))
+            material.dialogues.update({key: Dialogue(key, ()) for key in conversations})
+    if len({len(outputs) for outputs in material.outputs.values()}) > 1:
+        counts = ", ".join(f"{name} {len(outputs)}" for name, outputs in material.outputs.items())
+        material.warnings.append(
+            f"The files hold different numbers of conversations ({counts}). They are paired by position, so "
+            "the last ones of a longer file meet fewer systems, or none."
+        )
+
+
+def _add_pairings(material: Material, source: _Source) -> None:
+    for pairing in source.corpus.pairings:
+        if pairing.correct is not None:
+            material.onboarding.append(pairing)
+            continue
+        if pairing.systems[0] == pairing.systems[1]:
+            raise _refuse(
+                source.setting,
+                f"{source.name}: pairing {pairing.id} sets {pairing.systems[0]} against itself, which says "
+                "nothing about a ranking. Remove it.",
+            )
+        while pairing.id in material.dialogues:
+            pairing = replace(pairing, id=f"{source.name}:{pairing.id}")
+        material.dialogues[pairing.id] = Dialogue(pairing.id, ())
+        for name, conversation in zip(pairing.systems, pairing.conversations, strict=True):
+            material.outputs.setdefault(name, {})[pairing.id] = conversation

@@ -1,0 +1,153 @@
+"""From a definition and its files to a summary of the work, and then to rows."""
+
+import hashlib
+import json
+import math
+import re
+from collections import Counter
+from dataclasses import asdict, dataclass
+
+from annotation import slots
+from annotation.errors import DefinitionError
+from annotation.kinds.base import Locate, Summary
+from annotation.kinds.pairwise.checks import PlannedCheck, planned_checks
+from annotation.kinds.pairwise.definition import TEACHER_TEST, PairwiseDefinition
+from annotation.kinds.pairwise.design import PlannedTask, plan_tasks
+from annotation.kinds.pairwise.material import Content, Material, name_some, read_material
+from annotation.models import Dataset, Entrant, Item, Output, Run, Study, System, Task
+from scoring.corpus import Dialogue
+
+
+@dataclass(frozen=True)
+class PairwisePlan:
+    definition: PairwiseDefinition
+    material: Material
+    tasks: list[PlannedTask]
+    checks: list[PlannedCheck]
+    summary: Summary
+
+    def store(self, study: Study) -> None:
+        study.dataset = Dataset.objects.create(project=study.project, name=study.slug)
+        items = {key: _item(study.dataset, dialogue) for key, dialogue in self.material.dialogues.items()}
+        Item.objects.bulk_create(items.values())
+        outputs = {}
+        for name, contents in self.material.outputs.items():
+            system, _ = System.objects.get_or_create(project=study.project, name=name)
+            run = Run.objects.create(system=system, dataset=study.dataset)
+            Entrant.objects.create(study=study, run=run)
+            outputs.update({(name, key): _output(run, items[key], content) for key, content in contents.items()})
+        Output.objects.bulk_create(outputs.values())
+        tasks = [
+            Task(
+                study_id=study.pk,
+                item_id=items[task.item].pk,
+                first_id=outputs[task.first, task.item].pk,
+                second_id=outputs[task.second, task.item].pk,
+                block=task.block,
+            )
+            for task in self.tasks
+        ]
+        slots.open_tasks(tasks, self.definition)
+        self._store_checks(study)
+
+    def _store_checks(self, study: Study) -> None:
+        if not self.checks:
+            return
+        # A dataset of their own keeps checks out of anything that is computed on the study's items.
+        dataset = Dataset.objects.create(project=study.project, name=f"{study.slug} checks")
+        for check in self.checks:
+            item = _item(dataset, check.dialogue)
+            item.save()
+            first, second = Output.objects.bulk_create([_output(None, item, side) for side in check.sides])
+            Task.objects.create(
+                study=study, role=check.role, item=item, first=first, second=second, feedback=check.feedback
+            )
+
+
+def plan_study(definition: PairwiseDefinition, locate: Locate) -> PairwisePlan:
+    material = read_material(definition, locate)
+    anchor = definition.teacher if definition.design == "against-teacher" else None
+    if anchor is not None and anchor not in material.outputs:
+        advice = f"Set teacher to one of {name_some(material.outputs, 20)}, or use all-pairs."
+        raise DefinitionError([(("design",), f"No system is called {anchor!r}. {advice}")])
+    tasks = plan_tasks(list(material.dialogues), material.outputs, anchor, definition.seed)
+    if not tasks:
+        found = name_some(material.outputs) or "none"
+        message = f"A comparison needs two systems with an item in common; found: {found}. Add a system's file."
+        raise DefinitionError([(("systems",), message)])
+    checks = planned_checks(definition, material)
+    return PairwisePlan(definition, material, tasks, checks, _summarise(definition, material, tasks, checks))
+
+
+def _summarise(
+    definition: PairwiseDefinition, material: Material, tasks: list[PlannedTask], checks: list[PlannedCheck]
+) -> Summary:
+    per_item = Counter(task.item for task in tasks)
+    judgments = len(tasks) * definition.ratings_per_task
+    available = len(tasks) if definition.repeat_items else len(per_item)
+    per_rater = min(available, definition.tasks_per_rater or available)
+    rivals = 1 if definition.repeat_items else max(per_item.values())
+    return Summary(
+        files=material.files,
+        systems=list(material.outputs),
+        items=len(per_item),
+        tasks=len(tasks),
+        checks=len(checks),
+        judgments=judgments,
+        votes=judgments * len(definition.criteria),
+        tasks_per_rater=available,
+        raters=max(rivals * definition.ratings_per_task, math.ceil(judgments / per_rater)),
+        warnings=[
+            *material.warnings,
+            *_doubts(definition, material, tasks),
+            *_giveaways(definition, material),
+        ],
+    )
+
+
+def _doubts(definition: PairwiseDefinition, material: Material, tasks: list[PlannedTask]) -> list[str]:
+    outputs, doubts = material.outputs, []
+    if same := [task for task in tasks if outputs[task.first][task.item] == outputs[task.second][task.item]]:
+        examples = name_some((f"{task.first} and {task.second} on {task.item}" for task in same), 3)
+        doubts.append(f"Some tasks show the same text on both sides: {examples}.")
+    if material.whole_conversations and definition.criteria == TEACHER_TEST:
+        doubts.append(
+            "The criteria are those of the teacher test. For small talk, choose from engaging, human, "
+            "interesting and knowledge, or write your own."
+        )
+    return doubts
+
+
+def _giveaways(definition: PairwiseDefinition, material: Material) -> list[str]:
+    """Places where the organizer's or a system's own words would tell raters which system they are judging."""
+    shown = [definition.title, definition.consent, definition.instructions]
+    shown += [criterion.question for criterion in definition.criteria]
+    found = []
+    for name, contents in material.outputs.items():
+        if name == definition.teacher or len(name) < 3:
+            continue
+        mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+        if any(mention.search(text) for text in shown):
+            found.append(f"The title, consent, instructions or a question names {name}, and raters will see it.")
+        if keys := [key for key, content in contents.items() if mention.search(_own_words(content))]:
+            found.append(f"{name} says its own name in {name_some(keys)}, and raters will see it.")
+    return found
+
+
+def _own_words(content: Content) -> str:
+    return content if isinstance(content, str) else " ".join(line.text for line in content if line.judged)
+
+
+def _item(dataset: Dataset, dialogue: Dialogue) -> Item:
+    turns = [asdict(utterance) for utterance in dialogue.utterances]
+    return Item(dataset=dataset, key=dialogue.id, dialogue=turns, responder=dialogue.responder)
+
+
+def _output(run: Run | None, item: Item, content: Content) -> Output:
+    output = Output(run=run, item=item, length=len(_own_words(content)))
+    if isinstance(content, str):
+        output.text = content
+    else:
+        output.conversation = [asdict(line) for line in content]
+        output.digest = hashlib.blake2s(json.dumps(output.conversation).encode(), digest_size=16).hexdigest()
+    return output

@@ -1,0 +1,94 @@
+"""What a rater sees of a task, and what they send back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+
+from annotation.kinds.base import Outcome
+from annotation.kinds.pairwise.definition import PairwiseDefinition
+from annotation.models import Assignment, Comparison, Output, Task
+
+Winner = Comparison.Winner
+MAX_REASON_LENGTH = 5000
+
+
+def field_name(index: int) -> str:
+    """Questions go by number, since the organizer's name for a criterion is not meant for raters."""
+    return f"question-{index + 1}"
+
+
+def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict[str, Any]:
+    task = Task.objects.select_related("item", "first", "second").get(pk=assignment.task_id)
+    left, right = (task.second, task.first) if assignment.swapped else (task.first, task.second)
+    responder = task.item.responder.casefold()
+    turns = task.item.dialogue
+    # Without a named responder, the one who didn't speak last is about to.
+    asker = turns[-1]["speaker"].casefold() if turns else ""
+    return {
+        "display": "conversations" if left.conversation else "responses",
+        "dialogue": [
+            {
+                "speaker": turn["speaker"],
+                "text": turn["text"],
+                "responder": turn["speaker"].casefold() == responder
+                if responder
+                else turn["speaker"].casefold() != asker,
+            }
+            for turn in turns
+        ],
+        "left": _side(left),
+        "right": _side(right),
+        "questions": [
+            {"field": field_name(index), "text": criterion.wording}
+            for index, criterion in enumerate(definition.criteria)
+        ],
+        "choices": _choices(definition),
+        "reason": definition.reason,
+    }
+
+
+def _side(output: Output) -> dict[str, Any]:
+    # Stray space around a response would show as a blank line, and could tell systems apart.
+    return {"text": output.text.strip(), "conversation": output.conversation}
+
+
+def _choices(definition: PairwiseDefinition) -> list[str]:
+    return ["left", "tie", "right"] if definition.cant_tell else ["left", "right"]
+
+
+def answer_form(definition: PairwiseDefinition, data: Mapping[str, Any]) -> forms.Form:
+    form = forms.Form(data)
+    choices = [(choice, choice) for choice in _choices(definition)]
+    unanswered = gettext("Choose an answer to this question.")
+    for index in range(len(definition.criteria)):
+        form.fields[field_name(index)] = forms.ChoiceField(
+            choices=choices, error_messages={"required": unanswered, "invalid_choice": unanswered}
+        )
+    if definition.reason != "none":
+        form.fields["reason"] = forms.CharField(
+            required=definition.reason == "required",
+            max_length=MAX_REASON_LENGTH,
+            error_messages={"required": gettext("Write a few words about why you chose as you did.")},
+        )
+    return form
+
+
+def record_votes(definition: PairwiseDefinition, assignment: Assignment, answer: dict[str, Any]) -> Outcome:
+    task = assignment.task
+    left, right = (task.second_id, task.first_id) if assignment.swapped else (task.first_id, task.second_id)
+    winners = [answer[field_name(index)] for index in range(len(definition.criteria))]
+    Comparison.objects.bulk_create(
+        Comparison(assignment_id=assignment.pk, criterion=criterion.name, left_id=left, right_id=right, winner=winner)
+        for criterion, winner in zip(definition.criteria, winners, strict=True)
+    )
+    return Outcome(passed=_passed(assignment, winners), reason=answer.get("reason", ""))
+
+
+def _passed(assignment: Assignment, winners: list[str]) -> bool | None:
+    if assignment.task.role == Task.Role.REGULAR:
+        return None
+    correct = winners.count(Winner.RIGHT if assignment.swapped else Winner.LEFT)
+    # An attention check is an instruction to follow; the others are judgments, where one question can be moot.
+    return correct == len(winners) if assignment.task.role == Task.Role.ATTENTION else correct > len(winners) / 2

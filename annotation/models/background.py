@@ -1,0 +1,49 @@
+from django.db import models
+
+from annotation.models.studies import Study
+
+
+class Job(models.Model):
+    """Background work. This row is the truth: a broker message only wakes a worker."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    name = models.CharField(max_length=40)  # a key of annotation.jobs.HANDLERS
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    # While queued, when a worker was last woken; while running, when it last showed life.
+    heartbeat_at = models.DateTimeField()
+
+    @property
+    def pending(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+class Report(models.Model):
+    """The latest results of a study. It can always be made again from the evidence."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="report")
+    revision = models.PositiveIntegerField()
+    judgments = models.PositiveIntegerField()
+    document = models.JSONField()  # its shape is the study kind's
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class ReportFile(models.Model):
+    """A plot or table. It is in the database so that web and worker processes need no shared disk."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=60)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["report", "name"], name="one_report_file_per_name")]

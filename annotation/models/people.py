@@ -1,0 +1,69 @@
+from django.db import models
+
+from annotation.models.access import Project
+from annotation.models.studies import Study
+from annotation.tokens import new_pseudonym, new_token
+
+
+class Participant(models.Model):
+    """A person, known across the studies of one project."""
+
+    class Source(models.TextChoices):
+        OPEN = "open"
+        INVITATION = "invitation"
+        PROLIFIC = "prolific"
+        SIMULATED = "simulated"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="participants")
+    source = models.CharField(max_length=12, choices=Source)
+    # A Prolific ID, the name on an invitation, or a digest of a browser's cookie.
+    external_id = models.CharField(max_length=200)
+    pseudonym = models.CharField(max_length=40, default=new_pseudonym)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "source", "external_id"], name="one_participant_per_id")
+        ]
+
+
+class Enrolment(models.Model):
+    """One participant's way through one study."""
+
+    class Stage(models.TextChoices):
+        CONSENT = "consent", "Not started"
+        INSTRUCTIONS = "instructions", "Reading instructions"
+        WORKING = "working", "Working"
+        COMMENTS = "comments", "Writing comments"
+        FINISHED = "finished", "Finished"
+        DECLINED = "declined", "Declined"
+        FAILED_PRACTICE = "failed_practice", "Failed practice"
+        FAILED_CHECKS = "failed_checks", "Failed attention checks"
+        NO_WORK = "no_work", "No work left"
+
+    EXITS = (Stage.FINISHED, Stage.DECLINED, Stage.FAILED_PRACTICE, Stage.FAILED_CHECKS, Stage.NO_WORK)
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="enrolments")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="enrolments")
+    # Whoever holds this acts as the participant: it is their cookie and their personal link.
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    # Fixes where this person's checks fall, and their sides.
+    seed = models.PositiveIntegerField()
+    stage = models.CharField(max_length=20, choices=Stage, default=Stage.CONSENT)
+    submission_id = models.CharField(max_length=200, blank=True)  # Prolific's SESSION_ID
+    verified = models.BooleanField(default=False)  # Prolific vouched for the ID
+    excluded = models.BooleanField(default=False)
+    comments = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    consented_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "participant"], name="one_enrolment_per_study")]
+
+    @property
+    def has_left(self) -> bool:
+        return self.stage in self.EXITS
+
+    @property
+    def personal_link(self) -> str:
+        return f"{self.study.link}join/{self.token}/"

@@ -1,0 +1,101 @@
+from django.db import models
+from django.db.models import F, Q
+
+from annotation.models.data import Item, Output
+from annotation.models.people import Enrolment
+from annotation.models.studies import Study
+from annotation.tokens import new_token
+
+
+class Task(models.Model):
+    """A screenful of work that needs a number of different people."""
+
+    class Role(models.TextChoices):
+        REGULAR = "regular"
+        PRACTICE = "practice"
+        ONBOARDING = "onboarding"  # a gold task that comes before the regular ones
+        ATTENTION = "attention"
+        GOLD = "gold"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
+    role = models.CharField(max_length=12, choices=Role, default=Role.REGULAR)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="tasks")
+    # In every role but the regular one, `first` is the right answer.
+    first = models.ForeignKey(Output, models.PROTECT, related_name="+")
+    second = models.ForeignKey(Output, models.PROTECT, related_name="+")
+    feedback = models.TextField(blank=True)
+    # Checks go to everyone and have no slots.
+    open_slots = models.PositiveIntegerField(default=0)
+    # Tasks of one block are handed out together; see annotation.slots.
+    block = models.PositiveIntegerField(default=0)
+    position = models.BigIntegerField(default=0)
+    # Slots held with the sides swapped, less those held with the sides as planned.
+    side_balance = models.IntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "-open_slots", "position"], name="next_task_to_hand_out"),
+            models.Index(fields=["study", "role"], name="checks_of_a_study"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=~Q(first=F("second")), name="task_has_two_sides"),
+            models.CheckConstraint(condition=Q(role="regular") | Q(open_slots=0), name="checks_have_no_slots"),
+        ]
+
+
+class Assignment(models.Model):
+    """One person's lease on a task, and then their answer to it."""
+
+    class State(models.TextChoices):
+        LEASED = "leased"
+        EXPIRED = "expired"
+        DONE = "done"
+        LATE = "late"  # answered after the slot went to someone else: payable, but not analysed
+        EXCLUDED = "excluded"  # answered by a rater who is excluded
+
+    ANSWERED = (State.DONE, State.LATE, State.EXCLUDED)
+
+    task = models.ForeignKey(Task, models.PROTECT, related_name="assignments", db_index=False)
+    enrolment = models.ForeignKey(Enrolment, models.PROTECT, related_name="assignments")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    attempt = models.PositiveSmallIntegerField(default=1)  # only practice has a second one
+    state = models.CharField(max_length=10, choices=State, default=State.LEASED)
+    swapped = models.BooleanField()  # the task's second output stands on the left
+    leased_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+    answered_at = models.DateTimeField(null=True)
+    seconds = models.FloatField(null=True)
+    passed = models.BooleanField(null=True)  # on checks only
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "expires_at"], name="overdue_leases")]
+        constraints = [
+            models.UniqueConstraint(fields=["task", "enrolment", "attempt"], name="one_answer_per_person"),
+            models.UniqueConstraint(fields=["enrolment"], condition=Q(state="leased"), name="one_lease_at_a_time"),
+        ]
+
+
+class Comparison(models.Model):
+    """A vote on one criterion, with the outputs as they stood on screen."""
+
+    class Winner(models.TextChoices):
+        LEFT = "left"
+        RIGHT = "right"
+        TIE = "tie"
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="comparisons", db_index=False)
+    criterion = models.CharField(max_length=80)
+    left = models.ForeignKey(Output, models.PROTECT, related_name="+")
+    right = models.ForeignKey(Output, models.PROTECT, related_name="+")
+    winner = models.CharField(max_length=5, choices=Winner)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "criterion"], name="one_vote_per_criterion"),
+            models.CheckConstraint(condition=Q(winner__in=["left", "right", "tie"]), name="winner_is_a_side"),
+        ]
+
+    @property
+    def preferred(self) -> Output | None:
+        return {"left": self.left, "right": self.right}.get(self.winner)

@@ -1,0 +1,94 @@
+"""Fills a copy of a study with simulated participants, who take the same steps as people do."""
+
+import itertools
+import random
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation import enrolment as steps
+from annotation import jobs, reports, studies
+from annotation.answers import submit
+from annotation.kinds import definition_of, kind_of, summary_of
+from annotation.kinds.base import Progress, SimulatedParticipant
+from annotation.models import Enrolment, Participant, Study, User
+from scoring.errors import InputError
+
+SUFFIX = "-rehearsal"
+TYPICAL_SECONDS = 25
+# One commit for several answers is quicker, but real raters wait while it holds the database.
+ANSWERS_PER_COMMIT = 20
+
+
+def make_copy(study: Study, actor: User | None = None) -> Study:
+    """An empty simulated copy, in place of any earlier rehearsal."""
+    if study.simulated:
+        raise InputError(f"{study.slug} is itself a rehearsal. Rehearse the real study.")
+    if problems := summary_of(study).problems:
+        raise InputError("\n".join(["Mend the study's data before you rehearse it.", *problems]))
+    slug = study.slug[: 80 - len(SUFFIX)] + SUFFIX
+    with transaction.atomic():
+        if earlier := study.project.studies.filter(slug=slug).first():
+            if not earlier.simulated:
+                raise InputError(f"{slug} is a real study, so a rehearsal can't take its name. Clone {study.slug}.")
+            studies.delete(earlier)
+        return studies.clone(study, slug, actor, simulated=True)
+
+
+def start_rehearsal(study: Study, seed: int, actor: User | None = None) -> Study:
+    copy = make_copy(study, actor)
+    jobs.enqueue(copy, "rehearse", seed=seed)
+    return copy
+
+
+def rehearse_in_background(running: jobs.Running) -> None:
+    fill(running.job.study, running.job.arguments["seed"], running.progress)
+
+
+def fill(copy: Study, seed: int, progress: Progress) -> None:
+    if not copy.simulated:
+        raise InputError(f"{copy.slug} is a real study, and simulated answers never go into one.")
+    studies.change_state(copy, "launch")
+    answer = kind_of(copy).simulated_participant(definition_of(copy), seed)
+    needed = summary_of(copy).judgments
+    # An interrupted rehearsal leaves a lease that nobody will come back to.
+    for interrupted in copy.enrolments.filter(stage=Enrolment.Stage.WORKING):
+        steps.stop_working(interrupted)
+    for number in itertools.count(copy.enrolments.count() + 1):
+        progress(reports.counted_answers(copy).count() / needed)
+        if not copy.tasks.filter(open_slots__gt=0).exists():
+            break
+        chance = random.Random(f"{seed}:{number}")
+        _take_part(_enrol(copy, number, chance), answer, chance)
+    studies.change_state(copy, "close")
+    reports.refresh(copy)
+
+
+def _enrol(copy: Study, number: int, chance: random.Random) -> Enrolment:
+    participant = Participant.objects.create(
+        project=copy.project,
+        source=Participant.Source.SIMULATED,
+        external_id=f"simulated-{copy.pk}-{number}",
+        pseudonym=f"simulated-{number:04}",
+    )
+    return Enrolment.objects.create(study=copy, participant=participant, seed=chance.getrandbits(31))
+
+
+def _take_part(enrolment: Enrolment, answer: SimulatedParticipant, chance: random.Random) -> None:
+    now = timezone.now()
+    steps.consent(enrolment, agrees=True, now=now)
+    steps.start(enrolment)
+    while enrolment.stage == Enrolment.Stage.WORKING:
+        now = _answer_some(enrolment, answer, chance, now)
+    steps.finish(enrolment, now=now)
+
+
+@transaction.atomic
+def _answer_some(enrolment: Enrolment, answer: SimulatedParticipant, chance: random.Random, now: datetime) -> datetime:
+    for _ in range(ANSWERS_PER_COMMIT):
+        if (lease := steps.next_task(enrolment, now)) is None:
+            break
+        now += timedelta(seconds=TYPICAL_SECONDS * chance.lognormvariate(0, 0.4))
+        submit(enrolment, lease.assignment, answer(lease.assignment, chance), now)
+    return now

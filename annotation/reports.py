@@ -1,0 +1,76 @@
+"""Keeps a study's results up to date. Requests only ever read them, or ask for a job."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation import jobs
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Assignment, Job, Report, ReportFile, Study, Task
+
+PAUSE_AFTER_FAILURE = timedelta(minutes=5)
+CONTENT_TYPES = {
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "png": "image/png",
+    "csv": "text/csv; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+    "jsonl": "application/jsonl; charset=utf-8",
+    "yaml": "application/yaml; charset=utf-8",
+}
+
+
+def counted_answers(study: Study) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(task__study=study, task__role=Task.Role.REGULAR, state=Assignment.State.DONE)
+
+
+def stored_report(study: Study) -> Report | None:
+    return Report.objects.filter(study=study).first()
+
+
+def is_current(study: Study, report: Report | None) -> bool:
+    judgments = counted_answers(study).count()
+    if report is None:
+        return judgments == 0
+    return (report.revision, report.judgments) == (study.revision, judgments)
+
+
+def refresh(study: Study, pause: timedelta = timedelta(0)) -> Job | None:
+    """Have the results refitted if they are out of date, but no sooner than `pause` after the last fit.
+
+    Gives the job that is under way, or that has just failed.
+    """
+    job = jobs.latest(study, "report")
+    if job and job.pending:
+        return job
+    if is_current(study, stored_report(study)):
+        return None
+    if job and job.state == Job.State.FAILED and timezone.now() - job.heartbeat_at < PAUSE_AFTER_FAILURE:
+        return job
+    if job and timezone.now() - job.heartbeat_at < pause:
+        return None
+    return jobs.enqueue(study, "report")
+
+
+def download_name(study: Study, name: str) -> str:
+    return f"{study.slug}{'-simulated' if study.simulated else ''}-{name}"
+
+
+def make_report(running: jobs.Running) -> None:
+    study = running.job.study
+    # Counted before the fit, so that an answer which arrives meanwhile makes the report look outdated.
+    judgments = counted_answers(study).count()
+    results = kind_of(study).results(definition_of(study), study, running.progress) if judgments else None
+    with running.finishing():
+        # An exclusion or erasure during the fit has queued another; what was withdrawn must not come back.
+        if not Study.objects.select_for_update().filter(pk=study.pk, revision=study.revision).exists():
+            return
+        Report.objects.filter(study=study).delete()
+        if results:
+            report = Report.objects.create(
+                study=study, revision=study.revision, judgments=judgments, document=results.document
+            )
+            ReportFile.objects.bulk_create(
+                ReportFile(report=report, name=name, content=content) for name, content in results.files.items()
+            )

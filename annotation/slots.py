@@ -1,0 +1,98 @@
+"""A task's slots: one for each person that it needs.
+
+Tasks queue by most open slots, then by position, and an index holds that order. So every task gets its first
+rating before any gets a second, freed work goes to the front, and a claim costs the same in a study of any
+size. Positions keep each block together, which keeps a study balanced wherever it stops; they are dealt again
+for every round, so raters don't meet the tasks in one order.
+
+Every change is a conditional update, so the quota holds on any database without locking the queue.
+"""
+
+import random
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F
+
+from annotation.definition import StudyDefinition
+from annotation.models import Assignment, Study, Task
+
+EXPIRY_BATCH = 50
+State = Assignment.State
+
+
+def open_tasks(tasks: list[Task], definition: StudyDefinition) -> None:
+    """Save new regular tasks with all their slots open."""
+    chance = random.Random(definition.seed)
+    for task in tasks:
+        task.open_slots = definition.ratings_per_task
+        task.position = _position(task.block, chance.getrandbits(24), task.open_slots, definition.seed)
+    Task.objects.bulk_create(tasks, batch_size=2000)
+
+
+def _position(block: int, previous: int, open_slots: int, seed: int) -> int:
+    return _mix(seed, open_slots, block) << 24 | _mix(seed, open_slots, previous) >> 8
+
+
+def _mix(seed: int, open_slots: int, number: int) -> int:
+    """32 well-stirred bits (the finaliser of SplitMix64)."""
+    value = (number + (seed * 1009 + open_slots + 1) * 0x9E3779B97F4A7C15) % 2**64
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        value = (value ^ value >> shift) * factor % 2**64
+    return value >> 32
+
+
+def take(task: Task, seed: int) -> bool | None:
+    """Take a slot of the task as it was just read. Gives the sides to show, or None if it changed meanwhile."""
+    swapped = task.side_balance < 0
+    taken = Task.objects.filter(pk=task.pk, open_slots=task.open_slots, side_balance=task.side_balance).update(
+        open_slots=task.open_slots - 1,
+        side_balance=task.side_balance + _lean(swapped),
+        position=_position(task.block, task.position, task.open_slots - 1, seed),
+    )
+    return swapped if taken else None
+
+
+def retake(assignment: Assignment) -> bool:
+    """Take a slot again, with the sides that this person has already seen, if one is open."""
+    if assignment.task.role != Task.Role.REGULAR:
+        return True
+    return bool(
+        Task.objects.filter(pk=assignment.task_id, open_slots__gt=0).update(
+            open_slots=F("open_slots") - 1, side_balance=F("side_balance") + _lean(assignment.swapped)
+        )
+    )
+
+
+def release(assignment: Assignment, new_state: Assignment.State) -> bool:
+    """Move a leased or done assignment out of its slot, unless its state changed since it was read."""
+    with transaction.atomic():
+        if not Assignment.objects.filter(pk=assignment.pk, state=assignment.state).update(state=new_state):
+            return False
+        assignment.state = new_state
+        if assignment.task.role == Task.Role.REGULAR:
+            Task.objects.filter(pk=assignment.task_id).update(
+                open_slots=F("open_slots") + 1, side_balance=F("side_balance") - _lean(assignment.swapped)
+            )
+            _fill_with_late_answer(assignment.task)
+    return True
+
+
+def expire_overdue(study: Study, now: datetime) -> int:
+    """Return a bounded batch of abandoned work to the pool."""
+    overdue = Assignment.objects.filter(state=State.LEASED, expires_at__lte=now, task__study=study)
+    # Nearly always there is none, and asking so is far cheaper than loading rows.
+    if not overdue.exists():
+        return 0
+    return sum(release(lease, State.EXPIRED) for lease in overdue.select_related("task")[:EXPIRY_BATCH])
+
+
+def _fill_with_late_answer(task: Task) -> None:
+    """An answer that is already paid for beats asking someone else."""
+    late = task.assignments.filter(state=State.LATE).order_by("answered_at").first()
+    if late and Assignment.objects.filter(pk=late.pk, state=State.LATE).update(state=State.DONE):
+        retake(late)
+
+
+def _lean(swapped: bool) -> int:
+    return 1 if swapped else -1
