@@ -1,8 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
+
+from tests.browsers import LAPTOP, QUIET_FLAGS
+from tests.servers import Installation
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -23,3 +28,30 @@ def real_data():
     if not folder.is_dir():
         unavailable("The public data sets are absent: set JURYROOM_REAL_DATA to their folder.")
     return folder
+
+
+@pytest.fixture
+def installation(tmp_path):
+    return Installation(tmp_path)
+
+
+@pytest.fixture
+def new_page():
+    """Opens a page in a browser of its own, as another person would. Script errors fail the test."""
+    chromium = os.environ.get("JURYROOM_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        unavailable("Chromium is absent: install it, or set JURYROOM_CHROMIUM to its path.")
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_FLAGS)
+
+        def open_page(**options):
+            page = browser.new_context(**{"viewport": LAPTOP, **options}).new_page()
+            page.on("pageerror", lambda error: errors.append(str(error)))
+            page.on("console", lambda line: errors.append(line.text) if "Content Security" in line.text else None)
+            page.on("dialog", lambda dialog: dialog.accept())
+            return page
+
+        yield open_page
+        browser.close()
+    assert errors == []

@@ -8,7 +8,14 @@ import click
 from scoring.errors import InputError
 
 # Loaded on demand, so that a command without a database doesn't pay for Django or touch the data folder.
-COMMANDS = {"rank": "rank"}
+COMMANDS = {
+    "demo": "serve",
+    "serve": "serve",
+    "study": "study",
+    "rank": "rank",
+    "worker": "serve",
+    "manage": "manage",
+}
 
 
 class Commands(click.Group):

@@ -1,0 +1,101 @@
+"""Setting a study up: its files and its settings."""
+
+from pathlib import PurePosixPath
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation import monitoring, studies
+from annotation.errors import DefinitionError
+from annotation.kinds import definition_of, parse_definition
+from annotation.models import Project, Role, Study
+from annotation.sources import data_columns
+from annotation.study_file import study_file_text
+from frontend.organizers.access import OrganizerRequest, project_page, study_page
+from frontend.organizers.forms import SETTINGS_FORMS, ColumnsForm, FilesForm, NewStudyForm, show_problems
+from frontend.organizers.pages import download, study_template
+from scoring.errors import InputError
+
+
+@project_page(get=Role.EDITOR, post=Role.EDITOR)
+def new_study(request: OrganizerRequest, project: Project) -> HttpResponse:
+    form = NewStudyForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            definition = parse_definition({"slug": form.cleaned_data["slug"], "kind": "pairwise"})
+            with transaction.atomic():
+                study = studies.create(project, definition, {}, request.user, keep_if_unfit=True)
+                _attach(request, study, form)
+            return redirect("study-data", study.pk)
+        except DefinitionError as error:
+            show_problems(form, error)
+    return render(request, "organizers/new_study.html", {"project": project, "form": form})
+
+
+def _attach(request: OrganizerRequest, study: Study, form: FilesForm) -> None:
+    studies.attach_files(study, form.cleaned_data["data_file"], form.cleaned_data["system_files"], request.user)
+
+
+@study_page(get=Role.VIEWER, post=Role.EDITOR)
+def data(request: OrganizerRequest, study: Study) -> HttpResponse:
+    form = FilesForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        _attach(request, study, form)
+        return redirect("study-data", study.pk)
+    editable = request.may_edit and study.state == Study.State.DRAFT
+    header = data_columns(study) if editable else None
+    first = monitoring.items(study).first()
+    return study_template(
+        request,
+        study,
+        "data",
+        editable=editable,
+        files=study.files.defer("content").order_by("pk"),
+        form=form,
+        columns_form=ColumnsForm(header, initial=study.document["columns"]) if header else None,
+        item=first,
+        outputs=first.outputs.select_related("run__system").order_by("pk") if first else (),
+    )
+
+
+@study_page(post=Role.EDITOR)
+def remove_file(request: OrganizerRequest, study: Study) -> HttpResponse:
+    studies.detach_file(study, request.POST.get("name", ""), request.user)
+    return redirect("study-data", study.pk)
+
+
+@study_page(post=Role.EDITOR)
+def choose_columns(request: OrganizerRequest, study: Study) -> HttpResponse:
+    form = ColumnsForm(data_columns(study) or [], request.POST)
+    if not form.is_valid():
+        raise InputError("Choose the column that holds the dialogue, and at least one that holds a system's responses.")
+    studies.update(study, studies.revised(study, columns=form.columns()), request.user)
+    return redirect("study-data", study.pk)
+
+
+@study_page(get=Role.VIEWER)
+def source_file(request: OrganizerRequest, study: Study, file_id: int) -> HttpResponseBase:
+    file = get_object_or_404(study.files, pk=file_id)
+    return download(PurePosixPath(file.name).name, bytes(file.content))
+
+
+@study_page(get=Role.VIEWER, post=Role.EDITOR)
+def settings(request: OrganizerRequest, study: Study) -> HttpResponse:
+    form = SETTINGS_FORMS[study.kind](study, request.POST or None)
+    if form.is_valid():
+        try:
+            studies.update(study, studies.revised(study, **form.changes()), request.user)
+            messages.success(request, "The settings are saved.")
+            return redirect("study", study.pk)
+        except DefinitionError as error:
+            study.refresh_from_db()
+            show_problems(form, error)
+    return study_template(request, study, "settings", form=form)
+
+
+@study_page(get=Role.VIEWER)
+def study_file(request: OrganizerRequest, study: Study) -> HttpResponseBase:
+    return download(f"{study.slug}.yaml", study_file_text(definition_of(study)).encode())

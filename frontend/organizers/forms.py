@@ -1,0 +1,238 @@
+"""Forms that edit a study's definition. They only shape the input: the definition itself validates it."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from annotation import studies
+from annotation.definition import CompletionCodes
+from annotation.errors import DefinitionError, describe
+from annotation.kinds import definition_of
+from annotation.kinds.pairwise.definition import PRESET_QUESTIONS
+from annotation.models import Enrolment, Study
+
+MAX_UPLOAD_BYTES = 200 * 2**20
+MARKDOWN = "In Markdown. Left blank, raters get a general text in the study's language."
+
+
+def show_problems(form: forms.Form, error: DefinitionError) -> None:
+    """Put each problem beside the field that sets it. A field's name is its path, joined by `__`."""
+    for path, message in error.problems:
+        names = ["__".join(map(str, path[:depth])) for depth in (2, 1)]
+        field = next((name for name in names if name in form.fields), None)
+        form.add_error(field, message if field else describe(path, message))
+
+
+def _text_area(rows: int, **options: Any) -> forms.CharField:
+    return forms.CharField(required=False, widget=forms.Textarea({"rows": rows, "dir": "auto"}), **options)
+
+
+def _switch(label: str, help_text: str = "") -> forms.BooleanField:
+    return forms.BooleanField(required=False, label=label, help_text=help_text)
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class UploadField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> studies.Upload | None:
+        file: UploadedFile | None = super().clean(data, initial)
+        if file is None:
+            return None
+        if (file.size or 0) > MAX_UPLOAD_BYTES:
+            raise forms.ValidationError(f"{file.name} is over the limit of {MAX_UPLOAD_BYTES >> 20} MB. Gzip it.")
+        return file.name or "", file.read()
+
+
+class UploadsField(UploadField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        return [UploadField.clean(self, file) for file in data or ()]
+
+
+class FilesForm(forms.Form):
+    data_file = UploadField(
+        required=False,
+        label="Dialogues",
+        help_text="A BEA 2023 data file, a CSV or xlsx table with a column per system, or ACUTE-Eval pairings.",
+    )
+    system_files = UploadsField(
+        required=False,
+        label="Systems' files",
+        help_text="One BEA answer file or ParlAI self-chat log for each system, named after it. A table needs none.",
+    )
+
+
+class NewStudyForm(FilesForm):
+    slug = forms.CharField(label="Short name", help_text="Letters, digits and hyphens. Raters never see it.")
+    field_order = ["slug"]
+
+
+class ColumnsForm(forms.Form):
+    dialogue = forms.ChoiceField(label="The dialogue")
+    id = forms.ChoiceField(label="The item's id", required=False)
+    reference = forms.ChoiceField(label="The teacher's response", required=False)
+    systems = forms.MultipleChoiceField(label="The systems' responses", widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, header: list[str], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            assert isinstance(field, forms.ChoiceField)
+            blank = [] if name == "systems" else [("", "Choose a column" if field.required else "(none)")]
+            field.choices = blank + [(column, column) for column in header]
+
+    def columns(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class SettingsForm(forms.Form):
+    """The settings that every kind has."""
+
+    slug = forms.CharField(label="Short name", help_text="Raters never see it.")
+    title = forms.CharField(required=False, help_text="Raters see it, so don't name the systems.")
+    language = forms.ChoiceField(label="Language of the raters' pages", choices=[("en", "English"), ("es", "Español")])
+    consent = _text_area(6, label="Consent text", help_text=MARKDOWN)
+    instructions = _text_area(6, help_text=MARKDOWN)
+    ask_comments = _switch("Ask for comments at the end")
+    ratings_per_task = forms.IntegerField(label="Raters for each task")
+    tasks_per_rater = forms.IntegerField(
+        required=False,
+        label="Tasks for each rater",
+        help_text="Left blank, raters go on until they choose to stop.",
+    )
+    repeat_items = _switch("A rater may see an item more than once", "Fewer raters then suffice.")
+    lease_minutes = forms.FloatField(label="Minutes until an unanswered task goes to someone else")
+    attention_failures = forms.IntegerField(label="Failed attention checks that end a rater's work")
+    seed = forms.IntegerField(label="Random seed", help_text="For the order of the tasks and for the resampling.")
+    entry = forms.ChoiceField(
+        label="Who may take part",
+        choices=[
+            ("open", "Anyone with the link"),
+            ("invitation", "Invited people only"),
+            ("prolific", "Prolific"),
+        ],
+    )
+    keep_out = forms.MultipleChoiceField(
+        required=False, label="Keep out those who took part in", widget=forms.CheckboxSelectMultiple
+    )
+    pay__reward = forms.DecimalField(required=False, label="Reward for each rater", step_size=0.01)
+    pay__currency = forms.ChoiceField(label="Currency", choices=[("GBP", "GBP"), ("USD", "USD")])
+    pay__minutes = forms.IntegerField(required=False, label="Minutes that it should take")
+
+    SECTIONS = {
+        "What raters read": ["title", "language", "consent", "instructions", "ask_comments"],
+        "Amount of work": [
+            "ratings_per_task",
+            "tasks_per_rater",
+            "lease_minutes",
+            "attention_failures",
+            "repeat_items",
+        ],
+        "Recruiting and pay": ["entry", "pay__reward", "pay__currency", "pay__minutes", "keep_out"],
+        "Completion codes": [f"codes__{stage}" for stage in CompletionCodes.model_fields],
+        "For your records": ["slug", "seed"],
+    }
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data)
+        self.study = study
+        for stage in CompletionCodes.model_fields:
+            self.fields[f"codes__{stage}"] = forms.CharField(label=Enrolment.Stage(stage).label)
+        others = study.project.studies.filter(simulated=False).exclude(pk=study.pk).values_list("slug", flat=True)
+        keep_out = self.fields["keep_out"]
+        assert isinstance(keep_out, forms.ChoiceField)
+        keep_out.choices = [(slug, slug) for slug in others]
+        live = definition_of(study).LIVE_SETTINGS
+        for name, field in self.fields.items():
+            setting, _, part = name.partition("__")
+            field.initial = study.document[setting][part] if part else study.document[setting]
+            field.disabled = study.state != Study.State.DRAFT and setting not in live
+
+    def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
+        shown = [name for name, field in self.fields.items() if getattr(field, "choices", True)]
+        return [(title, [self[name] for name in names if name in shown]) for title, names in self.SECTIONS.items()]
+
+    def changes(self) -> dict[str, Any]:
+        changes: dict[str, Any] = {}
+        for name, value in self.cleaned_data.items():
+            if self.fields[name].disabled:
+                continue
+            if isinstance(value, str):
+                value = value.replace("\r\n", "\n")
+            setting, _, part = name.partition("__")
+            changes[setting] = changes.get(setting, {}) | {part: value} if part else value
+        return changes
+
+
+class CriteriaField(forms.CharField):
+    """One criterion a line, as `name: question`."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        return "\n".join(": ".join(filter(None, (each["name"], " ".join(each["question"].split())))) for each in value)
+
+    def to_python(self, value: Any) -> Any:
+        lines = [line.partition(":") for line in self.prepare_value(value or "").splitlines() if line.strip()]
+        return [{"name": name, "question": question} for name, _, question in lines]
+
+    def run_validators(self, value: Any) -> None:
+        """The definition checks the text."""
+
+
+class PairwiseSettingsForm(SettingsForm):
+    criteria = CriteriaField(
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+        help_text=(
+            "One a line, as a name, a colon and the question: “clear: Which one is easier to follow?”. These names "
+            f"need no question: {', '.join(PRESET_QUESTIONS)}."
+        ),
+    )
+    design = forms.ChoiceField(
+        label="Compare",
+        choices=[("all-pairs", "All pairs of systems"), ("against-teacher", "Each with the teacher")],
+    )
+    teacher = forms.CharField(label="The teacher's name in the results")
+    reason = forms.ChoiceField(
+        label="A written reason",
+        choices=[("none", "Not asked"), ("optional", "Optional"), ("required", "Required")],
+    )
+    cant_tell = _switch("Offer “Can't tell”")
+    include_teacher = _switch("Enter the data's own responses as the teacher")
+    skip_missing = _switch("Leave out comparisons for which a response is missing")
+
+    SECTIONS = {
+        "The comparison": [
+            "criteria",
+            "design",
+            "teacher",
+            "reason",
+            "cant_tell",
+            "include_teacher",
+            "skip_missing",
+        ],
+        **SettingsForm.SECTIONS,
+    }
+
+
+SETTINGS_FORMS = {"pairwise": PairwiseSettingsForm}
+
+
+class CheckForm(forms.Form):
+    role = forms.ChoiceField(
+        label="Kind",
+        choices=[("attention", "Attention check"), ("gold", "Gold task"), ("practice", "Practice")],
+    )
+    dialogue = _text_area(4, help_text="One turn a line, as “speaker: text”.")
+    better = _text_area(4, label="The right choice")
+    worse = _text_area(4, label="The wrong choice")
+    feedback = _text_area(2, help_text="For practice only: why the right choice is right.")
+
+    def check(self) -> dict[str, Any]:
+        values = {name: value.replace("\r\n", "\n") for name, value in self.cleaned_data.items()}
+        turns = [line.partition(":") for line in values["dialogue"].splitlines() if line.strip()]
+        dialogue = [{"speaker": one, "text": two} if colon else {"text": one} for one, colon, two in turns]
+        return values | {"dialogue": dialogue}

@@ -1,0 +1,98 @@
+"""The list of studies, a study's dashboard, and the buttons on it."""
+
+from datetime import timedelta
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotation import jobs, monitoring, projects, rehearsal, reports, studies
+from annotation.kinds import definition_of
+from annotation.models import Assignment, Enrolment, Role, Study, Task, User
+from annotation.pay import minimum_hourly_rate, planned_pay_warning
+from frontend.organizers.access import OrganizerRequest, study_page
+from frontend.organizers.pages import paged, study_template
+
+# A dashboard polls, and a live study's results are nearly always out of date.
+REFIT_AT_MOST_EVERY = timedelta(seconds=30)
+STATE_MESSAGES = {
+    "launch": "The study is open.",
+    "pause": "The study is paused. Raters can send the task that they have, and get no more.",
+    "close": "The study is closed. Those who have started can finish.",
+}
+
+
+@never_cache
+@login_required
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    counted = Q(tasks__role=Task.Role.REGULAR, tasks__assignments__state=Assignment.State.DONE)
+    listed = list(projects.visible_studies(user).annotate(done=Count("tasks__assignments", filter=counted)))
+    roles = dict(user.memberships.values_list("project_id", "role"))
+    sections = [
+        {
+            "project": project,
+            "role": Role.OWNER if user.is_superuser else roles[project.pk],
+            "studies": [study for study in listed if study.project_id == project.pk],
+        }
+        for project in projects.visible_projects(user)
+    ]
+    return render(request, "organizers/home.html", {"sections": sections})
+
+
+@study_page(get=Role.VIEWER)
+def dashboard(request: OrganizerRequest, study: Study) -> HttpResponse:
+    rehearsing = jobs.latest(study, "rehearse")
+    refit = None if rehearsing and rehearsing.pending else reports.refresh(study, REFIT_AT_MOST_EVERY)
+    progress, pay = monitoring.progress(study), definition_of(study).pay
+    return study_template(
+        request,
+        study,
+        "live" if request.headers.get("HX-Request") else "dashboard",
+        progress=progress,
+        stages=[(stage.label, progress.stages[stage]) for stage in Enrolment.Stage if stage in progress.stages],
+        report=reports.stored_report(study),
+        job=rehearsing if rehearsing and rehearsing.state != "done" else refit,
+        pay_warning=planned_pay_warning(pay),
+        minimum_pay=minimum_hourly_rate(pay.currency),
+    )
+
+
+@study_page(post=Role.EDITOR)
+def change_state(request: OrganizerRequest, study: Study, action: str) -> HttpResponse:
+    if action not in studies.TRANSITIONS:
+        raise Http404
+    studies.change_state(study, action, request.user)
+    messages.success(request, STATE_MESSAGES[action])
+    return redirect("study", study.pk)
+
+
+@study_page(post=Role.EDITOR)
+def rehearse(request: OrganizerRequest, study: Study) -> HttpResponse:
+    return redirect("study", rehearsal.start_rehearsal(study, definition_of(study).seed, request.user).pk)
+
+
+@study_page(post=Role.EDITOR)
+def clone(request: OrganizerRequest, study: Study) -> HttpResponse:
+    copy = studies.clone(study, request.POST.get("slug", ""), request.user)
+    messages.success(request, f"This is a draft copy of {study.slug}, with its own link and no answers.")
+    return redirect("study", copy.pk)
+
+
+@study_page(post=Role.EDITOR)
+def delete(request: OrganizerRequest, study: Study) -> HttpResponse:
+    studies.delete(study)
+    messages.success(request, f"{study.slug} is deleted.")
+    return redirect("home")
+
+
+@study_page(get=Role.VIEWER)
+def log(request: OrganizerRequest, study: Study) -> HttpResponse:
+    events = study.events.select_related("actor").order_by("-pk")
+    return study_template(request, study, "log", page=paged(request, events))

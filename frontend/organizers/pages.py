@@ -1,0 +1,43 @@
+"""What the organizer's views share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+
+from annotation.kinds import definition_of, summary_of
+from annotation.models import Study
+from annotation.reports import CONTENT_TYPES
+
+PAGE_SIZE = 50
+
+
+def study_template(request: HttpRequest, study: Study, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    shared = {
+        "study": study,
+        "definition": definition_of(study),
+        "summary": summary_of(study),
+        "kind_templates": f"kinds/{study.kind}",
+    }
+    return render(request, f"organizers/{name}.html", shared | context, status=status)
+
+
+def paged(request: HttpRequest, rows: Any) -> Page:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def download(
+    name: str, content: bytes | Iterable[str], attachment: bool = True
+) -> HttpResponse | StreamingHttpResponse:
+    headers = {
+        "Content-Type": CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
+        "Content-Disposition": content_disposition_header(attachment, name) or "",
+        # Matplotlib styles its SVG inline. Nothing else in a downloaded file may run or load.
+        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+    }
+    if isinstance(content, bytes):
+        return HttpResponse(content, headers=headers)
+    return StreamingHttpResponse(content, headers=headers)

@@ -1,0 +1,59 @@
+"""Walks an organizer through the participant's own pages. The place is kept in the address, and nothing is stored."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import translation
+
+from annotation.assignment import Lease
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Assignment, Enrolment, Role, Study, Task
+from frontend.organizers.access import OrganizerRequest, study_page
+from frontend.participants import pages
+from frontend.participants.views import CommentsForm
+
+SAMPLE_TASKS = 5
+Stage = Enrolment.Stage
+
+
+@study_page(get=Role.VIEWER, post=Role.VIEWER)
+def preview(request: OrganizerRequest, study: Study) -> HttpResponse:
+    leases = _sample(study)
+    if not leases:
+        messages.error(request, "There is nothing to preview until the study's files fit together.")
+        return redirect("study-data", study.pk)
+    definition = definition_of(study)
+    closing = [Stage.COMMENTS, Stage.FINISHED] if definition.ask_comments else [Stage.FINISHED]
+    path: list[str | Lease] = [Stage.CONSENT, Stage.INSTRUCTIONS, *leases, *closing]
+    asked = request.GET.get("step", "")
+    place = int(asked) if asked in map(str, range(len(path))) else 0
+    here = path[place]
+    links: dict[str, Any] = {"preview": {"back": reverse("study", args=[study.pk]), "skip": f"?step={2 + len(leases)}"}}
+    with translation.override(definition.language):
+        if request.POST.get("action") == "decline":
+            return pages.exit_page(request, study, Stage.DECLINED, False, **links)
+        if request.method == "POST":
+            if isinstance(here, Lease) and not (form := kind_of(study).form(definition, request.POST)).is_valid():
+                return pages.task_page(request, study, here, form, **links)
+            return redirect(f"{request.path}?step={place + 1}")
+        if isinstance(here, Lease):
+            return pages.task_page(request, study, here, **links)
+        if here == Stage.FINISHED:
+            return pages.exit_page(request, study, here, False, **links)
+        return pages.page(request, study, here, form=CommentsForm(), **links)
+
+
+def _sample(study: Study) -> list[Lease]:
+    """The practice, a few regular tasks and every check, as assignments that are never saved."""
+    regular = list(study.tasks.filter(role=Task.Role.REGULAR).order_by("block", "pk")[:SAMPLE_TASKS])
+    checks = list(study.tasks.exclude(role=Task.Role.REGULAR).order_by("pk"))
+    practice = [task for task in checks if task.role == Task.Role.PRACTICE]
+    work = regular + [task for task in checks if task not in practice]
+    return [
+        Lease(Assignment(task=task, swapped=number % 2 == 0), number, len(tasks), practice=tasks is practice)
+        for tasks in (practice, work)
+        for number, task in enumerate(tasks, 1)
+    ]

@@ -1,0 +1,44 @@
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django_htmx.http import retarget
+
+from annotation import jobs, reports
+from annotation.exports import WRITERS, export_lines
+from annotation.models import ReportFile, Role, Study
+from frontend.organizers.access import OrganizerRequest, study_page
+from frontend.organizers.pages import download, study_template
+
+
+@study_page(get=Role.VIEWER, post=Role.VIEWER)
+def results(request: OrganizerRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        jobs.enqueue(study, "report")
+        return redirect("study-results", study.pk)
+    # A poll only watches: if it asked for refits too, the page of a live study would never settle.
+    polling = bool(request.headers.get("HX-Request"))
+    job = jobs.latest(study, "report") if polling else reports.refresh(study)
+    if polling and job and job.pending:
+        response = study_template(request, study, "job", job=job, poll=True)
+        return retarget(response, "#job")
+    report = reports.stored_report(study)
+    current = reports.is_current(study, report)
+    return study_template(request, study, "findings" if polling else "results", report=report, job=job, current=current)
+
+
+@study_page(get=Role.VIEWER)
+def report_file(request: OrganizerRequest, study: Study, name: str) -> HttpResponseBase:
+    file = get_object_or_404(ReportFile, report__study=study, name=name.replace("\0", ""))
+    return download(reports.download_name(study, name), bytes(file.content), attachment="inline" not in request.GET)
+
+
+@study_page(get=Role.VIEWER)
+def export(request: OrganizerRequest, study: Study, file_format: str) -> HttpResponseBase:
+    if file_format not in WRITERS:
+        raise Http404
+    identified = "identified" in request.GET
+    if identified and not request.may_edit:
+        raise PermissionDenied("Only editors and owners can see who the raters are.")
+    lines = export_lines(study, file_format, everything="all" in request.GET, identified=identified)
+    return download(reports.download_name(study, f"votes.{file_format}"), lines)

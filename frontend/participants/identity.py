@@ -1,0 +1,49 @@
+"""Knows participants by their cookies. They have no account and no session row."""
+
+import hashlib
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from annotation.models import Enrolment, Participant, Study
+from annotation.tokens import new_token
+
+ENROLMENT_COOKIE = "juryroom_enrolment"
+# One for the whole site, so that a browser which took part in an earlier study can be recognised.
+BROWSER_COOKIE = "juryroom_browser"
+COOKIE_SECONDS = 365 * 24 * 3600
+
+
+def held_enrolment(request: HttpRequest, link: str) -> Enrolment | None:
+    token = request.COOKIES.get(ENROLMENT_COOKIE, "")
+    if not token.isalnum():
+        return None
+    try:
+        return Enrolment.objects.select_related("study").get(token=token, study__link_token=link)
+    except Enrolment.DoesNotExist:
+        return None
+
+
+def browser_id(request: HttpRequest) -> str:
+    """A digest, so that an export with identities hands nobody the cookie itself."""
+    cookie = request.COOKIES.setdefault(BROWSER_COOKIE, new_token())
+    return hashlib.sha256(cookie.encode()).hexdigest()[:32]
+
+
+def known_visitor(request: HttpRequest, study: Study) -> Participant | None:
+    return study.project.participants.filter(source=Participant.Source.OPEN, external_id=browser_id(request)).first()
+
+
+def remember_browser(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    return _set(response, BROWSER_COOKIE, request.COOKIES[BROWSER_COOKIE], "/r/")
+
+
+def remember_enrolment(enrolment: Enrolment, response: HttpResponse) -> HttpResponse:
+    return _set(response, ENROLMENT_COOKIE, enrolment.token, reverse("take-part", args=[enrolment.study.link_token]))
+
+
+def _set(response: HttpResponse, name: str, value: str, path: str) -> HttpResponse:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(name, value, COOKIE_SECONDS, path=path, secure=secure, httponly=True, samesite="Lax")
+    return response

@@ -1,0 +1,68 @@
+"""Draws the participant's pages. The organizer's preview draws the same ones."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotation.assignment import Lease, quota
+from annotation.enrolment import Refusal
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Enrolment, Study
+from annotation.prolific.entry import completion_url
+from frontend.participants.wording import EXITS, REFUSALS
+
+# After these there is no point in trying again, so someone on Prolific needs a way to hand the study back.
+FINAL_REFUSALS = (Refusal.FULL, Refusal.CLOSED, Refusal.TOOK_PART)
+
+
+def page(request: HttpRequest, study: Study, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    definition = definition_of(study)
+    shared = {
+        "definition": definition,
+        "quota": quota(study, definition),
+        "kind_templates": f"kinds/{study.kind}",
+    }
+    return render(request, f"participants/{name}.html", shared | context, status=status)
+
+
+def task_page(
+    request: HttpRequest, study: Study, lease: Lease, form: forms.Form | None = None, **context: Any
+) -> HttpResponse:
+    """The whole page, or for htmx only the part that changes. `form` holds an answer that was turned down."""
+    step = kind_of(study).step(definition_of(study), lease.assignment)
+    fields = {field.name: {"value": field.value() or "", "errors": field.errors} for field in form or ()}
+    name = "screen" if request.headers.get("HX-Request") else "task"
+    position = {"number": lease.number, "total": lease.total, "practice": lease.practice}
+    token = lease.assignment.token
+    return page(
+        request,
+        study,
+        name,
+        422 if form else 200,
+        step=step,
+        fields=fields,
+        token=token,
+        **position,
+        **context,
+    )
+
+
+def exit_page(request: HttpRequest, study: Study, stage: str, on_prolific: bool, **context: Any) -> HttpResponse:
+    heading, explanation = EXITS[Enrolment.Stage(stage)]
+    code = _code(study, stage, on_prolific)
+    return page(request, study, "exit", heading=heading, explanation=explanation, **code, **context)
+
+
+def refusal_page(request: HttpRequest, study: Study, reason: Refusal, enrolment: Enrolment | None) -> HttpResponse:
+    heading, explanation = REFUSALS[reason]
+    on_prolific = bool(enrolment and enrolment.submission_id)
+    final = enrolment is not None and reason in FINAL_REFUSALS
+    code = _code(study, Enrolment.Stage.NO_WORK, on_prolific) if final else {}
+    return page(request, study, "exit", heading=heading, explanation=explanation, **code)
+
+
+def _code(study: Study, stage: str, on_prolific: bool) -> dict[str, Any]:
+    code = getattr(definition_of(study).codes, stage)
+    return {"code": code, "prolific_url": completion_url(code) if on_prolific else ""}

@@ -1,0 +1,138 @@
+"""One address per study. GET shows wherever the participant has got to, and every form posts back to it."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import translation
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+from django_htmx.http import HttpResponseClientRedirect
+
+from annotation import enrolment as steps
+from annotation.answers import InvalidAnswer, practice_feedback, submit
+from annotation.assignment import lease_of
+from annotation.enrolment import Refusal, Refused
+from annotation.kinds import definition_of
+from annotation.models import Assignment, Enrolment, Participant, Study
+from annotation.prolific import entry as prolific
+from frontend.participants import identity, pages
+
+Stage = Enrolment.Stage
+
+
+class CommentsForm(forms.Form):
+    comments = forms.CharField(required=False, max_length=steps.MAX_COMMENTS_LENGTH)
+
+
+@never_cache
+@require_safe
+def join(request: HttpRequest, link: str, token: str) -> HttpResponse:
+    return _let_in(get_object_or_404(Enrolment, token=token, study__link_token=link, study__simulated=False))
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def take_part(request: HttpRequest, link: str) -> HttpResponse:
+    enrolment = identity.held_enrolment(request, link)
+    study = enrolment.study if enrolment else get_object_or_404(Study, link_token=link)
+    with translation.override(definition_of(study).language):
+        try:
+            if "PROLIFIC_PID" in request.GET:
+                return _from_prolific(request, study, enrolment)
+            if enrolment is None:
+                return _stranger(request, study)
+            return _act(request, enrolment) if request.method == "POST" else _show(request, enrolment)
+        except Refused as refused:
+            return pages.refusal_page(request, study, refused.reason, enrolment)
+
+
+def _let_in(enrolment: Enrolment) -> HttpResponse:
+    # The redirect also takes what identifies them out of the address bar.
+    return identity.remember_enrolment(enrolment, redirect("take-part", enrolment.study.link_token))
+
+
+def _from_prolific(request: HttpRequest, study: Study, held: Enrolment | None) -> HttpResponse:
+    if study.simulated or study.state == Study.State.DRAFT:
+        raise Refused(study, Refusal.NOT_OPEN)
+    if definition_of(study).entry == "invitation":
+        raise Refused(study, Refusal.NEEDS_INVITATION)
+    return _let_in(prolific.enter(study, request.GET.dict(), held))
+
+
+def _stranger(request: HttpRequest, study: Study) -> HttpResponse:
+    """Nothing is stored until they answer the consent form, so link previews and crawlers leave no trace."""
+    if request.headers.get("HX-Request"):
+        return HttpResponseClientRedirect(request.path)
+    if (entry := definition_of(study).entry) != "open":
+        raise Refused(study, Refusal.NEEDS_PROLIFIC if entry == "prolific" else Refusal.NEEDS_INVITATION)
+    visitor = identity.known_visitor(request, study)
+    enrolment = study.enrolments.filter(participant=visitor).first() if visitor else None
+    if enrolment is None:
+        steps.admit(study, visitor)
+        if request.POST.get("action") not in ("agree", "decline"):
+            return identity.remember_browser(request, pages.page(request, study, "consent"))
+        enrolment = steps.enrol(study, Participant.Source.OPEN, identity.browser_id(request))
+    response = _act(request, enrolment) if request.method == "POST" else _show(request, enrolment)
+    return identity.remember_enrolment(enrolment, identity.remember_browser(request, response))
+
+
+def _act(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
+    match request.POST.get("action"):
+        case "answer":
+            return _answer(request, enrolment)
+        case "agree" | "decline" as choice:
+            steps.consent(enrolment, agrees=choice == "agree")
+        case "start":
+            steps.start(enrolment)
+        case "stop" if steps.may_stop_early(enrolment):
+            steps.stop_working(enrolment)
+        case "finish":
+            form = CommentsForm(request.POST)
+            if not form.is_valid():
+                return pages.page(request, enrolment.study, "comments", 422, form=form)
+            steps.finish(enrolment, form.cleaned_data["comments"])
+        case "carry-on":
+            steps.carry_on(enrolment)
+    return redirect(request.path)
+
+
+def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
+    token = request.POST.get("task", "")
+    try:
+        own = Assignment.objects.filter(enrolment_id=enrolment.pk).select_related("task")
+        assignment = own.get(token=token if token.isalnum() else "")
+        submit(enrolment, assignment, request.POST)
+    except Assignment.DoesNotExist:
+        return pages.page(request, enrolment.study, "not_saved", 404)
+    except InvalidAnswer as invalid:
+        return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment), invalid.form)
+    if not request.headers.get("HX-Request"):
+        return redirect(request.path)
+    return _work(request, enrolment) or HttpResponseClientRedirect(request.path)
+
+
+def _work(request: HttpRequest, enrolment: Enrolment) -> HttpResponse | None:
+    lease = steps.next_task(enrolment)
+    if lease is None:
+        return None
+    feedback = practice_feedback(enrolment) if lease.practice or lease.number == 1 else None
+    may_stop = lease.number > 1 and not lease.practice and steps.may_stop_early(enrolment)
+    return pages.task_page(request, enrolment.study, lease, feedback=feedback, may_stop=may_stop)
+
+
+def _show(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
+    study = enrolment.study
+    if enrolment.stage == Stage.WORKING and (response := _work(request, enrolment)):
+        return response
+    match enrolment.stage:
+        case Stage.CONSENT:
+            steps.admit(study, enrolment.participant)
+            return pages.page(request, study, "consent")
+        case Stage.INSTRUCTIONS:
+            return pages.page(request, study, "instructions")
+        case Stage.WORKING:
+            return pages.page(request, study, "paused")
+        case Stage.COMMENTS:
+            return pages.page(request, study, "comments", form=CommentsForm())
+    on_prolific, more = bool(enrolment.submission_id), steps.may_carry_on(enrolment)
+    return pages.exit_page(request, study, enrolment.stage, on_prolific, may_carry_on=more)

@@ -1,0 +1,42 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+register = template.Library()
+MISSING = "–"
+# Raw HTML stays text, and the parser itself refuses links that would run a script.
+_parser = MarkdownIt("commonmark", {"html": False, "breaks": False}).enable("table")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    tokens = _parser.parse(text)
+    for token in tokens:
+        if token.tag == "h1":  # the page has its own
+            token.tag = "h2"
+    return mark_safe(_parser.renderer.render(tokens, _parser.options, {}))
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return f"{share:.0%}" if isinstance(share, int | float) else MISSING
+
+
+@register.filter
+def signed(number: float | None) -> str:
+    return f"{number:+z.2f}".replace("-", "−") if isinstance(number, int | float) else MISSING
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if not isinstance(seconds, int | float):
+        return MISSING
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+@register.filter
+def entry(mapping: Mapping[str, Any], key: str) -> Any:
+    return mapping.get(key)

@@ -1,0 +1,25 @@
+"""The example studies that ship with Juryroom."""
+
+from pathlib import Path
+
+from annotation import rehearsal, studies
+from annotation.models import Project, Study
+from annotation.study_file import open_study_file
+
+PROJECT_NAME = "Examples"
+
+
+def examples_folder() -> Path:
+    """Inside the package when it came from a wheel, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "fixtures" if (package / "fixtures").is_dir() else package.parent / "fixtures"
+
+
+def load_examples(project: Project) -> None:
+    """Open each example that isn't there yet, with a rehearsal so that there are results to look at."""
+    for path in sorted(examples_folder().glob("*/study.yaml"), reverse=True):
+        with open_study_file(path) as (definition, files):
+            if not Study.objects.filter(project=project, slug=definition.slug).exists():
+                study = studies.create(project, definition, files)
+                studies.change_state(study, "launch")
+                rehearsal.start_rehearsal(study, seed=0)

@@ -1,0 +1,37 @@
+"""The data folder, which holds everything that an installation writes."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+DEFAULT_ADDRESS = "http://127.0.0.1:8000"
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("JURYROOM_HOME") or "~/.juryroom").expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def secret_key() -> str:
+    path = data_folder() / "secret-key"
+    if not path.exists():
+        # Linking a finished file means that processes which start together all read one whole key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def last_address() -> str:
+    """Where the server last listened, so that other commands print links that work."""
+    path = data_folder() / "address"
+    return path.read_text().strip() if path.exists() else DEFAULT_ADDRESS
+
+
+def remember_address(address: str) -> None:
+    (data_folder() / "address").write_text(address)

@@ -1,0 +1,68 @@
+"""The processes that `juryroom serve` starts: the web server and one Celery worker for each queue."""
+
+import os
+import signal
+import sys
+import threading
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+from juryroom.startup import load_django
+
+WEB_THREADS = 4
+# Chat jobs mostly wait on other servers. Batch jobs use the processor, so they go one at a time and give way.
+WORKER_THREADS = {"chat": 8, "batch": 1}
+BATCH_NICENESS = 10
+
+
+class WebServer(BaseApplication):
+    def __init__(self, descriptor: int, processes: int) -> None:
+        self.options = {
+            "bind": f"fd://{descriptor}",
+            "workers": processes,
+            "worker_class": "gthread",
+            "threads": WEB_THREADS,
+            "preload_app": True,
+            "graceful_timeout": 5,
+            "loglevel": "warning",
+            "control_socket_disable": True,  # it would write outside the data folder
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from juryroom.wsgi import application
+
+        return application
+
+
+def run_worker(queue: str) -> None:
+    from annotation.tasks import app
+
+    if queue == "batch":
+        os.nice(BATCH_NICENESS)
+    # Threads rather than forks, so that a loaded model is shared. The SQLite transport can't broadcast.
+    options = f"--pool threads --concurrency {WORKER_THREADS[queue]} --without-gossip --without-mingle"
+    app.worker_main(["--quiet", "worker", "--queues", queue, "--without-heartbeat", *options.split()])
+
+
+def _stop_with_supervisor() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def main(role: str, *arguments: str) -> None:
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    load_django()
+    if role == "web":
+        WebServer(*map(int, arguments)).run()
+    else:
+        run_worker(role)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

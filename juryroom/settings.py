@@ -1,0 +1,146 @@
+"""One settings module, driven by the environment. docs/operating.md lists the variables."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import dj_database_url
+
+from juryroom import home
+from scoring.errors import InputError
+
+DATA_FOLDER = home.data_folder()
+SECRET_KEY = os.environ.get("JURYROOM_SECRET_KEY") or home.secret_key()
+DEBUG = os.environ.get("JURYROOM_DEBUG") == "1"
+
+PUBLIC_URL = (os.environ.get("JURYROOM_URL") or home.last_address()).rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+    raise InputError(f"JURYROOM_URL is {PUBLIC_URL!r}. Give a scheme and a host, like https://rate.example.org.")
+ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+CSRF_FAILURE_VIEW = "frontend.errors.form_expired"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+INSTALLED_APPS = [
+    "frontend",
+    "annotation",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "axes",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "frontend.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "juryroom.urls"
+WSGI_APPLICATION = "juryroom.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+if os.environ.get("DATABASE_URL"):
+    try:
+        _database = dict(dj_database_url.parse(os.environ["DATABASE_URL"]))
+    except ValueError as error:
+        raise InputError("DATABASE_URL can't be read. Write it as postgres://USER:PASSWORD@HOST/NAME.") from error
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "juryroom.sqlite3"}
+if _database["ENGINE"] == "django.db.backends.sqlite3":
+    _database["OPTIONS"] = {
+        # A transaction that reads and then writes would otherwise fail at once instead of waiting its turn.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # Full sync: an acknowledged answer survives a power cut. Secure delete: erased data is really gone.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+BROKER_URL = os.environ.get("BROKER_URL") or f"sqla+sqlite:///{DATA_FOLDER / 'queue.sqlite3'}"
+
+PROLIFIC_URL = os.environ.get("JURYROOM_PROLIFIC_URL", "https://api.prolific.com").rstrip("/")
+# Prolific's floor for pay by the hour. It has changed before.
+try:
+    MINIMUM_HOURLY_PAY = {
+        currency: float(os.environ.get(f"JURYROOM_MINIMUM_PAY_{currency}", default))
+        for currency, default in (("GBP", "6"), ("USD", "8"))
+    }
+except ValueError as error:
+    raise InputError("JURYROOM_MINIMUM_PAY_GBP and JURYROOM_MINIMUM_PAY_USD take a number, like 6.50.") from error
+
+AUTH_USER_MODEL = "annotation.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By account and address together, so that one person's mistakes don't lock out a lab that shares an address.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+
+_mail = urlsplit(os.environ.get("JURYROOM_SMTP_URL", ""))
+SENDS_EMAIL = bool(_mail.geturl())
+if SENDS_EMAIL:
+    if _mail.scheme not in ("smtp", "smtp+tls", "smtps") or not _mail.hostname:
+        raise InputError("JURYROOM_SMTP_URL can't be read. Write it as smtp+tls://USER:PASSWORD@HOST:587.")
+    EMAIL_HOST = _mail.hostname
+    EMAIL_PORT = _mail.port or {"smtp": 25, "smtp+tls": 587, "smtps": 465}[_mail.scheme]
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.scheme == "smtp+tls", _mail.scheme == "smtps"
+    EMAIL_TIMEOUT = 10
+else:
+    EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+DEFAULT_FROM_EMAIL = os.environ.get("JURYROOM_FROM_EMAIL") or f"juryroom@{_public.hostname}"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("es", "Español")]
+LOCALE_PATHS = [Path(__file__).resolve().parent.parent / "frontend" / "locale"]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+# Served from the packages themselves, so that installing needs no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"annotation": {"level": "INFO"}, "django": {"handlers": [], "level": "ERROR"}},
+}

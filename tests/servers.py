@@ -1,0 +1,79 @@
+"""A real installation in a scratch folder, run through the command line."""
+
+import os
+import queue
+import re
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    url: str
+    password: str | None
+    output: str
+
+
+class Installation:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.home = folder / "home"
+        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.environment = {**inherited, "JURYROOM_HOME": str(self.home), "JURYROOM_PROLIFIC_URL": "", **environment}
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "juryroom", *map(str, arguments)]
+
+    def run(self, *arguments, succeeds=True):
+        done = subprocess.run(
+            self.command(*arguments),
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    @contextmanager
+    def serving(self, command="serve", port=0):
+        """Yields once the server says that it is ready. Its log is in `server.log`."""
+        with (self.folder / "server.log").open("a") as log:
+            process = subprocess.Popen(
+                self.command(command, "--port", port),
+                env=self.environment,
+                cwd=self.folder,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        try:
+            output = _read_welcome(process)
+            assert "Data folder" in output, output + (self.folder / "server.log").read_text()
+            password = re.search(r"Password: (\S+)", output)
+            yield Server(process, re.search(r"(http://\S+)/\n", output)[1], password and password[1], output)
+        finally:
+            process.terminate()
+            process.wait(30)
+            process.stdout.close()
+
+
+def _read_welcome(process):
+    welcome = queue.Queue()
+
+    def read():
+        lines = []
+        for line in process.stdout:
+            lines.append(line)
+            if line.startswith("Data folder"):
+                break
+        welcome.put("".join(lines))
+
+    threading.Thread(target=read, daemon=True).start()
+    return welcome.get(timeout=120)

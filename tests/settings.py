@@ -1,0 +1,18 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["JURYROOM_HOME"] = tempfile.mkdtemp(prefix="juryroom-tests-")
+atexit.register(shutil.rmtree, os.environ["JURYROOM_HOME"], ignore_errors=True)
+for inherited in ("DATABASE_URL", "BROKER_URL", "JURYROOM_URL"):
+    os.environ.pop(inherited, None)
+
+from juryroom.settings import *  # noqa: E402, F403
+from juryroom.settings import DATA_FOLDER, DATABASES  # noqa: E402
+
+# A file, since threads share an in-memory database in ways that production never does.
+DATABASES["default"]["TEST"] = {"NAME": DATA_FOLDER / "test.sqlite3"}
+BROKER_URL = "memory://"
+PROLIFIC_URL = ""  # tests set their stand-in's address; none may reach the real service
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
