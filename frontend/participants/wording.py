@@ -46,9 +46,7 @@ REFUSALS = {
     ),
     Refusal.STARTED_ELSEWHERE: (
         _("This Prolific ID has already started"),
-        _(
-            "Go on in the browser where you began, or open the study from Prolific again. Otherwise, tell the organizer."
-        ),
+        _("Go on in the browser where you began, or open the study from Prolific again."),
     ),
     Refusal.UNVERIFIED: (
         _("Prolific did not confirm this link"),
