@@ -1,7 +1,29 @@
-from django.contrib.auth import views as auth
-from django.urls import path
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
 
+from frontend.accounts import address, joining, members, passwords, sign_in
+
+account_pages = [
+    path("", address.account, name="account"),
+    path("sign-in/", sign_in.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("address/<str:token>/", address.confirm, name="confirm-address"),
+    path("password/", passwords.Change.as_view(), name="password-change"),
+    path("reset/", passwords.Reset.as_view(), name="password-reset"),
+    path("reset/sent/", passwords.ResetSent.as_view(), name="password-reset-sent"),
+    path("reset/<uidb64>/<token>/", passwords.ResetConfirm.as_view(), name="password-reset-confirm"),
+    path("join/<slug:secret>/", joining.invitation, name="invitation"),
+]
+project_pages = [
+    path("rename/", members.rename, name="project-rename"),
+    path("leave/", members.leave, name="project-leave"),
+    path("members/", members.members, name="project-members"),
+    path("members/<int:membership_id>/role/", members.change_role, name="project-change-role"),
+    path("members/<int:membership_id>/remove/", members.remove, name="project-remove-member"),
+    path("invitations/<int:invitation_id>/revoke/", members.revoke, name="project-revoke-invitation"),
+]
 urlpatterns = [
-    path("account/sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
-    path("account/sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("account/", include(account_pages)),
+    path("projects/new/", members.new_project, name="new-project"),
+    path("projects/<int:project_id>/", include(project_pages)),
 ]

@@ -1,0 +1,89 @@
+"""The account page, and changing the account's e-mail address.
+
+An address goes on an account only through a link sent to it. Otherwise one organizer could claim another
+person's address, or learn from a refusal that it has an account.
+"""
+
+from datetime import timedelta
+from typing import cast
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core import signing
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from annotation.models import User
+from frontend.accounts import mail
+from scoring.errors import InputError
+
+LINK_LIFETIME = timedelta(hours=24)
+
+
+class AddressForm(forms.Form):
+    email = forms.EmailField(label="New e-mail address", max_length=254)
+    password = forms.CharField(
+        label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+
+@never_cache
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def account(request: HttpRequest) -> HttpResponse:
+    form = AddressForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            _send_link(request, form.cleaned_data["email"].lower(), form.cleaned_data["password"])
+            return redirect("account")
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "accounts/account.html", {"form": form, "sends_email": settings.SENDS_EMAIL})
+
+
+@never_cache
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def confirm(request: HttpRequest, token: str) -> HttpResponse:
+    user = cast(User, request.user)
+    try:
+        address = _signer(user).unsign_object(token, max_age=LINK_LIFETIME)
+    except signing.BadSignature:
+        messages.error(request, "That link was used, has expired or is for another account. Ask for a new one.")
+        return redirect("account")
+    if request.method != "POST":
+        return render(request, "accounts/confirm_address.html", {"address": address})
+    try:
+        with transaction.atomic():
+            User.objects.filter(pk=user.pk).update(email=address)
+    except IntegrityError:
+        messages.error(request, f"{address} belongs to another account. Sign in to that one, or use another address.")
+    else:
+        messages.success(request, f"Your address is now {address}.")
+    return redirect("account")
+
+
+def _send_link(request: HttpRequest, address: str, password: str) -> None:
+    user = cast(User, request.user)
+    mail.count_request(request, address)  # first, so that it also limits guesses at the password
+    if not user.check_password(password):
+        raise InputError("The password is wrong. Type the one that you sign in with.")
+    link = settings.PUBLIC_URL + reverse("confirm-address", args=[_signer(user).sign_object(address)])
+    text = render_to_string("accounts/address_mail.txt", {"user": user, "link": link})
+    mail.send(address, "Confirm your address for Juryroom", text)
+    if settings.SENDS_EMAIL:
+        messages.success(request, f"To finish, open the link that is on its way to {address}.")
+    else:
+        messages.success(request, "To finish, ask the person who runs this server for the link in its log.")
+
+
+def _signer(user: User) -> signing.TimestampSigner:
+    """Its links work for this account only, and until the address or the password changes."""
+    return signing.TimestampSigner(salt=f"address {user.pk} {user.email} {user.password}")

@@ -1,0 +1,96 @@
+"""Making a project, and its members page."""
+
+from typing import cast
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from annotation import accounts
+from annotation.models import Project, Role, User
+from frontend.organizers.access import OrganizerRequest, project_page
+
+
+class ProjectForm(forms.Form):
+    name = forms.CharField(label="Project name", max_length=200)
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(label="E-mail address", max_length=254)
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.EDITOR)
+
+
+@never_cache
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def new_project(request: HttpRequest) -> HttpResponse:
+    form = ProjectForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        project = accounts.start_project(form.cleaned_data["name"], cast(User, request.user))
+        messages.success(request, f"{project.name} is ready for its first study.")
+        return redirect("home")
+    return render(request, "accounts/new_project.html", {"form": form})
+
+
+@project_page(get=Role.VIEWER, post=Role.OWNER)
+def members(request: OrganizerRequest, project: Project) -> HttpResponse:
+    form, sent = InvitationForm(request.POST if request.method == "POST" else None), None
+    if form.is_valid():
+        # No redirect follows, since the link would have to be stored to survive one.
+        sent = accounts.invite(project, form.cleaned_data["email"], form.cleaned_data["role"], request.user)
+        form = InvitationForm()
+    context = {
+        "project": project,
+        "memberships": project.memberships.select_related("user").order_by("user__username"),
+        "invitations": accounts.open_invitations(project),
+        "is_owner": request.role == Role.OWNER,
+        "roles": Role.choices,
+        "form": form,
+        "name_form": ProjectForm(initial={"name": project.name}),
+        "sent": sent,
+        "sends_email": settings.SENDS_EMAIL,
+    }
+    return render(request, "accounts/members.html", context)
+
+
+@project_page(post=Role.OWNER)
+def rename(request: OrganizerRequest, project: Project) -> HttpResponse:
+    accounts.rename_project(project, request.POST.get("name", ""))
+    messages.success(request, f"The project is now called {project.name}.")
+    return redirect("project-members", project.pk)
+
+
+@project_page(post=Role.OWNER)
+def change_role(request: OrganizerRequest, project: Project, membership_id: int) -> HttpResponse:
+    membership = get_object_or_404(project.memberships, pk=membership_id)
+    accounts.change_role(membership, request.POST.get("role", ""))
+    messages.success(request, f"{membership.user.username} now has the {membership.role} role.")
+    return redirect("project-members", project.pk)
+
+
+@project_page(post=Role.OWNER)
+def remove(request: OrganizerRequest, project: Project, membership_id: int) -> HttpResponse:
+    membership = get_object_or_404(project.memberships, pk=membership_id)
+    accounts.remove_member(membership)
+    messages.success(request, f"{membership.user.username} is no longer in {project.name}.")
+    return redirect("home") if membership.user == request.user else redirect("project-members", project.pk)
+
+
+@project_page(post=Role.VIEWER)
+def leave(request: OrganizerRequest, project: Project) -> HttpResponse:
+    accounts.remove_member(get_object_or_404(project.memberships, user=request.user))
+    messages.success(request, f"You have left {project.name}.")
+    return redirect("home")
+
+
+@project_page(post=Role.OWNER)
+def revoke(request: OrganizerRequest, project: Project, invitation_id: int) -> HttpResponse:
+    invitation = get_object_or_404(project.invitations, pk=invitation_id)
+    accounts.revoke_invitation(invitation)
+    messages.success(request, f"The link for {invitation.email} no longer works.")
+    return redirect("project-members", project.pk)

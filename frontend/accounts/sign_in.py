@@ -1,0 +1,34 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
+from django.contrib.auth.views import LoginView
+
+from annotation.models import User
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "The name or the password is wrong. Check them and try again.",
+    }
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # Replaced here since Django cuts the field to a username's length, and addresses can be longer.
+        self.fields["username"] = UsernameField(
+            label="Username or e-mail address", max_length=254, widget=forms.TextInput({"autofocus": True})
+        )
+
+    def clean_username(self) -> str:
+        """Failures are counted by this value, so every way of naming an account has to give the same one."""
+        typed = self.cleaned_data["username"]
+        for lookup in ("username", "username__iexact", "email__iexact"):
+            if user := User.objects.filter(**{lookup: typed}).order_by("pk").first():
+                return user.username
+        return typed.lower()
+
+
+class SignIn(LoginView):
+    form_class = SignInForm
+    template_name = "accounts/sign_in.html"
