@@ -36,6 +36,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "axes",
+    "knox",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -112,6 +115,37 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
+
+REST_FRAMEWORK = {
+    # It turns away any request without a valid token, so a view is closed unless it names another.
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotation.api.auth.OrganizerToken"],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["annotation.api.parsing.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "annotation.api.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotation.api.errors.handle",
+}
+REST_KNOX = {"TOKEN_PREFIX": "jury_"}  # so that people and secret scanners can tell what it is
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Juryroom API",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "Run studies from a script. Make a token on the [API tokens](/account/tokens/) page, and send it as "
+        "`Authorization: Bearer TOKEN`. Participants use the paths under `/api/v1/public/`, which need no account."
+    ),
+    "OAS_VERSION": "3.1.0",
+    "SORT_OPERATIONS": False,  # the routes are listed in the order of a study's life
+    "POSTPROCESSING_HOOKS": [],  # pydantic already names the enumerations
+}
+API_THROTTLE_FILE = DATA_FOLDER / "throttle.sqlite3"
+# Organizers are counted by token and participants by enrolment. Only strangers go by address, which a class shares.
+try:
+    API_REQUESTS_PER_MINUTE = {
+        caller: int(os.environ.get(f"JURYROOM_API_RATE_{caller.upper()}", default))
+        for caller, default in (("organizer", "3000"), ("participant", "1200"), ("stranger", "3000"))
+    }
+except ValueError as error:
+    raise InputError("The JURYROOM_API_RATE_ variables take a whole number of requests a minute.") from error
 
 _mail = urlsplit(os.environ.get("JURYROOM_SMTP_URL", ""))
 SENDS_EMAIL = bool(_mail.geturl())

@@ -1,10 +1,16 @@
 from django.urls import include, path
+from django.views.generic import TemplateView
 
+from annotation.api.schema import Schema
 from frontend.health import health
 
 urlpatterns = [
     path("healthz", health),
     path("r/", include("frontend.participants.urls")),
+    path("api/v1/", include("annotation.api.urls")),
+    path("api/schema/", Schema.as_view(), name="api-schema"),
+    path("api/docs/", TemplateView.as_view(template_name="api/docs.html"), name="api-docs"),
+    path("account/tokens/", include("frontend.tokens.urls")),
     path("", include("frontend.accounts.urls")),
     path("", include("frontend.organizers.urls")),
     path("", include("frontend.prolific.urls")),

@@ -1,0 +1,43 @@
+"""Who sent a request. Cookies count for nothing here, so no other site can act through an organizer's browser."""
+
+import re
+from typing import Any
+
+from knox.auth import TokenAuthentication
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from annotation.models import Enrolment, User
+
+BEARER = re.compile(r"(?i:bearer) +([A-Za-z0-9_]{1,100})")
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+    def token(self, request: Request) -> str:
+        if found := BEARER.fullmatch(request.headers.get("Authorization", "").strip()):
+            return found[1]
+        raise AuthenticationFailed("Send a token in the header `Authorization: Bearer TOKEN`.")
+
+
+class OrganizerToken(BearerAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, Any]:
+        token = self.token(request)
+        try:
+            return TokenAuthentication().authenticate_credentials(token.encode())
+        except AuthenticationFailed as error:
+            raise AuthenticationFailed("This token is unknown, revoked or expired. Make a new one.") from error
+
+
+class ParticipantToken(BearerAuthentication):
+    """A participant is no user: their enrolment becomes `request.auth`, and only within its own study."""
+
+    def authenticate(self, request: Request) -> tuple[None, Enrolment]:
+        link = request.parser_context["kwargs"]["link"] if request.parser_context else ""
+        real = Enrolment.objects.filter(study__link_token=link, study__simulated=False)
+        if enrolment := real.filter(token=self.token(request)).select_related("study").first():
+            return None, enrolment
+        raise AuthenticationFailed("This is not the token of a participant in this study. Enter the study first.")

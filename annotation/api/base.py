@@ -1,0 +1,155 @@
+"""The views that every endpoint extends, and the decorator that declares each of their methods.
+
+class Exclusion(StudyView):
+    @operation("exclude_rater", Role.EDITOR, body=Decision, returns=RaterInfo)
+    def post(self, request: Request, pseudonym: str, body: Decision) -> RaterInfo:
+        '''The first line is the summary in OpenAPI, and the rest the description.'''
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils.cache import add_never_cache_headers
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
+from rest_framework.exceptions import NotFound
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation import projects
+from annotation.api import openapi
+from annotation.api.parsing import validated
+from annotation.api.throttling import throttle
+from annotation.models import Project, Role, Study, User
+
+Handler = Callable[..., Any]
+
+
+def operation(
+    name: str,
+    role: Role | None = None,
+    *,
+    body: type[BaseModel] | None = None,
+    parts: type[BaseModel] | None = None,
+    query: type[BaseModel] | None = None,
+    returns: type[BaseModel] | type[bytes] | None = None,
+    status: int = 200,
+) -> Callable[[Handler], Handler]:
+    """Declare a method once, both for OpenAPI and for serving it.
+
+    `role` is what it needs in a project or a study. It is given `body` and `query` validated, and returns a
+    model, a response, or None for 204. `parts` only describes a multipart body; `returns=bytes` means a file.
+    """
+
+    def decorate(method: Handler) -> Handler:
+        @wraps(method)
+        def serve(view: "ApiView", request: Request, **arguments: Any) -> HttpResponseBase:
+            view.authorize(role, arguments)
+            if query:
+                arguments["query"] = validated(query, request.query_params)
+            if body:
+                arguments["body"] = validated(body, request.data)
+            result = method(view, request, **arguments)
+            if isinstance(result, BaseModel):
+                return Response(result.model_dump(mode="json"), status)
+            return Response(status=204) if result is None else result
+
+        summary, _, details = (inspect.getdoc(method) or "").partition("\n")
+        return extend_schema(
+            operation_id=name,
+            summary=summary.rstrip("."),
+            description=f"{details}\n\nNeeds the {role} role.".strip() if role else details.strip() or summary,
+            parameters=openapi.parameters(query, returns),
+            request={"multipart/form-data": parts} if parts else body,
+            responses=openapi.responses(returns, status),
+            extensions={"x-role": role.value} if role else None,
+        )(serve)
+
+    return decorate
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    """A client that asks for a file's own type must get the file, and errors are JSON whatever it asked for."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
+
+
+class ApiView(APIView):
+    """Needs an organizer's token, unless a subclass names other `authentication_classes`."""
+
+    content_negotiation_class = AlwaysJSON
+    metadata_class = None
+    tag = ""  # its heading in OpenAPI
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        request.encoding = "utf-8"  # Django would use any codec that the Content-Type names, even `hex`
+        response = super().dispatch(request, *args, **kwargs)
+        add_never_cache_headers(response)
+        return response
+
+    def perform_authentication(self, request: Request) -> None:
+        try:
+            super().perform_authentication(request)
+        finally:
+            throttle(request)  # here, so that requests with a wrong token count too
+
+    def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
+        """Find what the path names and check the caller's right to it, taking its id out of `arguments`."""
+
+
+class OrganizerView(ApiView):
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+
+class ProjectView(OrganizerView):
+    """For paths with `project_id`. A project that the caller doesn't belong to is a 404."""
+
+    project: Project
+    role: Role
+
+    def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
+        self.find(arguments)
+        self.role = projects.role_in(self.project, self.user) or Role.VIEWER
+        self.require(needed or Role.OWNER)
+
+    def find(self, arguments: dict[str, Any]) -> None:
+        self.project = get_object_or_404(projects.visible_projects(self.user), pk=arguments.pop("project_id"))
+
+    def require(self, needed: Role) -> None:
+        if not self.role.covers(needed):
+            raise PermissionDenied(f"That needs the {needed} role. Ask one of the project's owners.")
+
+    @property
+    def may_edit(self) -> bool:
+        return self.role.covers(Role.EDITOR)
+
+
+class StudyView(ProjectView):
+    """For paths with `study_id`."""
+
+    study: Study
+
+    def find(self, arguments: dict[str, Any]) -> None:
+        self.study = get_object_or_404(projects.visible_studies(self.user), pk=arguments.pop("study_id"))
+        self.project = self.study.project
+
+
+class UnknownPath(ApiView):
+    """Keeps a mistyped path from getting a web page, or a redirect that would drop its body."""
+
+    authentication_classes = ()
+    schema = None
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        raise NotFound("There is no such path. Most end with a slash; /api/docs/ lists them.")

@@ -1,0 +1,79 @@
+"""Teaches drf-spectacular about this API's models, tokens and errors."""
+
+from typing import Any
+
+from drf_spectacular import openapi
+from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from pydantic import BaseModel
+
+from annotation.api.errors import Error
+from annotation.api.responses import Pagination
+from annotation.api.shapes import Page
+
+PAGING = [
+    OpenApiParameter("page", {"type": "integer", "minimum": 1, "default": 1}),
+    OpenApiParameter(
+        "page_size",
+        {"type": "integer", "minimum": 1, "default": Pagination.page_size},
+        description=f"More than {Pagination.max_page_size} counts as {Pagination.max_page_size}.",
+    ),
+]
+
+
+def parameters(query: type[BaseModel] | None, returns: type | None) -> list[OpenApiParameter]:
+    fields = query.model_json_schema()["properties"] if query else {}
+    own = [OpenApiParameter(name, field, description=field.pop("description", "")) for name, field in fields.items()]
+    return own + (PAGING if returns and issubclass(returns, Page) else [])
+
+
+def responses(returns: type | None, status: int) -> dict[Any, Any]:
+    errors = {"4XX": OpenApiResponse(Error, "Refused. The code and the message say why.")}
+    if returns is None:
+        return {204: OpenApiResponse(description="Done."), **errors}
+    if returns is bytes:
+        return {(status, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, "The file."), **errors}
+    return {status: OpenApiResponse(returns, "Queued." if status == 202 else "Done."), **errors}
+
+
+class AutoSchema(openapi.AutoSchema):
+    def get_tags(self) -> list[str]:
+        return [self.view.tag]
+
+
+class PydanticModels(OpenApiSerializerExtension):
+    """The built-in extension describes what a model writes, which leaves out forms that requests may take."""
+
+    target_class = "pydantic.BaseModel"
+    match_subclasses = True
+    priority = 1
+
+    def get_name(self, auto_schema: Any, direction: Any) -> str:
+        return self.target.__name__
+
+    def get_identity(self, auto_schema: Any, direction: Any) -> str:
+        return self.target.__name__
+
+    def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
+        schema = self.target.model_json_schema(ref_template="#/components/schemas/{model}")
+        for name, inner in schema.pop("$defs", {}).items():
+            auto_schema.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, inner, name))
+        return schema
+
+
+class OrganizerScheme(OpenApiAuthenticationExtension):
+    target_class = "annotation.api.auth.OrganizerToken"
+    name = "organizer"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "An API token, made at /account/tokens/."}
+
+
+class ParticipantScheme(OpenApiAuthenticationExtension):
+    target_class = "annotation.api.auth.ParticipantToken"
+    name = "participant"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "The token that entering a study gives."}

@@ -1,0 +1,99 @@
+"""Reads requests, and turns away what no database could store before any action sees it."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import IO, Any, TypeVar
+
+from django.core.files.uploadedfile import UploadedFile
+from pydantic import BaseModel, ValidationError
+from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
+
+from annotation.api.errors import invalid
+from annotation.errors import DefinitionError, SettingPath
+from annotation.studies import Upload
+
+MAX_JSON_BYTES = 2_500_000
+MAX_UPLOAD_BYTES = 200 * 2**20
+MAX_DEPTH = 20
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class JSONParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        return read_json(stream.read(MAX_JSON_BYTES + 1))
+
+
+def read_json(text: str | bytes, path: SettingPath = ()) -> dict[str, Any]:
+    if len(text) > MAX_JSON_BYTES:
+        raise DefinitionError([(path, f"This is over the limit of {MAX_JSON_BYTES:,} bytes of JSON.")])
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        problem = f"This is not valid JSON: {error.msg}, at line {error.lineno}, column {error.colno}."
+        raise DefinitionError([(path, problem)]) from error
+    except (ValueError, RecursionError) as error:
+        raise DefinitionError([(path, "Send JSON in UTF-8, without endless numbers or nesting.")]) from error
+    if not isinstance(document, dict):
+        raise DefinitionError([(path, "Send a JSON object.")])
+    _check(document, ())
+    return document
+
+
+def _check(value: object, path: SettingPath) -> None:
+    if len(path) > MAX_DEPTH:
+        raise DefinitionError([(path[:1], "This nests too deeply.")])
+    if isinstance(value, str) and UNSTORABLE.search(value):
+        raise DefinitionError([(path, "Remove the NUL character or the lone surrogate from this text.")])
+    if isinstance(value, float) and not math.isfinite(value):
+        raise DefinitionError([(path, "Give a finite number.")])
+    if isinstance(value, dict):
+        for key, child in value.items():
+            _check(key, path)  # first, as a key that can't be stored can't be named in a message either
+            _check(child, (*path, key))
+    elif isinstance(value, list):
+        for index, child in enumerate(value):
+            _check(child, (*path, index))
+
+
+def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
+    """Only here does pydantic's error mean bad input; anywhere else it is a bug, and must not become a 400."""
+    document = dict(data.items())  # of a repeated query parameter, the last
+    _check(document, ())
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        problems = [(each["loc"], each["msg"].removeprefix("Value error, ").rstrip(".")) for each in error.errors()]
+        raise DefinitionError([(path, f"{message}.") for path, message in problems]) from error
+
+
+def check_parts(request: Request, *known: str) -> None:
+    for name in request.data:
+        _check(name, ())
+        if name not in known:
+            raise invalid(name, f"There is no such part. Use {' and '.join(known)}.")
+
+
+def uploads(request: Request, field: str) -> list[Upload]:
+    if any(request.POST.getlist(field)):
+        raise invalid(field, "Send this as a file, with a file name.")
+    files: list[UploadedFile] = request.FILES.getlist(field)
+    for file in files:
+        if (file.size or 0) > MAX_UPLOAD_BYTES:
+            raise invalid(field, f"{file.name} is over the limit of {MAX_UPLOAD_BYTES >> 20} MB. Gzip it.")
+    return [(file.name or "", file.read()) for file in files]
+
+
+def json_part(request: Request, field: str) -> dict[str, Any]:
+    """A JSON object in a multipart request, which clients send as text or as a file."""
+    if field in request.FILES:
+        return read_json(request.FILES[field].read(MAX_JSON_BYTES + 1), (field,))
+    if field not in request.POST:
+        raise invalid(field, "This part is required.")
+    return read_json(request.POST.get(field, ""), (field,))
