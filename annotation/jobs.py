@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 HANDLERS = {
     "report": ("annotation.reports.make_report", "batch"),
     "rehearse": ("annotation.rehearsal.rehearse_in_background", "batch"),
+    "prolific_sync": ("annotation.prolific.sync.sync_in_background", "chat"),
 }
 HEARTBEAT_SECONDS = 1.0
 STALE_AFTER = timedelta(seconds=45)

@@ -1,0 +1,195 @@
+"""Bonuses, paid at most once.
+
+Prolific pays again each time that it is asked. So a payment is prepared, confirmed, marked as sending and only then
+sent, by the request that marked it and never by a job. Without a clear reply it is unknown until a person settles it.
+"""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import median
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
+
+from annotation.kinds import definition_of
+from annotation.models import Bonus, BonusPayment, Enrolment, Event, ProlificStudy, Study, User
+from annotation.pay import minimum_hourly_rate
+from annotation.prolific import links, review
+from annotation.prolific.accounts import client_for
+from annotation.prolific.client import ProlificError
+from annotation.prolific.money import in_words, to_cents
+from scoring.errors import InputError
+
+MOST_PEOPLE = 200  # in one payment, as Prolific advises
+LARGEST_BONUS = Decimal(100)
+CENT = Decimal("0.01")
+State = BonusPayment.State
+
+
+@dataclass(frozen=True)
+class TopUp:
+    """What brings the reward up to the minimum hourly pay at the median time, which is how Prolific judges it."""
+
+    median_seconds: float | None
+    cents_each: int
+    owed: dict[Enrolment, int]  # in cents, less earlier top-ups
+
+
+def payments(study: Study) -> QuerySet[BonusPayment]:
+    return study.bonus_payments.prefetch_related("bonuses__enrolment__participant").order_by("-pk")
+
+
+def top_up_due(study: Study) -> TopUp:
+    link = links.require_link(study)
+    payable = (review.AWAITING_REVIEW, review.APPROVED)
+    finished = [row for row in review.rows(study) if row.finished and row.status in payable]
+    times = [seconds for row in finished if (seconds := _seconds(row))]
+    if not times:
+        return TopUp(None, 0, {})
+    fair_cents = minimum_hourly_rate(definition_of(study).pay.currency) * median(times) / 36
+    each = max(math.ceil(round(fair_cents, 6)) - link.reward_cents, 0)
+    earlier = Bonus.objects.filter(
+        payment__study=study, payment__top_up=True, payment__state__in=[State.PAID, *BonusPayment.UNSETTLED]
+    )
+    had = dict(earlier.values_list("enrolment").annotate(Sum("cents")))
+    owed = {row.enrolment: each - had.get(row.enrolment.pk, 0) for row in finished}
+    return TopUp(median(times), each, {enrolment: cents for enrolment, cents in owed.items() if cents > 0})
+
+
+def _seconds(row: review.Row) -> float | None:
+    """By Prolific's clock where it gives one, and otherwise by ours."""
+    if row.submission and row.submission.seconds:
+        return row.submission.seconds
+    began, ended = row.enrolment.consented_at, row.enrolment.ended_at
+    return (ended - began).total_seconds() if began and ended else None
+
+
+def prepare(study: Study, raters: Collection[str], amount: Decimal) -> BonusPayment:
+    """Price a bonus of `amount` pounds or dollars each. Nothing is paid yet."""
+    links.require_link(study)
+    if not (amount.is_finite() and CENT <= amount <= LARGEST_BONUS and amount == amount.quantize(CENT)):
+        raise InputError(f"Give the bonus in pounds or dollars, not cents: from 0.01 to {LARGEST_BONUS}, like 1.50.")
+    rows = review.chosen(study, raters)
+    if len(rows) > MOST_PEOPLE:
+        raise InputError(f"One payment goes to {MOST_PEOPLE} people at most. Choose fewer, and then the rest.")
+    return _prepare(study, {row.enrolment: to_cents(amount) for row in rows}, top_up=False)
+
+
+def prepare_top_up(study: Study) -> BonusPayment:
+    """Price the top-up for as many people as one payment takes. Nothing is paid yet."""
+    _check_all_settled(study)
+    owed = top_up_due(study).owed
+    if not owed:
+        raise InputError("Nobody is owed a top-up, as of the last sync.")
+    return _prepare(study, dict(list(owed.items())[:MOST_PEOPLE]), top_up=True)
+
+
+def _prepare(study: Study, cents: dict[Enrolment, int], *, top_up: bool) -> BonusPayment:
+    by_submission = {enrolment.submission_id: amount for enrolment, amount in cents.items()}
+    priced = client_for(study.project).prepare_bonus(links.require_link(study).remote_id, by_submission)
+    with transaction.atomic():
+        _lock_payments(study)
+        _check_all_settled(study)
+        gone = study.enrolments.filter(pk__in=[each.pk for each in cents]).count() < len(cents)
+        if gone or (top_up and not cents.items() <= top_up_due(study).owed.items()):
+            raise InputError("What is owed changed just now, so nothing was prepared. Try again.")
+        # With one at a time, a double click or a second tab can't leave a twin to be confirmed as well.
+        study.bonus_payments.filter(state=State.PREPARED).delete()
+        payment = study.bonus_payments.create(
+            remote_id=priced.id,
+            top_up=top_up,
+            total_cents=priced.total_amount,
+            currency=definition_of(study).pay.currency,
+        )
+        Bonus.objects.bulk_create(
+            Bonus(payment=payment, enrolment=each, cents=amount) for each, amount in cents.items()
+        )
+    return payment
+
+
+def pay(payment: BonusPayment, confirmed_cents: int, actor: User | None = None) -> None:
+    """Send a prepared payment. A repeat sends nothing, so read `payment.outcome` afterwards."""
+    client = client_for(payment.study.project)
+    if confirmed_cents != payment.total_cents:
+        total = in_words(payment.total_cents, payment.currency)
+        raise InputError(f"This payment comes to {total}, not what you confirmed. Confirm it again.")
+    # Durable: "sending" must be committed before the call, or a crash would roll it back.
+    with transaction.atomic(durable=True):
+        _lock_payments(payment.study)
+        _reload(payment)
+        if not _move(payment, [State.PREPARED], State.SENDING, actor, "bonus confirmed"):
+            return
+    try:
+        client.pay_bonus(payment.remote_id)
+    except ProlificError as error:
+        if not error.uncertain:
+            _move(payment, [State.SENDING], State.NOT_PAID, actor, "bonus not paid")
+            raise
+        _move(payment, [State.SENDING], State.UNKNOWN, actor, "bonus outcome unknown")
+        advice = "It won't be sent again. Check on Prolific, then record here what happened."
+        raise ProlificError(f"Prolific did not say whether it paid the bonus. {advice}", uncertain=True) from None
+    _move(payment, [State.SENDING], State.PAID, actor, "bonus paid")
+
+
+@transaction.atomic
+def settle(payment: BonusPayment, paid: bool, actor: User | None = None) -> None:
+    """Record what the organizer found on Prolific about a payment whose outcome is unknown."""
+    _lock_payments(payment.study)
+    _reload(payment)
+    target = State.PAID if paid else State.NOT_PAID
+    if payment.state == target:
+        return
+    if payment.outcome != State.UNKNOWN:
+        raise InputError(
+            f"Only an unknown payment can be settled by hand. This one is: {payment.outcome.label.lower()}."
+        )
+    _move(payment, BonusPayment.UNSETTLED, target, actor, f"bonus settled as {target.label.lower()}")
+
+
+@transaction.atomic
+def discard(payment: BonusPayment) -> None:
+    _lock_payments(payment.study)
+    _reload(payment)
+    if payment.state != State.PREPARED:
+        raise InputError("This payment was confirmed, so it stays on record.")
+    payment.delete()
+
+
+def _lock_payments(study: Study) -> None:
+    list(ProlificStudy.objects.select_for_update().filter(study=study).values_list("pk"))
+
+
+def _reload(payment: BonusPayment) -> None:
+    try:
+        payment.refresh_from_db(fields=["state", "sent_at"])
+    except BonusPayment.DoesNotExist:
+        raise InputError("This payment was discarded or replaced, and nothing was paid. Prepare it again.") from None
+
+
+def _check_all_settled(study: Study) -> None:
+    if study.bonus_payments.filter(state__in=BonusPayment.UNSETTLED).exists():
+        raise InputError("An earlier bonus may or may not have been paid. Check on Prolific and settle it first.")
+
+
+@transaction.atomic
+def _move(
+    payment: BonusPayment, sources: Collection[str], target: BonusPayment.State, actor: User | None, action: str
+) -> bool:
+    sent_at = payment.sent_at or timezone.now()
+    if not BonusPayment.objects.filter(pk=payment.pk, state__in=sources).update(state=target, sent_at=sent_at):
+        return False
+    payment.state, payment.sent_at = target, sent_at
+    study, currency = payment.study, payment.currency
+    detail = f"Payment {payment.pk}: {in_words(payment.total_cents, currency)} with fees."
+    Event.objects.create(study=study, actor=actor, action=action, detail=detail)
+    if target == State.PAID:
+        # Each in the `rater` column, where erasing a person finds it.
+        shares = payment.bonuses.exclude(enrolment=None).values_list("enrolment__participant__pseudonym", "cents")
+        Event.objects.bulk_create(
+            Event(study=study, actor=actor, action="bonus to", rater=rater or "", detail=in_words(cents, currency))
+            for rater, cents in shares
+        )
+    return True
