@@ -1,6 +1,7 @@
 """Gives every refusal one shape."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pydantic
@@ -42,6 +43,15 @@ class Error(Reply):
 def invalid(field: str, message: str) -> DefinitionError:
     """The error to raise for a 400 that names a field."""
     return DefinitionError([((field,), message)])
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """For an action that can only object to one field, and doesn't know what the API calls it."""
+    try:
+        yield
+    except InputError as error:
+        raise invalid(field, str(error)) from error
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:

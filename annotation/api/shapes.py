@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, GetPydanticSchema, WithJsonSchema
 
 from annotation.kinds import KINDS
 
@@ -51,3 +51,4 @@ def _without_defaults(schema: dict[str, Any]) -> dict[str, Any]:
 
 DEFINITIONS = [kind.definition_class for kind in KINDS.values()]
 Definition = Annotated[dict[str, Any], documented_as(*DEFINITIONS)]
+File = Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]

@@ -1,0 +1,104 @@
+"""Tasks with a known answer, and a look at any task as a rater would get it."""
+
+from typing import Annotated, Any, Literal
+
+from django.http import Http404
+from django.utils import translation
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import checks
+from annotation.api.base import StudyView, operation
+from annotation.api.responses import paged
+from annotation.api.shapes import Body, Page, Reply, documented_as
+from annotation.api.steps import Step
+from annotation.api.studies import StudyInfo, study_info
+from annotation.kinds import definition_of, kind_of
+from annotation.kinds.pairwise.definition import Check
+from annotation.models import Assignment, Role
+
+CheckEntry = Annotated[dict[str, Any], documented_as(Check)]
+
+
+class CheckList(Body):
+    checks: list[CheckEntry]
+
+
+class CheckInfo(Reply):
+    index: int = Field(description="Its place in the definition's `checks`, from 0.")
+    check: CheckEntry
+
+
+class DraftSeed(Body):
+    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same drafts.")
+
+
+class WhichTask(Body):
+    role: Literal["regular", "practice", "onboarding", "attention", "gold"] = "regular"
+    index: int = Field(0, ge=0, description="Among the tasks with that role, from 0.")
+
+
+class PreviewedTask(Reply):
+    count: int = Field(description="Tasks with this role.")
+    step: Step
+
+
+class Checks(StudyView):
+    tag = "Checks"
+
+    @operation("list_checks", Role.VIEWER, returns=Page[CheckInfo])
+    def get(self, request: Request) -> Response:
+        """List the practice, attention and gold tasks."""
+        numbered = list(enumerate(self.study.document["checks"]))
+        return paged(request, numbered, lambda entry: CheckInfo(index=entry[0], check=entry[1]))
+
+    @operation("add_checks", Role.EDITOR, body=CheckList, returns=StudyInfo)
+    def post(self, request: Request, body: CheckList) -> StudyInfo:
+        """Add checks to a draft.
+
+        A problem's `field` counts from the start of the study's checks, not of those that you sent.
+        """
+        checks.add(self.study, body.checks, self.user)
+        return study_info(self.study)
+
+
+class OneCheck(StudyView):
+    tag = "Checks"
+
+    @operation("remove_check", Role.EDITOR, returns=StudyInfo)
+    def delete(self, request: Request, index: int) -> StudyInfo:
+        """Take a check out of a draft.
+
+        The ones after it move up.
+        """
+        if index >= len(self.study.document["checks"]):
+            raise Http404
+        checks.remove(self.study, index, self.user)
+        return study_info(self.study)
+
+
+class Drafts(StudyView):
+    tag = "Checks"
+
+    @operation("draft_checks", Role.EDITOR, query=DraftSeed, returns=CheckList)
+    def get(self, request: Request, query: DraftSeed) -> CheckList:
+        """Generate checks from the study's own data.
+
+        Nothing is stored. Read them, and add those that you approve of.
+        """
+        return CheckList(checks=[draft.model_dump(mode="json") for draft in checks.generate(self.study, query.seed)])
+
+
+class Preview(StudyView):
+    tag = "Studies"
+
+    @operation("preview_task", Role.VIEWER, query=WhichTask, returns=PreviewedTask)
+    def get(self, request: Request, query: WhichTask) -> PreviewedTask:
+        """See a task as a rater would, leaving no data."""
+        tasks = self.study.tasks.filter(role=query.role).order_by("block", "pk")
+        if query.index >= (count := tasks.count()):
+            raise Http404
+        definition, unsaved = definition_of(self.study), Assignment(task=tasks[query.index], swapped=False)
+        with translation.override(definition.language):
+            return PreviewedTask(count=count, step=kind_of(self.study).step(definition, unsaved))

@@ -1,0 +1,223 @@
+"""Taking part in a study. These are the only endpoints that need no account."""
+
+import hashlib
+from typing import Any, Literal, Self, cast
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import translation
+from pydantic import Field, StrictBool, model_validator
+from rest_framework.request import Request
+
+from annotation import enrolment as steps
+from annotation.answers import submit
+from annotation.api.auth import ParticipantToken
+from annotation.api.base import ApiView, operation
+from annotation.api.shapes import Body, Reply
+from annotation.api.standing import ConsentForm, Standing, consent_form, refusal_of, standing
+from annotation.enrolment import Refusal, Refused
+from annotation.kinds import definition_of
+from annotation.models import Enrolment, Participant, Role, Study
+from annotation.prolific import entry as prolific
+from annotation.tokens import new_token
+
+NEEDS = {"prolific": Refusal.NEEDS_PROLIFIC, "invitation": Refusal.NEEDS_INVITATION}
+
+
+class PublicStudy(Reply):
+    language: str
+    entry: Literal["open", "invitation", "prolific"]
+    refusal: Refusal | None = Field(description="Why someone with only this link can't start now.")
+    consent: ConsentForm | None = Field(description="Null with a refusal. Those who can enter get it when they do.")
+
+
+class WayIn(Body):
+    """At most one of these. With none, a new visitor enters by the open link."""
+
+    visitor: str | None = Field(
+        None, pattern=r"^[A-Za-z0-9_-]{32,100}$", description="The `visitor` from an earlier entry by an open link."
+    )
+    personal: str | None = Field(None, description="The last part of a personal link.")
+    prolific: dict[str, str] | None = Field(
+        None,
+        description="Every query parameter that Prolific put on the study's link.",
+        examples=[{"PROLIFIC_PID": "...", "STUDY_ID": "...", "SESSION_ID": "..."}],
+    )
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if sum(way is not None for way in (self.visitor, self.personal, self.prolific)) > 1:
+            raise ValueError("Give only one of visitor, personal and prolific.")
+        return self
+
+
+class Entered(Reply):
+    token: str = Field(description="The participant's bearer token for this study. Whoever holds it acts as them.")
+    visitor: str | None = Field(
+        description="For an open link: keep it as a browser keeps its cookie, and send it when they enter any study."
+    )
+    standing: Standing
+
+
+class ConsentChoice(Body):
+    agree: StrictBool
+
+
+class GivenAnswer(Body):
+    answer: dict[str, str] = Field(
+        description="One of the step's `choices` under each question's `field`, and the `reason` if it takes one.",
+        examples=[{"question-1": "left", "reason": "It gives a hint."}],
+    )
+
+
+class Comments(Body):
+    comments: str = Field("", max_length=steps.MAX_COMMENTS_LENGTH)
+
+
+class PublicView(ApiView):
+    """For paths with a study's `link`. Replies are in the study's language."""
+
+    authentication_classes: Any = ()
+    tag = "Taking part"
+    study: Study
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        # The thread serves other requests next, so it gets its language back.
+        with translation.override(translation.get_language()):
+            return super().dispatch(request, *args, **kwargs)
+
+    def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
+        link, held = arguments.pop("link"), self.request.auth
+        self.study = held.study if isinstance(held, Enrolment) else get_object_or_404(Study, link_token=link)
+        translation.activate(definition_of(self.study).language)
+
+
+class Door(PublicView):
+    @operation("see_study", returns=PublicStudy)
+    def get(self, request: Request) -> PublicStudy:
+        """See whether a study takes participants, and its consent text.
+
+        Nothing is stored about the visit.
+        """
+        definition = definition_of(self.study)
+        refusal = NEEDS.get(definition.entry) or refusal_of(self.study)
+        consent = None if refusal else consent_form(definition)
+        return PublicStudy(language=definition.language, entry=definition.entry, refusal=refusal, consent=consent)
+
+
+class Entry(PublicView):
+    @operation("enter_study", body=WayIn, returns=Entered)
+    def post(self, request: Request, body: WayIn) -> Entered:
+        """Enter a study, or come back to it.
+
+        Someone who is turned away gets a 403 whose `code` is a `Refusal`.
+        """
+        visitor = None
+        if body.personal is not None:
+            enrolment = get_object_or_404(self.study.enrolments, token=body.personal, study__simulated=False)
+        elif body.prolific is not None:
+            enrolment = self.from_prolific(body.prolific)
+        else:
+            visitor = body.visitor or new_token()
+            enrolment = self.by_open_link(visitor)
+        return Entered(token=enrolment.token, visitor=visitor, standing=standing(enrolment))
+
+    def from_prolific(self, parameters: dict[str, str]) -> Enrolment:
+        if self.study.simulated or self.study.state == Study.State.DRAFT:
+            raise Refused(self.study, Refusal.NOT_OPEN)
+        if definition_of(self.study).entry == "invitation":
+            raise Refused(self.study, Refusal.NEEDS_INVITATION)
+        return prolific.enter(self.study, parameters)
+
+    def by_open_link(self, visitor: str) -> Enrolment:
+        if refusal := NEEDS.get(definition_of(self.study).entry):
+            raise Refused(self.study, refusal)
+        # A digest, as of a browser's cookie, so that an export with identities lets nobody act as them.
+        person = {"source": Participant.Source.OPEN, "external_id": hashlib.sha256(visitor.encode()).hexdigest()[:32]}
+        known = self.study.project.participants.filter(**person).first()
+        if known and (enrolment := self.study.enrolments.filter(participant=known).first()):
+            return enrolment
+        steps.admit(self.study, known)
+        return steps.enrol(self.study, person["source"], person["external_id"])
+
+
+class ParticipantView(PublicView):
+    """A step that doesn't fit the participant's stage changes nothing, so every request is safe to repeat."""
+
+    authentication_classes = (ParticipantToken,)
+
+    @property
+    def enrolment(self) -> Enrolment:
+        return cast(Enrolment, self.request.auth)
+
+
+class Me(ParticipantView):
+    @operation("get_standing", returns=Standing)
+    def get(self, request: Request) -> Standing:
+        """Fetch the participant's stage, with their current task or their completion code.
+
+        It gives the same task until that is answered.
+        """
+        return standing(self.enrolment)
+
+
+class Consent(ParticipantView):
+    @operation("give_consent", body=ConsentChoice, returns=Standing)
+    def post(self, request: Request, body: ConsentChoice) -> Standing:
+        """Agree to take part, or decline.
+
+        If the study filled up or closed meanwhile, this is a 403, and their standing has a code to hand back.
+        """
+        steps.consent(self.enrolment, body.agree)
+        return standing(self.enrolment)
+
+
+class Start(ParticipantView):
+    @operation("start_work", returns=Standing)
+    def post(self, request: Request) -> Standing:
+        """Go on from the instructions to the first task."""
+        steps.start(self.enrolment)
+        return standing(self.enrolment)
+
+
+class Answer(ParticipantView):
+    @operation("answer_task", body=GivenAnswer, returns=Standing)
+    def post(self, request: Request, task: str, body: GivenAnswer) -> Standing:
+        """Answer a task, and get the next.
+
+        The first answer to a task stands, so it is safe to send again after a dropped connection.
+        """
+        assignment = get_object_or_404(self.enrolment.assignments.select_related("task"), token=task)
+        submit(self.enrolment, assignment, body.answer)
+        return standing(self.enrolment)
+
+
+class Stop(ParticipantView):
+    @operation("stop_work", returns=Standing)
+    def post(self, request: Request) -> Standing:
+        """Stop before the tasks run out.
+
+        In a study with a set number of tasks for each rater, this is a 403 unless the study is paused.
+        """
+        if self.enrolment.stage == Enrolment.Stage.WORKING and not steps.may_stop_early(self.enrolment):
+            raise PermissionDenied("This study has a set number of tasks. Answer the rest to get the code.")
+        steps.stop_working(self.enrolment)
+        return standing(self.enrolment)
+
+
+class Finish(ParticipantView):
+    @operation("finish_study", body=Comments, returns=Standing)
+    def post(self, request: Request, body: Comments) -> Standing:
+        """Leave comments, or none, and get the completion code."""
+        steps.finish(self.enrolment, body.comments)
+        return standing(self.enrolment)
+
+
+class CarryOn(ParticipantView):
+    @operation("carry_on", returns=Standing)
+    def post(self, request: Request) -> Standing:
+        """Do more tasks after finishing, where `may_carry_on` is true."""
+        steps.carry_on(self.enrolment)
+        return standing(self.enrolment)

@@ -1,0 +1,102 @@
+"""Results, which only a job ever fits, and exports."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from pydantic import Field
+from rest_framework.request import Request
+
+from annotation import jobs, reports
+from annotation.api.base import StudyView, operation
+from annotation.api.progress import JobInfo
+from annotation.api.responses import download
+from annotation.api.shapes import Body, Reply, documented_as
+from annotation.exports import export_lines
+from annotation.kinds.pairwise.results import PairwiseResults
+from annotation.models import Job, Report, ReportFile, Role, Study
+
+# Scripts poll, and a live study's results are nearly always out of date.
+REFIT_AT_MOST_EVERY = timedelta(seconds=30)
+
+
+class ReportInfo(Reply):
+    created_at: datetime
+    judgments: int
+    document: Annotated[dict[str, Any], documented_as(PairwiseResults)]
+    files: list[str] = Field(description="Names of plots and tables, such as `boxplot.svg`.")
+
+
+class ResultsInfo(Reply):
+    current: bool = Field(description="The report holds every answer that counts, and no rehearsal is adding more.")
+    job: JobInfo | None = Field(description="The fit or rehearsal that is under way, or that failed.")
+    report: ReportInfo | None = Field(description="The latest fit. Null until there is one.")
+
+
+class ExportOptions(Body):
+    format: Literal["csv", "jsonl"] = "csv"
+    all: bool = Field(False, description="Add late, excluded and check answers, with their status.")
+    identified: bool = Field(False, description="Add Prolific IDs and invited names. Needs the editor role.")
+
+
+def keep_fresh(study: Study) -> Job | None:
+    """Have outdated results refitted, unless a rehearsal is still filling the study."""
+    rehearsal = jobs.latest(study, "rehearse")
+    return rehearsal if rehearsal and rehearsal.state != Job.State.DONE else reports.refresh(study, REFIT_AT_MOST_EVERY)
+
+
+def report_info(report: Report) -> ReportInfo:
+    files = list(report.files.order_by("name").values_list("name", flat=True))
+    return ReportInfo(created_at=report.created_at, judgments=report.judgments, document=report.document, files=files)
+
+
+class Results(StudyView):
+    tag = "Results"
+
+    @operation("get_results", Role.VIEWER, returns=ResultsInfo)
+    def get(self, request: Request) -> ResultsInfo:
+        """Read the latest results.
+
+        If they are out of date, this queues a fit, at most every 30 seconds. Ask again until `current` is true.
+        """
+        job, report = keep_fresh(self.study), reports.stored_report(self.study)
+        return ResultsInfo(
+            current=job is None and reports.is_current(self.study, report),
+            job=JobInfo.model_validate(job) if job else None,
+            report=report_info(report) if report else None,
+        )
+
+
+class Refit(StudyView):
+    tag = "Results"
+
+    @operation("refit_results", Role.VIEWER, returns=JobInfo, status=202)
+    def post(self, request: Request) -> JobInfo:
+        """Queue a fit now."""
+        return JobInfo.model_validate(jobs.enqueue(self.study, "report"))
+
+
+class ResultFile(StudyView):
+    tag = "Results"
+
+    @operation("download_result", Role.VIEWER, returns=bytes)
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """Download a plot or a table of the latest results."""
+        file = get_object_or_404(ReportFile, report__study=self.study, name=name.replace("\0", ""))
+        return download(reports.download_name(self.study, file.name), bytes(file.content))
+
+
+class Export(StudyView):
+    tag = "Results"
+
+    @operation("export_study", Role.VIEWER, query=ExportOptions, returns=bytes)
+    def get(self, request: Request, query: ExportOptions) -> HttpResponseBase:
+        """Stream the study's evidence.
+
+        For a pairwise study this is a votes file, which `juryroom rank` reads. Raters go by pseudonym.
+        """
+        if query.identified:
+            self.require(Role.EDITOR)
+        lines = export_lines(self.study, query.format, everything=query.all, identified=query.identified)
+        return download(reports.download_name(self.study, f"votes.{query.format}"), lines)

@@ -1,0 +1,128 @@
+"""All that a participant is ever told. No model is serialized here, so a new column can't leak."""
+
+from django.utils.translation import gettext
+from pydantic import Field
+
+from annotation import enrolment as steps
+from annotation.answers import practice_feedback
+from annotation.api.shapes import Reply
+from annotation.api.steps import Step
+from annotation.assignment import Lease
+from annotation.definition import StudyDefinition
+from annotation.enrolment import Refusal, Refused
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Enrolment, Participant, Study
+from annotation.prolific.entry import completion_url
+
+Stage = Enrolment.Stage
+# After these there is no point in trying again, so someone on Prolific needs a way to hand the study back.
+FINAL_REFUSALS = (Refusal.FULL, Refusal.CLOSED, Refusal.TOOK_PART)
+
+
+class ConsentForm(Reply):
+    title: str
+    text: str = Field(description="In Markdown.")
+    minutes: int | None = Field(description="How long the study should take.")
+
+
+class CurrentTask(Reply):
+    token: str = Field(description="Names this task in the path that takes its answer.")
+    number: int
+    total: int
+    practice: bool
+    step: Step
+
+
+class PracticeFeedback(Reply):
+    passed: bool
+    explanation: str
+
+
+class Completion(Reply):
+    code: str
+    prolific_url: str | None = Field(description="Where to send someone who came from Prolific.")
+
+
+class Standing(Reply):
+    """Where a participant has got to. Keys that don't apply at this stage are null or false."""
+
+    stage: Stage
+    refusal: Refusal | None = Field(None, description="Why someone at `consent` can't start now.")
+    consent: ConsentForm | None = None
+    instructions: str | None = Field(None, description="In Markdown, and empty if the organizer wrote none.")
+    task: CurrentTask | None = Field(None, description="Null while `working` means that the study is paused.")
+    feedback: PracticeFeedback | None = Field(None, description="On the last answer, if it was practice.")
+    may_stop: bool = False
+    may_carry_on: bool = False
+    completion: Completion | None = None
+
+
+def standing(enrolment: Enrolment) -> Standing:
+    """For someone at work this claims a task, or renews the lease on the one that they have."""
+    lease = steps.next_task(enrolment) if enrolment.stage == Stage.WORKING else None
+    definition, stage = definition_of(enrolment.study), Stage(enrolment.stage)
+    if lease:
+        return _at_work(enrolment, lease, definition)
+    if stage == Stage.CONSENT:
+        return _at_the_door(enrolment, definition)
+    if code := steps.completion_code(enrolment):
+        return Standing(
+            stage=stage, completion=_completion(enrolment, code), may_carry_on=steps.may_carry_on(enrolment)
+        )
+    if stage == Stage.COMMENTS:
+        return Standing(stage=stage)
+    may_stop = stage == Stage.WORKING and steps.may_stop_early(enrolment)
+    return Standing(stage=stage, instructions=definition.instructions, may_stop=may_stop)
+
+
+def refusal_of(study: Study, participant: Participant | None = None) -> Refusal | None:
+    try:
+        steps.admit(study, participant)
+    except Refused as refused:
+        return refused.reason
+    return None
+
+
+def consent_form(definition: StudyDefinition) -> ConsentForm:
+    # The consent page's own sentences, so that everyone agrees to the same text and one translation serves both.
+    general = [
+        gettext("You are invited to read short conversations and give your opinion of them, for research."),
+        gettext(
+            "Your answers, your comments and the time that each task takes are recorded. They may be published "
+            "under a pseudonym. A cookie keeps your place."
+        ),
+        gettext("Taking part is voluntary. You can stop at any time, and ask the organizer to erase your data."),
+    ]
+    return ConsentForm(
+        title=definition.title or gettext("Rating study"),
+        text=definition.consent or "\n\n".join(general),
+        minutes=definition.pay.minutes,
+    )
+
+
+def _at_the_door(enrolment: Enrolment, definition: StudyDefinition) -> Standing:
+    refusal = refusal_of(enrolment.study, enrolment.participant)
+    return Standing(
+        stage=Stage.CONSENT,
+        refusal=refusal,
+        consent=None if refusal else consent_form(definition),
+        completion=_completion(enrolment, definition.codes.no_work) if refusal in FINAL_REFUSALS else None,
+    )
+
+
+def _at_work(enrolment: Enrolment, lease: Lease, definition: StudyDefinition) -> Standing:
+    step = kind_of(enrolment.study).step(definition, lease.assignment)
+    feedback = practice_feedback(enrolment) if lease.practice or lease.number == 1 else None
+    return Standing(
+        stage=Stage.WORKING,
+        instructions=definition.instructions,
+        task=CurrentTask(
+            token=lease.assignment.token, number=lease.number, total=lease.total, practice=lease.practice, step=step
+        ),
+        feedback=PracticeFeedback.model_validate(feedback) if feedback else None,
+        may_stop=lease.number > 1 and not lease.practice and steps.may_stop_early(enrolment),
+    )
+
+
+def _completion(enrolment: Enrolment, code: str) -> Completion:
+    return Completion(code=code, prolific_url=completion_url(code) if enrolment.submission_id else None)

@@ -1,0 +1,41 @@
+"""Describes each kind's blinded step for OpenAPI. The kinds make the steps; a test holds the two together."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from annotation.api.shapes import documented_as
+
+
+class ShownTurn(BaseModel, extra="forbid"):
+    speaker: str
+    text: str
+    responder: bool = Field(description="Spoken by the one whose next response is being judged.")
+
+
+class ShownLine(BaseModel, extra="forbid"):
+    text: str
+    judged: bool = Field(description="Spoken by the speaker who is being judged.")
+
+
+class Side(BaseModel, extra="forbid"):
+    text: str = Field(description="The response, where `display` is `responses`.")
+    conversation: list[ShownLine]
+
+
+class Question(BaseModel, extra="forbid"):
+    field: str = Field(description="The key for this question in the answer.")
+    text: str
+
+
+class PairwiseStep(BaseModel, extra="forbid"):
+    display: Literal["responses", "conversations"]
+    dialogue: list[ShownTurn]
+    left: Side
+    right: Side
+    questions: list[Question]
+    choices: list[Literal["left", "tie", "right"]]
+    reason: Literal["none", "optional", "required"] = Field(description="Whether the answer takes a `reason`.")
+
+
+Step = Annotated[dict[str, Any], documented_as(PairwiseStep)]
