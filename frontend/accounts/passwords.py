@@ -70,7 +70,7 @@ class Reset(auth.PasswordResetView, MailAwarePage):
     email_template_name = "accounts/reset_mail.txt"
     success_url = reverse_lazy("password-reset-sent")
 
-    def form_valid(self, form: ResetForm) -> HttpResponse:
+    def form_valid(self, form: auth_forms.PasswordResetForm) -> HttpResponse:
         try:
             mail.count_request(self.request, form.cleaned_data["email"])
         except InputError as error:
@@ -89,6 +89,6 @@ class ResetConfirm(SuccessMessageMixin, auth.PasswordResetConfirmView):
     success_url = reverse_lazy("sign-in")
     success_message = "Your password is changed. Sign in with it."
 
-    def form_valid(self, form: ShortPasswordHelp) -> HttpResponse:
+    def form_valid(self, form: auth_forms.SetPasswordForm) -> HttpResponse:
         lift_lockout(username=form.user.get_username())
         return super().form_valid(form)

@@ -1,8 +1,10 @@
 from typing import Any
 
+from axes.models import AccessAttempt
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.auth.views import LoginView
+from django.http import HttpResponse
 
 from annotation.models import User
 
@@ -32,3 +34,8 @@ class SignInForm(AuthenticationForm):
 class SignIn(LoginView):
     form_class = SignInForm
     template_name = "accounts/sign_in.html"
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        # Axes keeps a copy of each failed form, whose `next` can hold an invitation's secret.
+        AccessAttempt.objects.filter(username=form.cleaned_data.get("username", "")).update(get_data="", post_data="")
+        return super().form_invalid(form)
