@@ -3,13 +3,13 @@
 import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from functools import partial
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.http import Http404
 from django.utils import timezone
 
-from annotation import slots
+from annotation import slots, sql
 from annotation.definition import StudyDefinition
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Enrolment, Study, Task
@@ -28,36 +28,16 @@ class Lease:
     practice: bool = False
 
 
-class _Past(NamedTuple):
-    id: int
-    state: str
-    passed: bool | None
-    task: int
-    role: str
-    item: int
-    open_slots: int
-    first_digest: str
-    second_digest: str
-
-
-class _History(list[_Past]):
+class _History(list[sql.Shown]):
     """Everything that a participant has been shown in a study."""
 
-    @classmethod
-    def of(cls, enrolment: Enrolment) -> "_History":
-        task_fields = ("role", "item_id", "open_slots", "first__digest", "second__digest")
-        rows = Assignment.objects.filter(enrolment_id=enrolment.pk).values_list(
-            "id", "state", "passed", "task_id", *(f"task__{name}" for name in task_fields)
-        )
-        return cls(map(_Past._make, rows))
-
-    def answered(self) -> list[_Past]:
+    def answered(self) -> list[sql.Shown]:
         return [past for past in self if past.state in Assignment.ANSWERED]
 
     def regular_answers(self) -> int:
         return sum(past.role == Role.REGULAR for past in self.answered())
 
-    def resumable(self) -> list[_Past]:
+    def resumable(self) -> list[sql.Shown]:
         """Tasks that they left unanswered and that still need someone."""
         return [past for past in self if past.state == State.EXPIRED and (past.open_slots or past.role != Role.REGULAR)]
 
@@ -68,11 +48,11 @@ def claim(enrolment: Enrolment, now: datetime | None = None) -> Lease | None:
     definition = definition_of(enrolment.study)
     # Before the lock: someone's own overdue lease is freed like any other, and resumed below if it is still open.
     slots.expire_overdue(enrolment.study, now)
+    checks = sql.check_roles(enrolment.study_id)
     with transaction.atomic():
         if not lock(enrolment, Enrolment.Stage.WORKING):
             return None
-        history = _History.of(enrolment)
-        checks = _checks(enrolment.study)
+        history = _History(sql.shown_to(enrolment.pk))
         assignment = _live_lease(history, definition, now)
         if assignment is None and enrolment.study.state != Study.State.PAUSED:
             assignment = _resume(history, definition, now) or _next(enrolment, history, checks, definition, now)
@@ -82,13 +62,17 @@ def claim(enrolment: Enrolment, now: datetime | None = None) -> Lease | None:
 def lease_of(enrolment: Enrolment, assignment: Assignment) -> Lease:
     """Where an assignment that they were given earlier stands. Nothing is claimed."""
     study = enrolment.study
-    return _lease(assignment, _History.of(enrolment), _checks(study), quota(study, definition_of(study)))
+    return _lease(
+        assignment, _History(sql.shown_to(enrolment.pk)), sql.check_roles(study.pk), quota(study, definition_of(study))
+    )
 
 
 def lock(enrolment: Enrolment, stage: str | None = None) -> bool:
     """Hold the enrolment until the transaction ends, and read its state afresh. Says whether it is at the stage."""
-    current = Enrolment.objects.select_for_update().filter(pk=enrolment.pk).values_list("stage", "excluded")
-    enrolment.stage, enrolment.excluded = current[0]
+    current = sql.lock_enrolment(enrolment.pk)
+    if current is None:
+        raise Http404("This participant's data has been erased.")
+    enrolment.stage, enrolment.excluded = current
     return stage in (None, enrolment.stage)
 
 
@@ -96,10 +80,13 @@ def has_work(study: Study, enrolment: Enrolment | None = None, now: datetime | N
     """Whether a newcomer, or this participant, would get a regular task."""
     slots.expire_overdue(study, now or timezone.now())
     definition = definition_of(study)
-    history = _History.of(enrolment) if enrolment else _History()
+    history = _History(sql.shown_to(enrolment.pk)) if enrolment else _History()
     if history.regular_answers() >= quota(study, definition):
         return False
-    return bool(history.resumable()) or _open_to(study, history, definition).exists()
+    return bool(
+        history.resumable()
+        or sql.first_open_task(study.pk, enrolment.pk if enrolment else None, definition.repeat_items)
+    )
 
 
 def quota(study: Study, definition: StudyDefinition) -> int:
@@ -111,13 +98,6 @@ def quota(study: Study, definition: StudyDefinition) -> int:
 def release_lease(enrolment: Enrolment) -> None:
     for lease in enrolment.assignments.filter(state=State.LEASED).select_related("task"):
         slots.release(lease, State.EXPIRED)
-
-
-def _checks(study: Study) -> dict[int, str]:
-    if not study.summary["checks"]:
-        return {}
-    roles = [role for role in Role if role != Role.REGULAR]
-    return dict(study.tasks.filter(role__in=roles).values_list("pk", "role"))
 
 
 def _expiry(definition: StudyDefinition, now: datetime) -> datetime:
@@ -156,9 +136,9 @@ def _next(
     if done >= most:
         return None
     lease = Assignment(enrolment=enrolment, leased_at=now, expires_at=_expiry(definition, now))
-    queue = _open_to(enrolment.study, history, definition)
+    head = partial(sql.first_open_task, enrolment.study_id, enrolment.pk, definition.repeat_items)
     # Checks are no use without real work to follow them.
-    if (check := _due_check(enrolment, history, checks, most)) and queue.exists():
+    if (check := _due_check(enrolment, history, checks, most)) and head():
         lease.task = Task.objects.get(pk=check)
         lease.attempt = 1 + sum(past.task == check for past in history)
         # A second try keeps its sides, so that the feedback on the first still applies.
@@ -166,9 +146,9 @@ def _next(
         lease.save()
         return lease
     # Each miss means that somebody else got a slot, so this ends.
-    while task := queue.first():
+    while task := head():
         if (swapped := slots.take(task, definition.seed)) is not None:
-            lease.task, lease.swapped = task, swapped
+            lease.task, lease.swapped = Task(**task._asdict()), swapped
             lease.save()
             return lease
     return None
@@ -179,16 +159,6 @@ def _due_check(enrolment: Enrolment, history: _History, checks: dict[int, str], 
     done = history.regular_answers()
     schedule = check_schedule(checks, most, enrolment.seed) if checks else []
     return next((task for task, after in schedule if after <= done and task not in settled), None)
-
-
-def _open_to(study: Study, history: _History, definition: StudyDefinition) -> QuerySet[Task]:
-    queue = Task.objects.filter(study_id=study.pk, open_slots__gt=0).order_by("-open_slots", "position")
-    seen = [past for past in history if past.role == Role.REGULAR]
-    if definition.repeat_items:
-        return queue.exclude(pk__in=[past.task for past in seen])
-    if digests := {digest for past in seen for digest in (past.first_digest, past.second_digest) if digest}:
-        queue = queue.exclude(first__digest__in=digests).exclude(second__digest__in=digests)
-    return queue.exclude(item_id__in=[past.item for past in seen])
 
 
 def _lease(assignment: Assignment, history: _History, checks: dict[int, str], most: int) -> Lease:

@@ -14,6 +14,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F
 
+from annotation import sql
 from annotation.definition import StudyDefinition
 from annotation.models import Assignment, Study, Task
 
@@ -42,15 +43,11 @@ def _mix(seed: int, open_slots: int, number: int) -> int:
     return value >> 32
 
 
-def take(task: Task, seed: int) -> bool | None:
+def take(task: sql.OpenTask, seed: int) -> bool | None:
     """Take a slot of the task as it was just read. Gives the sides to show, or None if it changed meanwhile."""
     swapped = task.side_balance < 0
-    taken = Task.objects.filter(pk=task.pk, open_slots=task.open_slots, side_balance=task.side_balance).update(
-        open_slots=task.open_slots - 1,
-        side_balance=task.side_balance + _lean(swapped),
-        position=_position(task.block, task.position, task.open_slots - 1, seed),
-    )
-    return swapped if taken else None
+    position = _position(task.block, task.position, task.open_slots - 1, seed)
+    return swapped if sql.take_slot(task, task.side_balance + _lean(swapped), position) else None
 
 
 def retake(assignment: Assignment) -> bool:
@@ -78,13 +75,11 @@ def release(assignment: Assignment, new_state: Assignment.State) -> bool:
     return True
 
 
-def expire_overdue(study: Study, now: datetime) -> int:
+def expire_overdue(study: Study, now: datetime) -> None:
     """Return a bounded batch of abandoned work to the pool."""
-    overdue = Assignment.objects.filter(state=State.LEASED, expires_at__lte=now, task__study=study)
-    # Nearly always there is none, and asking so is far cheaper than loading rows.
-    if not overdue.exists():
-        return 0
-    return sum(release(lease, State.EXPIRED) for lease in overdue.select_related("task")[:EXPIRY_BATCH])
+    if overdue := sql.overdue_leases(study.pk, now, EXPIRY_BATCH):
+        for lease in Assignment.objects.filter(pk__in=overdue, state=State.LEASED).select_related("task"):
+            release(lease, State.EXPIRED)
 
 
 def _fill_with_late_answer(task: Task) -> None:

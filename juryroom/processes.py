@@ -1,11 +1,14 @@
 """The processes that `juryroom serve` starts: the web server and one Celery worker for each queue."""
 
+import gc
 import os
 import signal
 import sys
 import threading
+from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from gunicorn.app.base import BaseApplication
 
 from juryroom.startup import load_django
@@ -37,6 +40,9 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         from juryroom.wsgi import application
 
+        # Done once before forking, so that the first raters don't wait for the imports.
+        import_module(settings.ROOT_URLCONF)
+        gc.freeze()
         return application
 
 

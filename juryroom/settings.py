@@ -76,6 +76,7 @@ if os.environ.get("DATABASE_URL"):
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "juryroom.sqlite3"}
 if _database["ENGINE"] == "django.db.backends.sqlite3":
+    _database["ENGINE"] = "juryroom.sqlite"
     _database["OPTIONS"] = {
         # A transaction that reads and then writes would otherwise fail at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",

@@ -1,6 +1,8 @@
 """The registry of study kinds."""
 
 import difflib
+import json
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -20,7 +22,13 @@ def kind_of(study: Study) -> Kind[Any]:
 
 
 def definition_of(study: Study) -> StudyDefinition:
-    return kind_of(study).definition_class.model_validate(study.document)
+    return _parsed(study.kind, json.dumps(study.document))
+
+
+@lru_cache(maxsize=64)
+def _parsed(kind: str, document: str) -> StudyDefinition:
+    """Definitions are frozen, and one request asks for its study's several times."""
+    return KINDS[kind].definition_class.model_validate_json(document)
 
 
 def summary_of(study: Study) -> Summary:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 
 from annotation.kinds.base import Outcome
 from annotation.kinds.pairwise.definition import PairwiseDefinition
-from annotation.models import Assignment, Comparison, Output, Task
+from annotation.models import Assignment, Comparison, Task
 
 Winner = Comparison.Winner
 MAX_REASON_LENGTH = 5000
@@ -20,14 +20,15 @@ def field_name(index: int) -> str:
 
 
 def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict[str, Any]:
-    task = Task.objects.select_related("item", "first", "second").get(pk=assignment.task_id)
-    left, right = (task.second, task.first) if assignment.swapped else (task.first, task.second)
-    responder = task.item.responder.casefold()
-    turns = task.item.dialogue
+    sides = ("second", "first") if assignment.swapped else ("first", "second")
+    columns = [f"{side}__{part}" for side in sides for part in ("text", "conversation")]
+    shown = Task.objects.values_list("item__dialogue", "item__responder", *columns).get(pk=assignment.task_id)
+    turns, responder = shown[0], shown[1].casefold()
+    left, right = _side(*shown[2:4]), _side(*shown[4:])
     # Without a named responder, the one who didn't speak last is about to.
     asker = turns[-1]["speaker"].casefold() if turns else ""
     return {
-        "display": "conversations" if left.conversation else "responses",
+        "display": "conversations" if left["conversation"] else "responses",
         "dialogue": [
             {
                 "speaker": turn["speaker"],
@@ -38,8 +39,8 @@ def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict
             }
             for turn in turns
         ],
-        "left": _side(left),
-        "right": _side(right),
+        "left": left,
+        "right": right,
         "questions": [
             {"field": field_name(index), "text": criterion.wording}
             for index, criterion in enumerate(definition.criteria)
@@ -49,9 +50,9 @@ def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict
     }
 
 
-def _side(output: Output) -> dict[str, Any]:
+def _side(text: str, conversation: list[dict[str, Any]]) -> dict[str, Any]:
     # Stray space around a response would show as a blank line, and could tell systems apart.
-    return {"text": output.text.strip(), "conversation": output.conversation}
+    return {"text": text.strip(), "conversation": conversation}
 
 
 def _choices(definition: PairwiseDefinition) -> list[str]:

@@ -1,0 +1,110 @@
+"""The statements that run for every judgment, in SQL that SQLite and PostgreSQL both take.
+
+The ORM spends ten times as long building each of these as the database spends running it, and on SQLite most
+of that time would be spent holding the one write lock. CROSS JOIN tells SQLite to start from the first table.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+
+class Shown(NamedTuple):
+    """An assignment, with its task."""
+
+    id: int
+    state: str
+    passed: bool | None
+    task: int
+    role: str
+    open_slots: int
+
+
+class OpenTask(NamedTuple):
+    id: int
+    item_id: int
+    first_id: int
+    second_id: int
+    open_slots: int
+    side_balance: int
+    block: int
+    position: int
+
+
+def _rows(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.fetchall()
+
+
+def lock_enrolment(enrolment: int) -> tuple[str, bool] | None:
+    """Its stage and whether it is excluded, or None if it was erased."""
+    locking = "FOR NO KEY UPDATE" if connection.features.has_select_for_no_key_update else ""
+    rows = _rows(f"SELECT stage, excluded FROM annotation_enrolment WHERE id = %s {locking}", [enrolment])
+    return rows[0] if rows else None
+
+
+def shown_to(enrolment: int) -> list[Shown]:
+    statement = """
+        SELECT shown.id, shown.state, shown.passed, task.id, task.role, task.open_slots
+        FROM annotation_assignment shown JOIN annotation_task task ON task.id = shown.task_id
+        WHERE shown.enrolment_id = %s
+    """
+    return [Shown(*row) for row in _rows(statement, [enrolment])]
+
+
+def check_roles(study: int) -> dict[int, str]:
+    statement = """
+        SELECT id, role FROM annotation_task
+        WHERE study_id = %s AND role IN ('practice', 'onboarding', 'attention', 'gold')
+    """
+    return dict(_rows(statement, [study]))
+
+
+def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
+    statement = """
+        SELECT lease.id FROM annotation_assignment lease CROSS JOIN annotation_task task
+        WHERE task.id = lease.task_id AND lease.state = 'leased' AND lease.expires_at <= %s AND task.study_id = %s
+        LIMIT %s
+    """
+    return [row[0] for row in _rows(statement, [connection.ops.adapt_datetimefield_value(now), study, most])]
+
+
+def first_open_task(study: int, enrolment: int | None, repeat_items: bool) -> OpenTask | None:
+    """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation."""
+    new_task = "task.id NOT IN (SELECT id FROM seen)"
+    new_item = """
+        task.item_id NOT IN (SELECT item_id FROM seen)
+        AND NOT EXISTS (
+            SELECT 1 FROM annotation_output side
+            WHERE side.id IN (task.first_id, task.second_id) AND side.digest <> '' AND side.digest IN (
+                SELECT output.digest FROM seen
+                JOIN annotation_output output ON output.id IN (seen.first_id, seen.second_id)
+            )
+        )
+    """
+    statement = f"""
+        WITH seen AS (
+            SELECT task.id, item_id, first_id, second_id
+            FROM annotation_assignment shown CROSS JOIN annotation_task task
+            WHERE task.id = shown.task_id AND shown.enrolment_id = %s AND task.role = 'regular'
+        )
+        SELECT {", ".join(f"task.{column}" for column in OpenTask._fields)} FROM annotation_task task
+        WHERE study_id = %s AND open_slots > 0 AND {new_task if repeat_items else new_item}
+        ORDER BY task.open_slots DESC, task.position LIMIT 1
+    """
+    rows = _rows(statement, [enrolment, study])
+    return OpenTask(*rows[0]) if rows else None
+
+
+def take_slot(task: OpenTask, side_balance: int, position: int) -> bool:
+    """False if the task's slots are no longer as they were read."""
+    statement = """
+        UPDATE annotation_task SET open_slots = open_slots - 1, side_balance = %s, position = %s
+        WHERE id = %s AND open_slots = %s AND side_balance = %s
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [side_balance, position, task.id, task.open_slots, task.side_balance])
+        return cursor.rowcount == 1

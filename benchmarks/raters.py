@@ -1,0 +1,145 @@
+"""Judgments per second from 20 raters who never pause, on `juryroom serve`, at two sizes of study.
+
+One judgment is one pair on three criteria, saved, with the next task received. All traffic stays on loopback.
+Give --peer a command that measures Potato and prints a JSON line with "per_s"; `{items}` in it is filled in.
+"""
+
+import argparse
+import asyncio
+import csv
+import json
+import os
+import random
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import quantiles
+
+import aiohttp
+
+SYSTEMS = ("first", "second", "third")
+WORDS = ["now", "try", "the", "next", "step", "and", "say", "why", "it", "works", "here", "again", "slowly"]
+ATTENTIVE = "Choose this one."
+SIZES = (273, 2730)
+
+
+def write_study(folder: Path, items: int) -> None:
+    chance = random.Random(0)
+
+    def sentence(words: int) -> str:
+        return " ".join(chance.choices(WORDS, k=words))
+
+    def dialogue() -> list[dict[str, str]]:
+        return [{"speaker": speaker, "text": sentence(14)} for speaker in ("teacher", "student") * 2]
+
+    files = {"data": [{"id": n, "utterances": dialogue(), "response": {"text": sentence(22)}} for n in range(items)]}
+    files |= {system: [{"id": n, "text": sentence(22)} for n in range(items)] for system in SYSTEMS}
+    for name, rows in files.items():
+        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    study = {
+        "slug": "load",
+        "kind": "pairwise",
+        "data": "data.jsonl",
+        "systems": [f"{system}.jsonl" for system in SYSTEMS],
+        "tasks_per_rater": 30,
+        "checks": [
+            {"role": "attention", "dialogue": dialogue(), "better": ATTENTIVE, "worse": sentence(22)} for _ in range(3)
+        ],
+    }
+    (folder / "study.yaml").write_text(json.dumps(study))
+
+
+async def rate(link: str, deadline: float, waits: list[float], saved: Counter[str]) -> None:
+    """One rater after another, each from consent to the last task, until the time is up."""
+    while time.monotonic() < deadline:
+        jar = aiohttp.CookieJar(unsafe=True)
+        async with aiohttp.ClientSession(cookie_jar=jar, raise_for_status=True) as browser:
+            page = await (await browser.get(link)).text()
+            if not (found := re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page)):
+                return  # the study is full
+            form = {"csrfmiddlewaretoken": found[1]}
+            for action in ("agree", "start"):
+                page = await (await browser.post(link, data=form | {"action": action})).text()
+            while time.monotonic() < deadline and (task := re.search(r'name="task" value="(\w+)"', page)):
+                is_check = ATTENTIVE in page
+                sides = ["left" if page.find(ATTENTIVE) < page.find("side-B") else "right"] * 3
+                sides = sides if is_check else random.choices(["left", "tie", "right"], k=3)
+                answer = {f"question-{number}": side for number, side in enumerate(sides, 1)}
+                answer |= form | {"action": "answer", "task": task[1]}
+                started = time.monotonic()
+                page = await (await browser.post(link, data=answer, headers={"HX-Request": "true"})).text()
+                waits.append(time.monotonic() - started)
+                saved["checks" if is_check else "regular"] += 1
+
+
+async def load(link: str, raters: int, seconds: float) -> tuple[float, list[float], Counter[str]]:
+    waits: list[float] = []
+    saved: Counter[str] = Counter()
+    started = time.monotonic()
+    await asyncio.gather(*(rate(link, started + seconds, waits, saved) for _ in range(raters)))
+    return len(waits) / (time.monotonic() - started), waits, saved
+
+
+def measure(items: int, raters: int, seconds: float) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_study(folder, items)
+        juryroom = [sys.executable, "-m", "juryroom"]
+        environment = os.environ | {"JURYROOM_HOME": str(folder / "home"), "JURYROOM_URL": ""}
+
+        def run(*arguments: str) -> None:
+            subprocess.run([*juryroom, *arguments], cwd=folder, env=environment, check=True, capture_output=True)
+
+        run("study", "create", "study.yaml")
+        with subprocess.Popen(
+            [*juryroom, "serve", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                link = next(line.split()[-1] for line in server.stdout or () if line.startswith("Rater link"))
+                time.sleep(3)  # the workers are still importing
+                per_second, waits, saved = asyncio.run(load(link, raters, seconds))
+            finally:
+                server.terminate()
+                server.communicate()
+        run("study", "export", "load", "--output", "votes.csv")
+        with (folder / "votes.csv").open() as file:
+            votes = [row for row in csv.DictReader(file) if row["criterion"] == "help"]
+    most = max(Counter((row["item"], *sorted((row["left"], row["right"]))) for row in votes).values())
+    cuts = quantiles(waits, n=20)
+    print(
+        f"Juryroom, {items * 6:,} pairs: {per_second:.0f} judgments/s; median {cuts[9] * 1000:.0f} ms, 95th percentile "
+        f"{cuts[18] * 1000:.0f} ms; {saved['regular']:,} acknowledged, {len(votes):,} stored, at most {most} a pair"
+    )
+    if len(votes) != saved["regular"] or most > 3:
+        sys.exit("Answers were lost or duplicated, or a quota was exceeded.")
+    return per_second
+
+
+def measure_peer(command: str, items: int) -> float:
+    done = subprocess.run(shlex.split(command.format(items=items)), check=True, capture_output=True, text=True)
+    per_second: float = json.loads(done.stdout.splitlines()[-1])["per_s"]
+    print(f"Potato, {items * 6:,} pairs: {per_second:.1f} judgments/s")
+    return per_second
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--raters", type=int, default=20)
+    parser.add_argument("--seconds", type=float, default=15)
+    parser.add_argument("--peer")
+    options = parser.parse_args()
+    rates = []
+    for items in SIZES:
+        rates.append(measure(items, options.raters, options.seconds))
+        if options.peer:
+            print(f"  Juryroom is {rates[-1] / measure_peer(options.peer, items):.1f} times as fast")
+    print(f"At ten times the size, Juryroom keeps {rates[1] / rates[0]:.0%} of its rate")
+
+
+if __name__ == "__main__":
+    main()
