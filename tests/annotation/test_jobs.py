@@ -1,0 +1,106 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation import exclusions, jobs, reports, tasks
+from annotation.kinds import KINDS
+from annotation.kinds.base import Results
+from annotation.models import Job, Report
+from tests.builders import answer_next, make_study, start_rater
+
+pytestmark = pytest.mark.django_db
+LATER = timedelta(minutes=5)
+
+
+@pytest.fixture
+def rater():
+    rater = start_rater(make_study(), "only")
+    answer_next(rater)
+    return rater
+
+
+@pytest.fixture
+def job(rater):
+    return reports.refresh(rater.study)
+
+
+@pytest.fixture
+def during_fit(monkeypatch):
+    """Replaces the fit by whatever a test wants to happen while one runs."""
+
+    def install(event):
+        monkeypatch.setattr(KINDS["pairwise"], "results", lambda *_: event() or Results({"raters": []}, {}))
+
+    return install
+
+
+def state(job):
+    job.refresh_from_db()
+    return job.state, job.attempt
+
+
+def test_asking_for_results_queues_one_job_and_fits_nothing(job):
+    assert reports.refresh(job.study) == job
+    assert (Job.objects.count(), Report.objects.count()) == (1, 0)
+
+
+def test_a_single_judgment_gives_a_whole_report_which_stays_until_the_next(job, rater):
+    jobs.run(job.pk)
+    assert state(job) == ("done", 1)
+    assert Report.objects.get().files.count() == 15
+    assert reports.refresh(job.study) is None
+    answer_next(rater)
+    assert reports.refresh(job.study, pause=LATER) is None
+    assert reports.refresh(job.study).state == "queued"
+
+
+def test_a_message_delivered_twice_runs_once(job, during_fit):
+    fits = []
+    during_fit(lambda: fits.append(1))
+    jobs.run(job.pk)
+    jobs.run(job.pk)
+    assert fits == [1]
+
+
+def test_a_job_whose_worker_died_is_requeued_and_at_last_fails_with_a_reason(job):
+    Job.objects.update(state="running", attempt=1)
+    jobs.sweep()
+    assert state(job) == ("running", 1)
+    jobs.sweep(timezone.now() + LATER)
+    assert state(job) == ("queued", 1)
+    Job.objects.update(state="running", attempt=3)
+    jobs.sweep(timezone.now() + 2 * LATER)
+    assert (state(job), "worker stopped" in job.error) == (("failed", 3), True)
+
+
+def test_a_worker_that_was_given_up_on_leaves_no_result(job, during_fit):
+    during_fit(lambda: jobs.sweep(timezone.now() + LATER))
+    jobs.run(job.pk)
+    assert (state(job), Report.objects.count()) == (("queued", 1), 0)
+
+
+def test_a_fit_that_an_exclusion_overtook_is_dropped_for_a_new_one(job, rater, during_fit):
+    during_fit(lambda: exclusions.exclude(rater, None))
+    jobs.run(job.pk)
+    assert (Report.objects.count(), Job.objects.filter(state="queued").count()) == (0, 1)
+
+
+def test_a_crash_is_a_failure_with_a_reason_and_is_not_retried_on_every_visit(job, during_fit):
+    during_fit(lambda: 1 / 0)
+    jobs.run(job.pk)
+    assert (state(job), "ZeroDivisionError" in job.error) == (("failed", 1), True)
+    assert reports.refresh(job.study) == job
+
+
+def test_a_job_outlives_a_broker_that_is_down(rater, monkeypatch, django_capture_on_commit_callbacks):
+    def refuse(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(tasks.run_job, "apply_async", refuse)
+    with django_capture_on_commit_callbacks(execute=True):
+        job = jobs.enqueue(rater.study, "report")
+    woken = []
+    monkeypatch.setattr(tasks.run_job, "apply_async", lambda arguments, **_: woken.extend(arguments))
+    jobs.sweep(timezone.now() + LATER)
+    assert woken == [job.pk]
