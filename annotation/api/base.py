@@ -54,7 +54,8 @@ def operation(
         def serve(view: "ApiView", request: Request, **arguments: Any) -> HttpResponseBase:
             view.authorize(role, arguments)
             if query:
-                arguments["query"] = validated(query, request.query_params)
+                own = {key: value for key, value in request.query_params.items() if key not in ("page", "page_size")}
+                arguments["query"] = validated(query, own)
             if body:
                 arguments["body"] = validated(body, request.data)
             result = method(view, request, **arguments)

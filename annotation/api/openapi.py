@@ -34,11 +34,13 @@ def responses(returns: type | None, status: int) -> dict[Any, Any]:
     if returns is None:
         return {204: OpenApiResponse(description="Done."), **errors}
     if returns is bytes:
-        return {(status, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, "The file."), **errors}
+        return {(status, "*/*"): OpenApiResponse(OpenApiTypes.ANY, "The file."), **errors}
     return {status: OpenApiResponse(returns, "Queued." if status == 202 else "Done."), **errors}
 
 
 class AutoSchema(openapi.AutoSchema):
+    view: Any  # an ApiView
+
     def get_tags(self) -> list[str]:
         return [self.view.tag]
 

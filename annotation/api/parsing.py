@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Mapping
 from typing import IO, Any, TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
@@ -62,12 +61,11 @@ def _check(value: object, path: SettingPath) -> None:
             _check(child, (*path, index))
 
 
-def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
+def validated(model: type[Model], document: Any) -> Model:
     """Only here does pydantic's error mean bad input; anywhere else it is a bug, and must not become a 400."""
-    document = dict(data.items())  # of a repeated query parameter, the last
     _check(document, ())
     try:
-        return model.model_validate(document)
+        return model.model_validate(document or {})  # a request may have no body
     except ValidationError as error:
         problems = [(each["loc"], each["msg"].removeprefix("Value error, ").rstrip(".")) for each in error.errors()]
         raise DefinitionError([(path, f"{message}.") for path, message in problems]) from error
@@ -93,7 +91,7 @@ def uploads(request: Request, field: str) -> list[Upload]:
 def json_part(request: Request, field: str) -> dict[str, Any]:
     """A JSON object in a multipart request, which clients send as text or as a file."""
     if field in request.FILES:
-        return read_json(request.FILES[field].read(MAX_JSON_BYTES + 1), (field,))
+        return read_json(request.FILES.getlist(field)[-1].read(MAX_JSON_BYTES + 1), (field,))
     if field not in request.POST:
         raise invalid(field, "This part is required.")
     return read_json(request.POST.get(field, ""), (field,))

@@ -33,7 +33,7 @@ class NewRole(Body):
 class MemberInfo(Reply):
     id: int
     username: str
-    email: str
+    email: str | None = Field(description="Null unless you are an owner.")
     role: Role
 
 
@@ -62,8 +62,9 @@ def project_info(project: models.Project, role: str) -> ProjectInfo:
     return ProjectInfo(id=project.pk, name=project.name, role=Role(role), created_at=project.created_at)
 
 
-def member_info(member: models.Membership) -> MemberInfo:
-    return MemberInfo(id=member.pk, username=member.user.username, email=member.user.email, role=Role(member.role))
+def member_info(member: models.Membership, with_email: bool = True) -> MemberInfo:
+    email = member.user.email if with_email else None
+    return MemberInfo(id=member.pk, username=member.user.username, email=email, role=Role(member.role))
 
 
 class Projects(OrganizerView):
@@ -114,10 +115,11 @@ class Departure(ProjectView):
 class Members(ProjectView):
     tag = "Members"
 
-    @operation("list_members", Role.OWNER, returns=Page[MemberInfo])
+    @operation("list_members", Role.VIEWER, returns=Page[MemberInfo])
     def get(self, request: Request) -> Response:
         """List a project's members."""
-        return paged(request, self.project.memberships.select_related("user").order_by("pk"), member_info)
+        members = self.project.memberships.select_related("user").order_by("pk")
+        return paged(request, members, lambda member: member_info(member, self.role == Role.OWNER))
 
 
 class Member(ProjectView):

@@ -23,7 +23,7 @@ class Pagination(PageNumberPagination):
 def paged(request: Request, rows: Any, shape: Callable[[Any], BaseModel]) -> Response:
     """One page of an ordered queryset or of a list."""
     pagination = Pagination()
-    page = pagination.paginate_queryset(rows, request) or []
+    page: list[Any] = pagination.paginate_queryset(rows, request) or []
     return pagination.get_paginated_response([shape(row).model_dump(mode="json") for row in page])
 
 

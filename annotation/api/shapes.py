@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, GetPydanticSchema, WithJsonSchema
+from pydantic_core import core_schema
 
 from annotation.kinds import KINDS
 
@@ -25,7 +26,7 @@ class Page(Reply, Generic[Row]):
     results: list[Row]
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
         return f"{params[0].__name__}Page"
 
 
@@ -33,9 +34,10 @@ def documented_as(*models: type[BaseModel], partial: bool = False) -> GetPydanti
     """Shows these models in OpenAPI for a plain dictionary that is validated elsewhere. `partial` requires no key."""
 
     def describe(_: object, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        options = [handler(model.__pydantic_core_schema__) for model in models]
-        if partial:
-            options = [_without_defaults(handler.resolve_ref_schema(option)) for option in options]
+        schema = handler(core_schema.union_schema([model.__pydantic_core_schema__ for model in models]))
+        if not partial:
+            return schema
+        options = [_without_defaults(handler.resolve_ref_schema(option)) for option in schema.get("anyOf", [schema])]
         return options[0] if len(options) == 1 else {"anyOf": options}
 
     return GetPydanticSchema(get_pydantic_json_schema=describe)

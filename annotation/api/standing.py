@@ -47,11 +47,11 @@ class Standing(Reply):
     """Where a participant has got to. Keys that don't apply at this stage are null or false."""
 
     stage: Stage
-    refusal: Refusal | None = Field(None, description="Why someone at `consent` can't start now.")
+    refusal: Refusal | None = Field(default=None, description="Why someone at `consent` can't start now.")
     consent: ConsentForm | None = None
-    instructions: str | None = Field(None, description="In Markdown, and empty if the organizer wrote none.")
-    task: CurrentTask | None = Field(None, description="Null while `working` means that the study is paused.")
-    feedback: PracticeFeedback | None = Field(None, description="On the last answer, if it was practice.")
+    instructions: str | None = Field(default=None, description="In Markdown, and empty if the organizer wrote none.")
+    task: CurrentTask | None = Field(default=None, description="Null while `working` means that the study is paused.")
+    feedback: PracticeFeedback | None = Field(default=None, description="On the last answer, if it was practice.")
     may_stop: bool = False
     may_carry_on: bool = False
     completion: Completion | None = None

@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+from annotation.api import parsing
+from annotation.models import Study
+from tests.api.clients import Caller, as_uploads, at_the_door, fields, operations
+from tests.api.world import make_world
+from tests.builders import study_files
+
+BODIES = [
+    b"{broken",
+    b"[]",
+    b"null",
+    b"\xff\xfe\x00",
+    b'{"name": "\xed\xa0\x80"}',
+    b'{"\\ud800": 1}',
+    b'{"name": "a\\u0000b"}',
+    b'{"seed": NaN}',
+    b'{"seed": 1e999}',
+    b'{"seed": ' + b"9" * 5000 + b"}",
+    b"[" * 100_000,
+    b'{"a":' * 500 + b"1" + b"}" * 500,
+]
+
+
+@pytest.fixture
+def world(project, owner):
+    return make_world(project, owner.user)
+
+
+def with_bodies(world, owner):
+    for method, path, details in operations():
+        if "requestBody" in details:
+            caller = Caller(world.rater.token) if "/public/" in path else owner
+            yield caller, method, world.path(path).removeprefix("/api/v1/"), details["requestBody"]["content"]
+
+
+def test_no_endpoint_takes_json_that_cannot_be_stored(world, owner):
+    for caller, method, path, content in with_bodies(world, owner):
+        for body in BODIES:
+            error = caller.read(caller.send(method, path, body), 400 if "application/json" in content else 415)
+            assert error["message"]
+
+
+@pytest.mark.parametrize(
+    "content_type",
+    [
+        "text/plain",
+        "application/x-www-form-urlencoded",
+        "multipart/form-data",
+        "application/json; charset=hex; x=y",
+        "multipart/form-data; boundary=x; charset=hex",
+        "",
+    ],
+)
+def test_a_wrong_content_type_is_refused(world, owner, content_type):
+    for caller, method, path, _ in with_bodies(world, owner):
+        response = caller.send(
+            method,
+            path,
+            b'--x\r\nContent-Disposition: form-data; name="a"\r\n\r\nb\r\n--x--',
+            content_type=content_type,
+        )
+        assert response.status_code in (400, 415), path
+        assert response.json()["code"] in ("invalid", "unsupported_media_type")
+
+
+def test_the_error_names_the_field(world, owner):
+    here = f"studies/{world.study.pk}"
+    assert owner.patch(f"{here}/", {"pay": {"currency": "\ud800"}}, 400) == {
+        "code": "invalid",
+        "message": "pay.currency: Remove the NUL character or the lone surrogate from this text.",
+        "problems": [
+            {"field": "pay.currency", "message": "Remove the NUL character or the lone surrogate from this text."}
+        ],
+    }
+    assert fields(owner.patch(f"{here}/", {"study": 1, "seed": 10**30}, 400)) == ["seed", "study"]
+    assert fields(owner.get(f"{here}/items/?search=%00", 400)) == ["search"]
+    assert fields(owner.get(f"{here}/export/?identifed=true", 400)) == ["identifed"]
+    assert owner.get(f"{here}/items/?search=item1&page=1&page_size=5")["count"] == 1
+
+
+def test_odd_paths_and_headers_get_json_errors(world, owner):
+    here = f"studies/{world.study.pk}"
+    huge = 10**30
+    for path in (f"studies/{huge}/", f"{here}/items/{huge}/", f"{here}/files/%00", f"{here}/log/?page={huge}", here):
+        assert owner.get(path, 404)["code"] == "not_found"
+    assert owner.get(f"{here}/launch/", 405)["code"] == "method_not_allowed"
+    for token in ("é", "a b", "a\0b", "a" * 5000):
+        assert Caller(token).get("projects/", 401) == at_the_door(world.study, token).get("me/", 401)
+
+
+def test_size_limits(project, owner, monkeypatch):
+    assert "over the limit" in owner.post("projects/", {"name": "x" * parsing.MAX_JSON_BYTES}, 400)["message"]
+    here, definition = f"projects/{project.pk}/studies/", json.dumps({"slug": "trial", "kind": "pairwise"})
+    many = as_uploads({f"{number}.csv": b"x" for number in range(101)})
+    assert "too many parts" in owner.upload(here, 400, definition=definition, files=many)["message"]
+    monkeypatch.setattr(parsing, "MAX_UPLOAD_BYTES", 10)
+    assert fields(owner.upload(here, 400, definition=definition, files=as_uploads(study_files()))) == ["files"]
+    assert not Study.objects.exists()

@@ -1,0 +1,58 @@
+"""A project with one of everything that a path can name."""
+
+from dataclasses import dataclass
+
+from annotation import accounts, api_tokens
+from annotation import enrolment as steps
+from annotation.models import Enrolment, Job, Report, ReportFile, Study
+from tests.builders import answer_next, check, make_member, make_study, start_rater
+
+EMPTY_RESULTS = {
+    "analysis": {
+        **{"signature": "", "simulated": True, "seed": 0, "resamples": 0},
+        "counts": dict.fromkeys(("votes", "systems", "items", "raters"), 0),
+        **{name: [] for name in ("warnings", "criteria", "items", "raters")},
+    },
+    "sensitivity": [],
+    "raters": [],
+}
+
+
+@dataclass
+class World:
+    study: Study
+    rater: Enrolment
+    ids: dict
+
+    def path(self, template):
+        """Path parameters that the world lacks, such as a Prolific payment's, name something that doesn't exist."""
+        return template.format_map(_OrOne(self.ids))
+
+
+class _OrOne(dict):
+    def __missing__(self, name):
+        return 1
+
+
+def make_world(project, owner):
+    study = make_study(project, checks=[check("gold")], reason="optional")
+    rater = start_rater(study, "a private name")
+    answer_next(rater)
+    answer_next(rater)
+    report = Report.objects.create(study=study, revision=0, judgments=0, document=EMPTY_RESULTS)
+    ReportFile.objects.create(report=report, name="truth.jsonl", content=b"{}")
+    ids = {
+        "project_id": project.pk,
+        "study_id": study.pk,
+        "member_id": make_member(project, "viewer", "colleague").memberships.get().pk,
+        "invitation_id": accounts.invite(project, "new@example.org", "viewer", owner).invitation.pk,
+        "item_id": study.dataset.items.first().pk,
+        "job_id": Job.objects.create(study=study, name="report", state="done", heartbeat_at=study.created_at).pk,
+        "pseudonym": rater.participant.pseudonym,
+        "name": "truth.jsonl",
+        "index": 0,
+        "key": api_tokens.create(owner, 1)[0].token_key,
+        "link": study.link_token,
+        "task": steps.next_task(rater).assignment.token,
+    }
+    return World(study, rater, ids)
