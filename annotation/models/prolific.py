@@ -1,6 +1,7 @@
 """What is kept of Prolific's side. People's IDs stay on Participant and Enrolment, so erasing those is enough."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 from django.db import models
 from django.db.models import Q
@@ -9,6 +10,7 @@ from django.utils import timezone
 from annotation.models.access import Project
 from annotation.models.people import Enrolment
 from annotation.models.studies import Study
+from annotation.prolific.money import from_cents
 
 # Well past any time-out. A call that began this long ago and left no outcome went down with its process.
 CALL_IS_OVER = timedelta(minutes=2)
@@ -86,6 +88,10 @@ class BonusPayment(models.Model):
     sent_at = models.DateTimeField(null=True)
 
     @property
+    def total(self) -> Decimal:
+        return from_cents(self.total_cents)
+
+    @property
     def outcome(self) -> "BonusPayment.State":
         """The state, allowing for a crash in mid-call."""
         if self.state == self.State.SENDING and self.sent_at and self.sent_at < timezone.now() - CALL_IS_OVER:
@@ -101,3 +107,7 @@ class Bonus(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["payment", "enrolment"], name="one_bonus_per_payment")]
+
+    @property
+    def amount(self) -> Decimal:
+        return from_cents(self.cents)

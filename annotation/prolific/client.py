@@ -44,6 +44,10 @@ class Client:
     token: str = field(default="", repr=False)
     impatient: bool = False  # a participant is waiting, so give up sooner
 
+    def __post_init__(self) -> None:
+        if not settings.PROLIFIC_URL:
+            raise InputError("This server is set not to call Prolific. Ask its operator about JURYROOM_PROLIFIC_URL.")
+
     def check_token(self) -> None:
         self._call("GET", f"{API}/users/me/", repeatable=True)
 
@@ -124,10 +128,6 @@ class Client:
         *,
         repeatable: bool,
     ) -> object:
-        if not settings.PROLIFIC_URL:
-            raise ProlificError(
-                "This server is set not to call Prolific. Ask its operator about JURYROOM_PROLIFIC_URL."
-            )
         waits = list(BACK_OFF_SECONDS[: 1 if self.impatient else None] if repeatable else ())
         while True:
             response = self._send(method, path, body, query)

@@ -53,7 +53,7 @@ def link_existing(study: Study, remote_id: str, actor: User | None = None) -> Pr
 def attach(study: Study, described: dict[str, object], actor: User | None) -> ProlificStudy:
     try:
         with transaction.atomic():
-            link, _ = ProlificStudy.objects.select_for_update().get_or_create(study=study)
+            link, _ = ProlificStudy.objects.select_for_update().get_or_create(study_id=study.pk)
             if link.remote_id == described["remote_id"]:
                 return link
             if link.remote_id:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import Q
@@ -14,7 +15,7 @@ from annotation.prolific import links
 from annotation.prolific.accounts import client_for
 from annotation.prolific.client import ProlificError
 from annotation.prolific.entry import study_url
-from annotation.prolific.money import in_words, to_cents
+from annotation.prolific.money import from_cents, in_words, to_cents
 from scoring.errors import InputError
 
 MOST_PLACES = 100_000
@@ -39,8 +40,16 @@ class Estimate:
     currency: str
 
     @property
-    def fees_cents(self) -> int:
-        return self.total_cents - self.places * self.reward_cents
+    def reward(self) -> Decimal:
+        return from_cents(self.reward_cents)
+
+    @property
+    def total(self) -> Decimal:
+        return from_cents(self.total_cents)
+
+    @property
+    def fees(self) -> Decimal:
+        return self.total - self.places * self.reward
 
 
 def estimate(study: Study, places: int | None = None) -> Estimate:
@@ -69,7 +78,7 @@ def create_draft(
     links.check_recruitable(study)
     body = _draft(study, name.strip(), description.strip(), places, signed_links)
     client = client_for(study.project)
-    link, first_try = ProlificStudy.objects.get_or_create(study=study)
+    link, first_try = ProlificStudy.objects.get_or_create(study_id=study.pk)
     if not first_try:
         # An earlier try may have worked, though its reply never came.
         for listed in client.studies():

@@ -9,7 +9,8 @@ Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
 # Prolific types its counts and its sums in cents as floating point.
 Whole = Annotated[int, BeforeValidator(lambda n: round(n) if isinstance(n, float) else n), Field(ge=0, lt=2**31)]
 Status = Annotated[str, BeforeValidator(lambda status: str(status or "UNKNOWN").upper().replace("_", " ")[:40])]
-Entered = Annotated[str, BeforeValidator(lambda text: str(text or "").replace("\0", "").strip()[:100])]
+# Participants type these, and one odd character must not fail the whole list.
+Entered = Annotated[str, BeforeValidator(lambda text: "".join(filter(str.isprintable, str(text or ""))).strip()[:100])]
 
 
 class Code(BaseModel):

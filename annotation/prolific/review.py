@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.db import transaction
 from django.db.models import Q, Sum
@@ -10,6 +11,7 @@ from annotation.kinds import definition_of
 from annotation.models import BonusPayment, Enrolment, Event, Participant, ProlificSubmission, Study, User
 from annotation.prolific import links
 from annotation.prolific.accounts import client_for
+from annotation.prolific.money import from_cents
 from scoring.errors import InputError
 
 APPROVALS_PER_CALL = 1000
@@ -34,6 +36,16 @@ class Row:
     @property
     def status(self) -> str:
         return self.submission.status if self.submission else ""
+
+    @property
+    def stage(self) -> str:
+        """In words. A sync ends the work of those who gave up as if none were left, which is not what happened."""
+        gave_up = self.status in ProlificSubmission.GIVEN_UP and self.enrolment.stage == Stage.NO_WORK
+        return "Did not finish" if gave_up else self.enrolment.get_stage_display()
+
+    @property
+    def bonus(self) -> Decimal:
+        return from_cents(self.bonus_cents)
 
     @property
     def awaits_review(self) -> bool:

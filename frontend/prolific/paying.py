@@ -1,0 +1,81 @@
+"""Approvals and bonuses."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from annotation.kinds import definition_of
+from annotation.models import BonusPayment, Role, Study
+from annotation.pay import minimum_hourly_rate
+from annotation.prolific import bonuses, links, review
+from annotation.prolific.money import from_cents
+from frontend.organizers.access import OrganizerRequest, study_page
+from frontend.prolific.forms import BonusForm
+from frontend.prolific.pages import choices, confirmed_cents, page, to_overview
+from scoring.errors import InputError
+
+
+@study_page(get=Role.EDITOR, post=Role.EDITOR)
+def approve(request: OrganizerRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        count = review.approve(study, request.POST.getlist("raters"), request.user)
+        messages.success(request, f"Submissions approved: {count}.")
+        return to_overview(study)
+    if not (link := links.link_of(study)):
+        return to_overview(study)
+    waiting = choices(request, [row for row in review.rows(study) if row.awaits_review])
+    ticked = [row.rater for row in waiting if row.finished]
+    return page(request, study, "approve", page=waiting, ticked=ticked, reward=from_cents(link.reward_cents))
+
+
+@study_page(get=Role.EDITOR, post=Role.EDITOR)
+def new_bonus(request: OrganizerRequest, study: Study) -> HttpResponse:
+    if not links.link_of(study):
+        return to_overview(study)
+    rows = choices(request, [row for row in review.rows(study) if row.submission])
+    form = BonusForm(request.POST if "amount" in request.POST else None)
+    ticked = (
+        [row.rater for row in rows if row.finished] if "finished" in request.GET else request.POST.getlist("raters")
+    )
+    try:
+        if "top_up" in request.POST:
+            return redirect("prolific-bonus", study.pk, bonuses.prepare_top_up(study).pk)
+        if form.is_valid():
+            payment = bonuses.prepare(study, request.POST.getlist("raters"), form.cleaned_data["amount"])
+            return redirect("prolific-bonus", study.pk, payment.pk)
+    except InputError as error:
+        messages.error(request, str(error))
+    top_up = bonuses.top_up_due(study)
+    return page(
+        request,
+        study,
+        "new_bonus",
+        422 if request.method == "POST" else 200,
+        form=form,
+        page=rows,
+        ticked=ticked,
+        top_up=top_up,
+        top_up_total=from_cents(sum(top_up.owed.values())),
+        minimum=minimum_hourly_rate(definition_of(study).pay.currency),
+    )
+
+
+@study_page(get=Role.EDITOR, post=Role.EDITOR)
+def bonus(request: OrganizerRequest, study: Study, payment_id: int) -> HttpResponse:
+    payment = get_object_or_404(bonuses.payments(study), pk=payment_id)
+    match request.POST.get("action"):
+        case "pay":
+            bonuses.pay(payment, confirmed_cents(request), request.user)
+        case "paid" | "not_paid" as found:
+            bonuses.settle(payment, found == BonusPayment.State.PAID, request.user)
+        case "discard":
+            bonuses.discard(payment)
+            return to_overview(study)
+        case _:
+            earlier = {row.enrolment: row.bonus_cents for row in review.rows(study)}
+            shares = [
+                (each, from_cents(earlier.get(each.enrolment, 0) if each.enrolment else 0))
+                for each in payment.bonuses.all()
+            ]
+            return page(request, study, "bonus", payment=payment, shares=shares)
+    return redirect("prolific-bonus", study.pk, payment.pk)

@@ -1,0 +1,108 @@
+"""The token, and the study's counterpart on Prolific."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.debug import sensitive_post_parameters
+
+from annotation import jobs
+from annotation.kinds import definition_of, summary_of
+from annotation.models import Project, Role, Study
+from annotation.prolific import accounts, bonuses, links, publishing, review, sync
+from annotation.prolific.money import from_cents
+from frontend.organizers.access import OrganizerRequest, project_page, study_page
+from frontend.organizers.pages import paged
+from frontend.prolific.forms import DraftForm
+from frontend.prolific.pages import confirmed_cents, page, to_overview
+from scoring.errors import InputError
+
+
+@study_page(get=Role.EDITOR)
+def overview(request: OrganizerRequest, study: Study) -> HttpResponse:
+    planned = {"name": definition_of(study).title, "places": summary_of(study).raters or None}
+    return _overview(request, study, DraftForm(initial=planned))
+
+
+def _overview(
+    request: OrganizerRequest, study: Study, form: DraftForm, status: int = 200, **context: Any
+) -> HttpResponse:
+    if link := links.link_of(study):
+        rows = review.rows(study)
+        context |= {
+            "reward": from_cents(link.reward_cents),
+            "job": jobs.latest(study, sync.JOB),
+            "page": paged(request, rows),
+            "awaiting": sum(row.awaits_review for row in rows),
+            "has_submissions": any(row.submission for row in rows),
+            "payments": bonuses.payments(study),
+        }
+    account, warnings = accounts.account_of(study.project), links.warnings(study)
+    return page(request, study, "overview", status, form=form, link=link, account=account, warnings=warnings, **context)
+
+
+@sensitive_post_parameters("token")
+@project_page(post=Role.OWNER)
+def token(request: OrganizerRequest, project: Project) -> HttpResponse:
+    if "remove" in request.POST:
+        accounts.remove_token(project)
+        messages.success(request, "The API token is removed. It still works on Prolific until you delete it there.")
+    else:
+        accounts.set_token(project, request.POST.get("token", ""))
+        messages.success(request, "Prolific accepted the API token, and it is saved.")
+    came_from = request.POST.get("study", "")
+    study = project.studies.filter(pk=came_from).first() if came_from.isdecimal() and len(came_from) < 12 else None
+    return to_overview(study) if study else redirect("home")
+
+
+@study_page(post=Role.EDITOR)
+def draft(request: OrganizerRequest, study: Study) -> HttpResponse:
+    """Failures show the form again, so that nobody has to retype a description."""
+    form = DraftForm(request.POST)
+    estimating = "estimate" in request.POST
+    form.fields["name"].required = form.fields["description"].required = not estimating
+    try:
+        if form.is_valid() and estimating:
+            return _overview(request, study, form, estimate=publishing.estimate(study, form.cleaned_data["places"]))
+        if form.is_valid():
+            publishing.create_draft(study, request.user, **form.cleaned_data)
+            messages.success(request, "The draft is on Prolific. Choose who may take part there, then publish it.")
+            return to_overview(study)
+    except InputError as error:
+        messages.error(request, str(error))
+    return _overview(request, study, form, 422)
+
+
+@study_page(post=Role.EDITOR)
+def link(request: OrganizerRequest, study: Study) -> HttpResponse:
+    if "remove" in request.POST:
+        links.unlink(study, request.user)
+        messages.success(request, "Unlinked. Nothing changed on Prolific.")
+    else:
+        links.link_existing(study, request.POST.get("remote_id", ""), request.user)
+        messages.success(request, "Linked. From now on, Prolific has to confirm each entrant.")
+    return to_overview(study)
+
+
+@study_page(get=Role.EDITOR, post=Role.EDITOR)
+def publish(request: OrganizerRequest, study: Study) -> HttpResponse:
+    try:
+        if request.method == "POST":
+            publishing.publish(study, confirmed_cents(request), request.user)
+        else:
+            links.require_link(study)
+            publishing.check_publishable(study)
+            estimate = publishing.estimate(study)
+            if links.require_link(study).is_draft:
+                return page(request, study, "publish", estimate=estimate, warnings=links.warnings(study))
+        messages.success(request, "The study is published on Prolific.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return to_overview(study)
+
+
+@study_page(post=Role.EDITOR)
+def sync_now(request: OrganizerRequest, study: Study) -> HttpResponse:
+    sync.request_sync(study)
+    return to_overview(study)
