@@ -1,0 +1,1 @@
+from tests.annotation.prolific.support import prolific  # noqa: F401
