@@ -26,7 +26,12 @@ from annotation.study_file import study_file_text
 
 
 class NewStudy(Body):
-    definition: Definition
+    definition: Definition = Field(
+        description="A study file's settings, as JSON.",
+        examples=[
+            {"slug": "tutors", "kind": "pairwise", "data": "dialogues.jsonl", "systems": [{"file": "bot.jsonl"}]}
+        ],
+    )
     files: list[File] = Field([], description="Every file that the definition names, under that name.")
 
 
@@ -111,10 +116,7 @@ class Studies(ProjectView):
 
     @operation("create_study", Role.EDITOR, parts=NewStudy, query=Creation, returns=StudyInfo, status=201)
     def post(self, request: Request, query: Creation) -> StudyInfo:
-        """Make a draft from a definition and its files.
-
-        The definition is a study file's settings, as JSON.
-        """
+        """Make a draft from a definition and its files."""
         definition, files = _uploaded_study(request)
         return study_info(studies.create(self.project, definition, files, self.user, keep_if_unfit=query.keep_if_unfit))
 

@@ -1,4 +1,5 @@
 import json
+from urllib.parse import quote
 
 import pytest
 
@@ -6,7 +7,7 @@ from annotation.api import parsing
 from annotation.models import Study
 from tests.api.clients import Caller, as_uploads, at_the_door, fields, operations
 from tests.api.world import make_world
-from tests.builders import study_files
+from tests.builders import make_study, study_files
 
 BODIES = [
     b"{broken",
@@ -99,3 +100,28 @@ def test_size_limits(project, owner, monkeypatch):
     monkeypatch.setattr(parsing, "MAX_UPLOAD_BYTES", 10)
     assert fields(owner.upload(here, 400, definition=definition, files=as_uploads(study_files()))) == ["files"]
     assert not Study.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ('filename="a.jsonl"', b'{"id": "item0", "text": "\\ud800 \\u0000"}'),
+        ('filename="a.jsonl"', b"[" * 100_000),
+        ('filename="a.xlsx"', b"PK\x03\x04"),
+        ('filename="a.csv"', b""),
+        ('filename="../../a.csv"', b"\0\xff"),
+        ("filename*=utf-8''a%0A%00%22.csv", b"x"),
+        ("filename*=hex''a%41.csv", b"x"),
+        (f'filename="{"é" * 300}.csv"', b"x"),
+    ],
+    ids=range(8),
+)
+def test_an_odd_upload_is_refused_or_kept_with_its_problem(project, owner, name, content):
+    here = f"studies/{make_study(project, launch=False).pk}"
+    part = (
+        f'--x\r\nContent-Disposition: form-data; name="systems"; {name}\r\n\r\n'.encode() + content + b"\r\n--x--\r\n"
+    )
+    response = owner.send("post", f"{here}/files/", part, content_type="multipart/form-data; boundary=x")
+    if response.status_code != 400:
+        assert owner.read(response, 200)["summary"]["problems"]
+        assert owner.get(f"{here}/files/{quote(owner.rows(f'{here}/files/')[-1]['name'])}") == content

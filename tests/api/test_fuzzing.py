@@ -9,7 +9,8 @@ import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given
+from hypothesis import settings as search_settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
@@ -20,12 +21,13 @@ from tests.api.world import make_world
 from tests.builders import check, make_study, study_files
 
 EXAMPLES = int(os.environ.get("JURYROOM_FUZZ_EXAMPLES", "5"))
-SEARCH = settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+SEARCH = search_settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 AWKWARD = st.sampled_from(["\0", "\ud800", "", " ", "..", "é" * 300, "1e9999", 2**63, -(10**30), 1e308, None, [[]], {}])
 
 
 @pytest.fixture
-def application():
+def application(settings):
+    settings.API_REQUESTS_PER_MINUTE = dict.fromkeys(settings.API_REQUESTS_PER_MINUTE, 10**6)
     # The real handler would close the connection that holds the test's transaction.
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
@@ -88,7 +90,7 @@ def test_no_awkward_setting_beside_real_files_has_a_server_error(project, editor
     document = make_study(project, checks=[check("gold")]).document | {"slug": "another"}
     statuses = set()
 
-    @settings(SEARCH, max_examples=EXAMPLES * 20)
+    @search_settings(SEARCH, max_examples=EXAMPLES * 20)
     @given(st.data())
     def attempt(data):
         parts = {"definition": json.dumps(spoil(document, data)), "files": as_uploads(study_files())}
