@@ -17,6 +17,9 @@ class Server:
     password: str | None
     output: str
 
+    def link(self, slug):
+        return re.search(rf"Rater link for {slug}: (\S+)", self.output)[1]
+
 
 class Installation:
     def __init__(self, folder, **environment):

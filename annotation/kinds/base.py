@@ -22,6 +22,7 @@ class Summary(BaseModel):
     """What a study's files hold and how much work its design needs."""
 
     files: dict[str, str] = {}  # each file's content, in words
+    display: str = ""  # which of its displays the kind will use
     systems: list[str] = []
     items: int = 0
     tasks: int = 0

@@ -104,8 +104,10 @@ class SettingsForm(forms.Form):
         help_text="Left blank, raters go on until they choose to stop.",
     )
     repeat_items = _switch("A rater may see an item more than once", "Fewer raters then suffice.")
-    lease_minutes = forms.FloatField(label="Minutes until an unanswered task goes to someone else")
-    attention_failures = forms.IntegerField(label="Failed attention checks that end a rater's work")
+    lease_minutes = forms.FloatField(label="Minutes for a task", help_text="After this, it may go to someone else.")
+    attention_failures = forms.IntegerField(
+        label="Attention checks to fail", help_text="Missing this many ends a rater's work."
+    )
     seed = forms.IntegerField(label="Random seed", help_text="For the order of the tasks and for the resampling.")
     entry = forms.ChoiceField(
         label="Who may take part",

@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from annotation.assignment import Lease, quota
+from annotation.assignment import Lease
 from annotation.enrolment import Refusal
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Study
@@ -21,7 +21,7 @@ def page(request: HttpRequest, study: Study, name: str, status: int = 200, **con
     definition = definition_of(study)
     shared = {
         "definition": definition,
-        "quota": quota(study, definition),
+        "display": study.summary["display"],
         "kind_templates": f"kinds/{study.kind}",
     }
     return render(request, f"participants/{name}.html", shared | context, status=status)

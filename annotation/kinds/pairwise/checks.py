@@ -87,7 +87,7 @@ def _draft(role: Literal["practice", "attention", "gold"], output: Output, chanc
     texts = [line["text"] for line in output.conversation if line["judged"]] or [output.text]
     if role == "attention":
         order = gettext("To show that you are reading, choose this one for every question.")
-        marked = _written(output, [*texts[:-1], f"{texts[-1]} {order}"])
+        marked = _written(output, [f"{order} {texts[0]}", *texts[1:]])
         return Check(role=role, dialogue=dialogue, better=marked, worse=_written(output, texts))
     scrambled = [_scramble(text, chance) for text in texts]
     feedback = gettext("One of the two is a jumble of words, so the other is better on every question.")

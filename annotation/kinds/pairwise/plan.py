@@ -89,6 +89,7 @@ def _summarise(
     rivals = 1 if definition.repeat_items else max(per_item.values())
     return Summary(
         files=material.files,
+        display="conversations" if material.whole_conversations else "responses",
         systems=list(material.outputs),
         items=len(per_item),
         tasks=len(tasks),
