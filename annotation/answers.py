@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation import slots
-from annotation.assignment import lock
+from annotation.assignment import Lease, lock
 from annotation.definition import StudyDefinition
 from annotation.enrolment import leave
 from annotation.exclusions import exclude
@@ -57,8 +57,10 @@ def submit(enrolment: Enrolment, assignment: Assignment, data: Mapping[str, Any]
     return True
 
 
-def practice_feedback(enrolment: Enrolment) -> Feedback | None:
+def practice_feedback(enrolment: Enrolment, lease: Lease) -> Feedback | None:
     """How their last answer went, if it was to a practice task. No other task ever gives its answer away."""
+    if lease.number > 1 and not lease.practice:
+        return None
     answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED).select_related("task")
     last = answered.order_by("answered_at", "pk").last()
     return Feedback(bool(last.passed), last.task.feedback) if last and last.task.role == Task.Role.PRACTICE else None

@@ -31,3 +31,7 @@ def create(user: User, days: int | None, no_later_than: datetime | None = None) 
 def revoke(user: User, key: str) -> bool:
     """`key` is the start of the token, as listed. False means that the user has no such token."""
     return bool(AuthToken.objects.filter(user=user, token_key=key).delete()[0])
+
+
+def revoke_all(user: User) -> None:
+    AuthToken.objects.filter(user=user).delete()

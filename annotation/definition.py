@@ -50,6 +50,10 @@ class CompletionCodes(Settings):
             raise ValueError("Give each way out a code of its own.")
         return self
 
+    def for_stage(self, stage: str) -> str:
+        # Prolific has already ended a submission that timed out, so all that is left is to return it.
+        return self.no_work if stage == "gave_up" else getattr(self, stage)
+
 
 class Pay(Settings):
     reward: Annotated[Decimal, Field(gt=0, le=1000, decimal_places=2)] | None = None  # per participant

@@ -129,6 +129,10 @@ def may_stop_early(enrolment: Enrolment) -> bool:
     return definition_of(enrolment.study).tasks_per_rater is None or enrolment.study.state == Study.State.PAUSED
 
 
+def offers_stop(enrolment: Enrolment, lease: Lease) -> bool:
+    return lease.number > 1 and not lease.practice and may_stop_early(enrolment)
+
+
 def has_worked(enrolment: Enrolment) -> bool:
     # Hidden checks look like work, so they are paid as work.
     answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED)
@@ -167,7 +171,7 @@ def carry_on(enrolment: Enrolment) -> None:
 
 
 def completion_code(enrolment: Enrolment) -> str | None:
-    return getattr(definition_of(enrolment.study).codes, enrolment.stage) if enrolment.has_left else None
+    return definition_of(enrolment.study).codes.for_stage(enrolment.stage) if enrolment.has_left else None
 
 
 def _move(enrolment: Enrolment, stage: Enrolment.Stage, **changes: object) -> None:

@@ -12,6 +12,7 @@ from django.db import close_old_connections
 from kombu.transport import sqlalchemy
 
 from annotation import jobs
+from annotation.prolific.sync import sync_live_studies
 
 log = logging.getLogger(__name__)
 QUEUES = ("chat", "batch")
@@ -56,6 +57,7 @@ def _sweep_forever() -> None:
         try:
             close_old_connections()
             jobs.sweep()
+            sync_live_studies()
             _prune_read_messages()
         except Exception:
             log.exception("The sweep failed, and will be tried again")

@@ -55,3 +55,9 @@ def new_page():
         yield open_page
         browser.close()
     assert errors == []
+
+
+@pytest.fixture(autouse=True)
+def no_heartbeat(monkeypatch):
+    """A job's heartbeat has its own connection, which would wait for the transaction that wraps a test."""
+    monkeypatch.setattr("annotation.jobs.HEARTBEAT_SECONDS", 3600)

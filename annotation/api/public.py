@@ -1,6 +1,5 @@
 """Taking part in a study. These are the only endpoints that need no account."""
 
-import hashlib
 from typing import Any, Literal, Self, cast
 
 from django.core.exceptions import PermissionDenied
@@ -12,18 +11,16 @@ from pydantic import Field, StrictBool, model_validator
 from rest_framework.request import Request
 
 from annotation import enrolment as steps
+from annotation import entrance
 from annotation.answers import submit
 from annotation.api.auth import ParticipantToken
 from annotation.api.base import ApiView, operation
 from annotation.api.shapes import Body, Reply
 from annotation.api.standing import ConsentForm, Standing, consent_form, refusal_of, standing
-from annotation.enrolment import Refusal, Refused
+from annotation.enrolment import Refusal
 from annotation.kinds import definition_of
-from annotation.models import Enrolment, Participant, Role, Study
-from annotation.prolific import entry as prolific
+from annotation.models import Enrolment, Role, Study
 from annotation.tokens import new_token
-
-NEEDS = {"prolific": Refusal.NEEDS_PROLIFIC, "invitation": Refusal.NEEDS_INVITATION}
 
 
 class PublicStudy(Reply):
@@ -102,7 +99,7 @@ class Door(PublicView):
         Nothing is stored about the visit.
         """
         definition = definition_of(self.study)
-        refusal = NEEDS.get(definition.entry) or refusal_of(self.study)
+        refusal = entrance.NEEDS.get(definition.entry) or refusal_of(self.study)
         consent = None if refusal else consent_form(definition)
         return PublicStudy(language=definition.language, entry=definition.entry, refusal=refusal, consent=consent)
 
@@ -118,29 +115,11 @@ class Entry(PublicView):
         if body.personal is not None:
             enrolment = get_object_or_404(self.study.enrolments, token=body.personal, study__simulated=False)
         elif body.prolific is not None:
-            enrolment = self.from_prolific(body.prolific)
+            enrolment = entrance.enter_from_prolific(self.study, body.prolific)
         else:
             visitor = body.visitor or new_token()
-            enrolment = self.by_open_link(visitor)
+            enrolment = entrance.enter_by_open_link(self.study, visitor)
         return Entered(token=enrolment.token, visitor=visitor, standing=standing(enrolment))
-
-    def from_prolific(self, parameters: dict[str, str]) -> Enrolment:
-        if self.study.simulated or self.study.state == Study.State.DRAFT:
-            raise Refused(self.study, Refusal.NOT_OPEN)
-        if definition_of(self.study).entry == "invitation":
-            raise Refused(self.study, Refusal.NEEDS_INVITATION)
-        return prolific.enter(self.study, parameters)
-
-    def by_open_link(self, visitor: str) -> Enrolment:
-        if refusal := NEEDS.get(definition_of(self.study).entry):
-            raise Refused(self.study, refusal)
-        # A digest, as of a browser's cookie, so that an export with identities lets nobody act as them.
-        person = {"source": Participant.Source.OPEN, "external_id": hashlib.sha256(visitor.encode()).hexdigest()[:32]}
-        known = self.study.project.participants.filter(**person).first()
-        if known and (enrolment := self.study.enrolments.filter(participant=known).first()):
-            return enrolment
-        steps.admit(self.study, known)
-        return steps.enrol(self.study, person["source"], person["external_id"])
 
 
 class ParticipantView(PublicView):

@@ -1,9 +1,9 @@
 """All that a participant is ever told. No model is serialized here, so a new column can't leak."""
 
-from django.utils.translation import gettext
 from pydantic import Field
 
 from annotation import enrolment as steps
+from annotation import entrance
 from annotation.answers import practice_feedback
 from annotation.api.shapes import Reply
 from annotation.api.steps import Step
@@ -15,8 +15,6 @@ from annotation.models import Enrolment, Participant, Study
 from annotation.prolific.entry import completion_url
 
 Stage = Enrolment.Stage
-# After these there is no point in trying again, so someone on Prolific needs a way to hand the study back.
-FINAL_REFUSALS = (Refusal.FULL, Refusal.CLOSED, Refusal.TOOK_PART)
 
 
 class ConsentForm(Reply):
@@ -84,19 +82,8 @@ def refusal_of(study: Study, participant: Participant | None = None) -> Refusal 
 
 
 def consent_form(definition: StudyDefinition) -> ConsentForm:
-    # The consent page's own sentences, so that everyone agrees to the same text and one translation serves both.
-    general = [
-        gettext("You are invited to read short conversations and give your opinion of them, for research."),
-        gettext(
-            "Your answers, your comments and the time that each task takes are recorded. They may be published "
-            "under a pseudonym. A cookie keeps your place."
-        ),
-        gettext("Taking part is voluntary. You can stop at any time, and ask the organizer to erase your data."),
-    ]
     return ConsentForm(
-        title=definition.title or gettext("Rating study"),
-        text=definition.consent or "\n\n".join(general),
-        minutes=definition.pay.minutes,
+        title=entrance.title(definition), text=entrance.consent_text(definition), minutes=definition.pay.minutes
     )
 
 
@@ -106,13 +93,13 @@ def _at_the_door(enrolment: Enrolment, definition: StudyDefinition) -> Standing:
         stage=Stage.CONSENT,
         refusal=refusal,
         consent=None if refusal else consent_form(definition),
-        completion=_completion(enrolment, definition.codes.no_work) if refusal in FINAL_REFUSALS else None,
+        completion=_completion(enrolment, definition.codes.no_work) if refusal in entrance.FINAL_REFUSALS else None,
     )
 
 
 def _at_work(enrolment: Enrolment, lease: Lease, definition: StudyDefinition) -> Standing:
     step = kind_of(enrolment.study).step(definition, lease.assignment)
-    feedback = practice_feedback(enrolment) if lease.practice or lease.number == 1 else None
+    feedback = practice_feedback(enrolment, lease)
     return Standing(
         stage=Stage.WORKING,
         instructions=definition.instructions,
@@ -120,7 +107,7 @@ def _at_work(enrolment: Enrolment, lease: Lease, definition: StudyDefinition) ->
             token=lease.assignment.token, number=lease.number, total=lease.total, practice=lease.practice, step=step
         ),
         feedback=PracticeFeedback.model_validate(feedback) if feedback else None,
-        may_stop=lease.number > 1 and not lease.practice and steps.may_stop_early(enrolment),
+        may_stop=steps.offers_stop(enrolment, lease),
     )
 
 

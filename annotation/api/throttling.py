@@ -15,6 +15,7 @@ from django.utils.crypto import salted_hmac
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 
+from annotation.addresses import client_address
 from annotation.models import Enrolment
 
 log = logging.getLogger(__name__)
@@ -53,9 +54,7 @@ def _caller(request: Request) -> tuple[str, object]:
         return "participant", request.auth.token
     if request.auth:
         return "organizer", request.auth.pk
-    # Only the last hop is the proxy's own word, and without a proxy the whole header is the caller's.
-    forwarded = request.headers.get("X-Forwarded-For", "") if settings.SECURE_PROXY_SSL_HEADER else ""
-    return "stranger", forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR")
+    return "stranger", client_address(request)
 
 
 def _connection() -> sqlite3.Connection:

@@ -39,8 +39,9 @@ class Enrolment(models.Model):
         FAILED_PRACTICE = "failed_practice", "Failed practice"
         FAILED_CHECKS = "failed_checks", "Failed attention checks"
         NO_WORK = "no_work", "No work left"
+        GAVE_UP = "gave_up", "Returned or timed out"
 
-    EXITS = (Stage.FINISHED, Stage.DECLINED, Stage.FAILED_PRACTICE, Stage.FAILED_CHECKS, Stage.NO_WORK)
+    EXITS = (Stage.FINISHED, Stage.DECLINED, Stage.FAILED_PRACTICE, Stage.FAILED_CHECKS, Stage.NO_WORK, Stage.GAVE_UP)
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="enrolments")
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="enrolments")

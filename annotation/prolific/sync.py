@@ -89,7 +89,7 @@ def _record(enrolment: Enrolment, row: RemoteSubmission) -> None:
     ProlificSubmission.objects.update_or_create(enrolment=enrolment, defaults=facts)
     if row.status in ProlificSubmission.GIVEN_UP and not enrolment.has_left:
         # Only someone who did every task gets the code that pays. The others' code asks for a return.
-        leave(enrolment, Stage.FINISHED if enrolment.stage == Stage.COMMENTS else Stage.NO_WORK)
+        leave(enrolment, Stage.FINISHED if enrolment.stage == Stage.COMMENTS else Stage.GAVE_UP)
         detail = f"{row.status.capitalize()} on Prolific. Their answers so far are kept."
         rater = enrolment.participant.pseudonym
         Event.objects.create(study=enrolment.study, action="freed the work of", rater=rater, detail=detail)

@@ -1,6 +1,6 @@
 """Changing a password, and resetting one that is forgotten."""
 
-from typing import Any
+from typing import Any, cast
 
 from axes.utils import reset as lift_lockout
 from django.conf import settings
@@ -12,6 +12,8 @@ from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.views.generic import TemplateView
 
+from annotation import api_tokens
+from annotation.models import User
 from frontend.accounts import mail
 from scoring.errors import InputError
 
@@ -91,4 +93,5 @@ class ResetConfirm(SuccessMessageMixin, auth.PasswordResetConfirmView):
 
     def form_valid(self, form: auth_forms.SetPasswordForm) -> HttpResponse:
         lift_lockout(username=form.user.get_username())
+        api_tokens.revoke_all(cast(User, form.user))  # whoever had the old password may have made one
         return super().form_valid(form)

@@ -1,12 +1,10 @@
 """Knows participants by their cookies. They have no account and no session row."""
 
-import hashlib
-
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from annotation.models import Enrolment, Participant, Study
+from annotation.models import Enrolment
 from annotation.tokens import new_token
 
 ENROLMENT_COOKIE = "juryroom_enrolment"
@@ -25,14 +23,8 @@ def held_enrolment(request: HttpRequest, link: str) -> Enrolment | None:
         return None
 
 
-def browser_id(request: HttpRequest) -> str:
-    """A digest, so that an export with identities hands nobody the cookie itself."""
-    cookie = request.COOKIES.setdefault(BROWSER_COOKIE, new_token())
-    return hashlib.sha256(cookie.encode()).hexdigest()[:32]
-
-
-def known_visitor(request: HttpRequest, study: Study) -> Participant | None:
-    return study.project.participants.filter(source=Participant.Source.OPEN, external_id=browser_id(request)).first()
+def browser_secret(request: HttpRequest) -> str:
+    return request.COOKIES.setdefault(BROWSER_COOKIE, new_token())
 
 
 def remember_browser(request: HttpRequest, response: HttpResponse) -> HttpResponse:

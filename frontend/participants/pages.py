@@ -1,11 +1,13 @@
 """Draws the participant's pages. The organizer's preview draws the same ones."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from annotation import entrance
 from annotation.assignment import Lease
 from annotation.enrolment import Refusal
 from annotation.kinds import definition_of, kind_of
@@ -13,14 +15,13 @@ from annotation.models import Enrolment, Study
 from annotation.prolific.entry import completion_url
 from frontend.participants.wording import EXITS, REFUSALS
 
-# After these there is no point in trying again, so someone on Prolific needs a way to hand the study back.
-FINAL_REFUSALS = (Refusal.FULL, Refusal.CLOSED, Refusal.TOOK_PART)
-
 
 def page(request: HttpRequest, study: Study, name: str, status: int = 200, **context: Any) -> HttpResponse:
     definition = definition_of(study)
     shared = {
         "definition": definition,
+        "title": entrance.title(definition),
+        "consent_text": partial(entrance.consent_text, definition),
         "display": study.summary["display"],
         "kind_templates": f"kinds/{study.kind}",
     }
@@ -58,11 +59,11 @@ def exit_page(request: HttpRequest, study: Study, stage: str, on_prolific: bool,
 def refusal_page(request: HttpRequest, study: Study, reason: Refusal, enrolment: Enrolment | None) -> HttpResponse:
     heading, explanation = REFUSALS[reason]
     on_prolific = bool(enrolment and enrolment.submission_id)
-    final = enrolment is not None and reason in FINAL_REFUSALS
+    final = enrolment is not None and reason in entrance.FINAL_REFUSALS
     code = _code(study, Enrolment.Stage.NO_WORK, on_prolific) if final else {}
     return page(request, study, "exit", heading=heading, explanation=explanation, **code)
 
 
 def _code(study: Study, stage: str, on_prolific: bool) -> dict[str, Any]:
-    code = getattr(definition_of(study).codes, stage)
+    code = definition_of(study).codes.for_stage(stage)
     return {"code": code, "prolific_url": completion_url(code) if on_prolific else ""}

@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation import enrolment as steps
+from annotation import entrance
 from annotation.answers import InvalidAnswer, practice_feedback, submit
 from annotation.assignment import lease_of
-from annotation.enrolment import Refusal, Refused
+from annotation.enrolment import Refused
 from annotation.kinds import definition_of
-from annotation.models import Assignment, Enrolment, Participant, Study
-from annotation.prolific import entry as prolific
+from annotation.models import Assignment, Enrolment, Study
 from frontend.participants import identity, pages
 
 Stage = Enrolment.Stage
@@ -38,7 +38,7 @@ def take_part(request: HttpRequest, link: str) -> HttpResponse:
     with translation.override(definition_of(study).language):
         try:
             if "PROLIFIC_PID" in request.GET:
-                return _from_prolific(request, study, enrolment)
+                return _let_in(entrance.enter_from_prolific(study, request.GET.dict(), enrolment))
             if enrolment is None:
                 return _stranger(request, study)
             return _act(request, enrolment) if request.method == "POST" else _show(request, enrolment)
@@ -51,27 +51,16 @@ def _let_in(enrolment: Enrolment) -> HttpResponse:
     return identity.remember_enrolment(enrolment, redirect("take-part", enrolment.study.link_token))
 
 
-def _from_prolific(request: HttpRequest, study: Study, held: Enrolment | None) -> HttpResponse:
-    if study.simulated or study.state == Study.State.DRAFT:
-        raise Refused(study, Refusal.NOT_OPEN)
-    if definition_of(study).entry == "invitation":
-        raise Refused(study, Refusal.NEEDS_INVITATION)
-    return _let_in(prolific.enter(study, request.GET.dict(), held))
-
-
 def _stranger(request: HttpRequest, study: Study) -> HttpResponse:
-    """Nothing is stored until they answer the consent form, so link previews and crawlers leave no trace."""
     if request.headers.get("HX-Request"):
         return HttpResponseClientRedirect(request.path)
-    if (entry := definition_of(study).entry) != "open":
-        raise Refused(study, Refusal.NEEDS_PROLIFIC if entry == "prolific" else Refusal.NEEDS_INVITATION)
-    visitor = identity.known_visitor(request, study)
-    enrolment = study.enrolments.filter(participant=visitor).first() if visitor else None
+    visitor = identity.browser_secret(request)
+    if request.POST.get("action") in ("agree", "decline"):
+        enrolment: Enrolment | None = entrance.enter_by_open_link(study, visitor)
+    else:
+        enrolment = entrance.admit_visitor(study, visitor)
     if enrolment is None:
-        steps.admit(study, visitor)
-        if request.POST.get("action") not in ("agree", "decline"):
-            return identity.remember_browser(request, pages.page(request, study, "consent"))
-        enrolment = steps.enrol(study, Participant.Source.OPEN, identity.browser_id(request))
+        return identity.remember_browser(request, pages.page(request, study, "consent"))
     response = _act(request, enrolment) if request.method == "POST" else _show(request, enrolment)
     return identity.remember_enrolment(enrolment, identity.remember_browser(request, response))
 
@@ -115,8 +104,7 @@ def _work(request: HttpRequest, enrolment: Enrolment) -> HttpResponse | None:
     lease = steps.next_task(enrolment)
     if lease is None:
         return None
-    feedback = practice_feedback(enrolment) if lease.practice or lease.number == 1 else None
-    may_stop = lease.number > 1 and not lease.practice and steps.may_stop_early(enrolment)
+    feedback, may_stop = practice_feedback(enrolment, lease), steps.offers_stop(enrolment, lease)
     return pages.task_page(request, enrolment.study, lease, feedback=feedback, may_stop=may_stop)
 
 

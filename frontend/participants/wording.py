@@ -23,6 +23,10 @@ EXITS = {
         _("There are no tasks left"),
         _("Other people took the last ones before you could start. We are sorry, and thank you for your time."),
     ),
+    Enrolment.Stage.GAVE_UP: (
+        _("Your place in this study has ended"),
+        _("Prolific reports that you returned it or ran out of time. If that is wrong, write to the organizer there."),
+    ),
 }
 REFUSALS = {
     Refusal.NOT_OPEN: (_("This study isn't open"), _("It hasn't been launched. Try this link again later.")),

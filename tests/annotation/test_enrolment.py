@@ -40,12 +40,12 @@ def test_practice_gives_feedback_and_a_second_try_and_a_double_click_is_one_try(
     rater = start_rater(make_study(checks=[check("practice")]), "only")
     first = answer_next(rater, first_wins=False).assignment
     submit(rater, rater.assignments.get(), choose())
-    assert practice_feedback(rater) == (False, "Nine is three times three.")
+    assert practice_feedback(rater, steps.next_task(rater)) == (False, "Nine is three times three.")
     second = answer_next(rater).assignment
     assert (second.task_id, second.attempt, second.swapped) == (first.task_id, 2, first.swapped)
-    assert practice_feedback(rater).passed
-    assert roles(work_through(rater)) == ["regular"] * 4
-    assert practice_feedback(rater) is None
+    assert practice_feedback(rater, steps.next_task(rater)).passed
+    assert roles([answer_next(rater)]) == ["regular"]
+    assert practice_feedback(rater, steps.next_task(rater)) is None
 
 
 def test_checks_follow_the_side_shuffle():

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import pytest
@@ -104,3 +105,19 @@ def test_a_job_outlives_a_broker_that_is_down(rater, monkeypatch, django_capture
     monkeypatch.setattr(tasks.run_job, "apply_async", lambda arguments, **_: woken.extend(arguments))
     jobs.sweep(timezone.now() + LATER)
     assert woken == [job.pk]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_running_job_shows_life_and_progress(job, monkeypatch):
+    def slow_fit(definition, study, progress):
+        progress(0.25)
+        for _ in range(500):
+            if seen := Job.objects.filter(progress=0.25, state="running").count():
+                break
+            time.sleep(0.01)
+        return Results({"raters": [], "seen": seen}, {})
+
+    monkeypatch.setattr(jobs, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(KINDS["pairwise"], "results", slow_fit)
+    jobs.run(job.pk)
+    assert Report.objects.get().document["seen"] == 1

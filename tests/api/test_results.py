@@ -29,7 +29,6 @@ def votes(content):
 
 
 def test_a_rehearsal_runs_as_a_job_and_is_marked_as_simulated(editor, viewer, here, monkeypatch):
-    monkeypatch.setattr(jobs, "HEARTBEAT_SECONDS", 600)  # its thread would wait for this test's transaction
     # Drawing is slow, and test_docs.py fetches a real plot.
     monkeypatch.setattr("scoring.plots.render_plot", lambda analysis, name, form: f"{name} as {form}".encode())
     copy = editor.post(f"{here}/rehearse/", {"seed": 5}, 202)

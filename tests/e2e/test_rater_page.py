@@ -83,7 +83,7 @@ def test_by_keyboard_alone_with_one_request_a_judgment(site, new_page):
         page.keyboard.press("Tab")
         with page.expect_navigation():
             page.keyboard.press("Enter")
-    page.wait_for_load_state()
+    page.wait_for_load_state("networkidle")
     requests = []
     page.on("request", lambda request: requests.append(request.method))
     for key in ("1", "3", "Backspace", "2", "b", "Shift+Tab"):

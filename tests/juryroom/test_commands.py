@@ -102,6 +102,15 @@ def test_serve_restarts_a_web_server_that_was_killed(installation):
         assert httpx.get(f"{server.url}/healthz", timeout=60).status_code == 200
 
 
+def test_a_charset_that_is_no_text_encoding_is_refused(installation):
+    with installation.serving() as server:
+        statuses = [
+            httpx.get(f"{server.url}/healthz?a=b", headers={"Content-Type": f"text/plain; charset={name}"}).status_code
+            for name in ("hex", "nonsense", "latin-1")
+        ]
+    assert statuses == [415, 415, 200]
+
+
 def test_web_processes_load_no_heavy_library(installation):
     script = (
         "import sys, juryroom.wsgi, juryroom.urls;"
