@@ -8,7 +8,7 @@ from django import forms
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import slots
+from annotation import slots, sql
 from annotation.assignment import Lease, lock
 from annotation.definition import StudyDefinition
 from annotation.enrolment import leave
@@ -67,11 +67,11 @@ def practice_feedback(enrolment: Enrolment, lease: Lease) -> Feedback | None:
 
 
 def _end_lease(enrolment: Enrolment, assignment: Assignment, now: datetime) -> bool:
-    row = Assignment.objects.filter(pk=assignment.pk)
-    timing = {"answered_at": now, "seconds": round(max((now - assignment.leased_at).total_seconds(), 0), 3)}
-    if row.filter(state=State.LEASED).update(state=State.DONE, **timing):
+    seconds = round(max((now - assignment.leased_at).total_seconds(), 0), 3)
+    if sql.end_lease(assignment.pk, now, seconds):
         assignment.state = State.DONE
         return True
+    row = Assignment.objects.filter(pk=assignment.pk)
     # The enrolment is locked, and only its own requests move an assignment on from expired.
     if not row.filter(state=State.EXPIRED).exists():
         return False
@@ -79,7 +79,7 @@ def _end_lease(enrolment: Enrolment, assignment: Assignment, now: datetime) -> b
         assignment.state = State.EXCLUDED
     else:
         assignment.state = State.DONE if slots.retake(assignment) else State.LATE
-    row.update(state=assignment.state, **timing)
+    row.update(state=assignment.state, answered_at=now, seconds=seconds)
     return True
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
+from annotation.models import Assignment, Enrolment, Study, Task
+
 
 class Shown(NamedTuple):
     """An assignment, with its task."""
@@ -37,6 +39,29 @@ def _rows(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return cursor.fetchall()
+
+
+def _changes_a_row(statement: str, parameters: Sequence[Any]) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.rowcount == 1
+
+
+def enrolment_by_token(token: str) -> Enrolment | None:
+    """With its study."""
+    for enrolment in Enrolment.objects.raw("SELECT * FROM annotation_enrolment WHERE token = %s", [token]):
+        (enrolment.study,) = Study.objects.raw("SELECT * FROM annotation_study WHERE id = %s", [enrolment.study_id])
+        return enrolment
+    return None
+
+
+def assignment_by_token(enrolment: int, token: str) -> Assignment | None:
+    """With its task."""
+    statement = "SELECT * FROM annotation_assignment WHERE token = %s AND enrolment_id = %s"
+    for assignment in Assignment.objects.raw(statement, [token, enrolment]):
+        (assignment.task,) = Task.objects.raw("SELECT * FROM annotation_task WHERE id = %s", [assignment.task_id])
+        return assignment
+    return None
 
 
 def lock_enrolment(enrolment: int) -> tuple[str, bool] | None:
@@ -105,6 +130,13 @@ def take_slot(task: OpenTask, side_balance: int, position: int) -> bool:
         UPDATE annotation_task SET open_slots = open_slots - 1, side_balance = %s, position = %s
         WHERE id = %s AND open_slots = %s AND side_balance = %s
     """
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [side_balance, position, task.id, task.open_slots, task.side_balance])
-        return cursor.rowcount == 1
+    return _changes_a_row(statement, [side_balance, position, task.id, task.open_slots, task.side_balance])
+
+
+def end_lease(assignment: int, now: datetime, seconds: float) -> bool:
+    """False if it is not leased any more."""
+    statement = """
+        UPDATE annotation_assignment SET state = 'done', answered_at = %s, seconds = %s
+        WHERE id = %s AND state = 'leased'
+    """
+    return _changes_a_row(statement, [connection.ops.adapt_datetimefield_value(now), seconds, assignment])

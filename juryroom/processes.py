@@ -13,7 +13,7 @@ from gunicorn.app.base import BaseApplication
 
 from juryroom.startup import load_django
 
-WEB_THREADS = 4
+WEB_THREADS = 3
 # Chat jobs mostly wait on other servers. Batch jobs use the processor, so they go one at a time and give way.
 WORKER_THREADS = {"chat": 8, "batch": 1}
 BATCH_NICENESS = 10
@@ -43,6 +43,8 @@ class WebServer(BaseApplication):
         # Done once before forking, so that the first raters don't wait for the imports.
         import_module(settings.ROOT_URLCONF)
         gc.freeze()
+        # The thread that holds the write lock must not wait the default 5 ms for the interpreter at every query.
+        sys.setswitchinterval(0.0005)
         return application
 
 

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from annotation import sql
 from annotation.models import Enrolment
 from annotation.tokens import new_token
 
@@ -15,12 +16,8 @@ COOKIE_SECONDS = 365 * 24 * 3600
 
 def held_enrolment(request: HttpRequest, link: str) -> Enrolment | None:
     token = request.COOKIES.get(ENROLMENT_COOKIE, "")
-    if not token.isalnum():
-        return None
-    try:
-        return Enrolment.objects.select_related("study").get(token=token, study__link_token=link)
-    except Enrolment.DoesNotExist:
-        return None
+    enrolment = sql.enrolment_by_token(token) if token.isalnum() else None
+    return enrolment if enrolment and enrolment.study.link_token == link else None
 
 
 def browser_secret(request: HttpRequest) -> str:

@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation import enrolment as steps
-from annotation import entrance
+from annotation import entrance, sql
 from annotation.answers import InvalidAnswer, practice_feedback, submit
 from annotation.assignment import lease_of
 from annotation.enrolment import Refused
 from annotation.kinds import definition_of
-from annotation.models import Assignment, Enrolment, Study
+from annotation.models import Enrolment, Study
 from frontend.participants import identity, pages
 
 Stage = Enrolment.Stage
@@ -87,12 +87,11 @@ def _act(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
 
 def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     token = request.POST.get("task", "")
-    try:
-        own = Assignment.objects.filter(enrolment_id=enrolment.pk).select_related("task")
-        assignment = own.get(token=token if token.isalnum() else "")
-        submit(enrolment, assignment, request.POST)
-    except Assignment.DoesNotExist:
+    assignment = sql.assignment_by_token(enrolment.pk, token) if token.isalnum() else None
+    if assignment is None:
         return pages.page(request, enrolment.study, "not_saved", 404)
+    try:
+        submit(enrolment, assignment, request.POST)
     except InvalidAnswer as invalid:
         return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment), invalid.form)
     if not request.headers.get("HX-Request"):

@@ -17,7 +17,7 @@ def server_options(command: Callable[..., Any]) -> Callable[..., Any]:
     command = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)(command)
     command = click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")(command)
     return click.option(
-        "--processes", type=click.IntRange(1, 64), default=2, show_default=True, help="Web server processes."
+        "--processes", type=click.IntRange(1, 64), default=4, show_default=True, help="Web server processes."
     )(command)
 
 

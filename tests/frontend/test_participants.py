@@ -51,7 +51,7 @@ def test_the_whole_path_with_plain_forms(client):
 def test_with_htmx_one_request_saves_and_returns_the_next_task(client, django_assert_max_num_queries):
     study = make_study()
     page = begin(client, study)
-    with django_assert_max_num_queries(18):
+    with django_assert_max_num_queries(21):
         response = answer(client, study, page, HTMX)
     assert (response.redirect_chain, response.text.startswith("<form"), "Task 2 of 4" in response.text) == (
         [],

@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 
 from annotation.kinds.base import Outcome
 from annotation.kinds.pairwise.definition import PairwiseDefinition
-from annotation.models import Assignment, Comparison, Task
+from annotation.models import Assignment, Comparison, Item, Output, Task
 
 Winner = Comparison.Winner
 MAX_REASON_LENGTH = 5000
@@ -20,11 +20,12 @@ def field_name(index: int) -> str:
 
 
 def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict[str, Any]:
-    sides = ("second", "first") if assignment.swapped else ("first", "second")
-    columns = [f"{side}__{part}" for side in sides for part in ("text", "conversation")]
-    shown = Task.objects.values_list("item__dialogue", "item__responder", *columns).get(pk=assignment.task_id)
-    turns, responder = shown[0], shown[1].casefold()
-    left, right = _side(*shown[2:4]), _side(*shown[4:])
+    left_id, right_id = _on_screen(assignment)
+    # Raw, for the reason given in annotation.sql.
+    (item,) = Item.objects.raw("SELECT * FROM annotation_item WHERE id = %s", [assignment.task.item_id])
+    outputs = Output.objects.raw("SELECT * FROM annotation_output WHERE id IN (%s, %s)", [left_id, right_id])
+    sides = {output.pk: _side(output) for output in outputs}
+    left, right, turns, responder = sides[left_id], sides[right_id], item.dialogue, item.responder.casefold()
     # Without a named responder, the one who didn't speak last is about to.
     asker = turns[-1]["speaker"].casefold() if turns else ""
     return {
@@ -50,9 +51,15 @@ def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict
     }
 
 
-def _side(text: str, conversation: list[dict[str, Any]]) -> dict[str, Any]:
+def _on_screen(assignment: Assignment) -> tuple[int, int]:
+    """The ids of the left and the right output."""
+    task = assignment.task
+    return (task.second_id, task.first_id) if assignment.swapped else (task.first_id, task.second_id)
+
+
+def _side(output: Output) -> dict[str, Any]:
     # Stray space around a response would show as a blank line, and could tell systems apart.
-    return {"text": text.strip(), "conversation": conversation}
+    return {"text": output.text.strip(), "conversation": output.conversation}
 
 
 def _choices(definition: PairwiseDefinition) -> list[str]:
@@ -77,8 +84,7 @@ def answer_form(definition: PairwiseDefinition, data: Mapping[str, Any]) -> form
 
 
 def record_votes(definition: PairwiseDefinition, assignment: Assignment, answer: dict[str, Any]) -> Outcome:
-    task = assignment.task
-    left, right = (task.second_id, task.first_id) if assignment.swapped else (task.first_id, task.second_id)
+    left, right = _on_screen(assignment)
     winners = [answer[field_name(index)] for index in range(len(definition.criteria))]
     Comparison.objects.bulk_create(
         Comparison(assignment_id=assignment.pk, criterion=criterion.name, left_id=left, right_id=right, winner=winner)
