@@ -1,0 +1,32 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: install demo test lint format check
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Juryroom needs Python 3.11 or newer: run make with PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[models,servers,dev]'
+	touch $@
+
+demo: install
+	$(BIN)/juryroom demo --port $(PORT)
+
+test: install
+	$(BIN)/pytest
+
+# mypy loads the settings, which would otherwise make the real data folder.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	JURYROOM_HOME=.mypy_cache/home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install
+	$(BIN)/ruff check --fix --exit-zero --quiet .
+	$(BIN)/ruff format .
+
+check: format lint test
