@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -51,6 +52,8 @@ class WebServer(BaseApplication):
 def run_worker(queue: str) -> None:
     from annotation.tasks import app
 
+    # Celery's seven-line warning would bury the links that `serve` prints. Messages here are JSON, never pickles.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     if queue == "batch":
         os.nice(BATCH_NICENESS)
     # Threads rather than forks, so that a loaded model is shared. The SQLite transport can't broadcast.

@@ -151,11 +151,16 @@ def _write_whole(path: Path, lines: Iterable[str]) -> None:
     """An interrupted export must not look like a smaller study."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Create it, or choose another --output.")
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout, which must stay itself
+        return _write(path, lines)
     with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(lines)
-        draft.replace(path)
+        _write(Path(scratch, path.name), lines)
+        Path(scratch, path.name).replace(path)
+
+
+def _write(path: Path, lines: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(lines)
 
 
 def _find(slug: str, project: str | None) -> "Study":
