@@ -48,15 +48,15 @@ def claim(enrolment: Enrolment, now: datetime | None = None) -> Lease | None:
     definition = definition_of(enrolment.study)
     # Before the lock: someone's own overdue lease is freed like any other, and resumed below if it is still open.
     slots.expire_overdue(enrolment.study, now)
-    checks = sql.check_roles(enrolment.study_id)
+    checks, most = sql.check_roles(enrolment.study_id), quota(enrolment.study, definition)
     with transaction.atomic():
         if not lock(enrolment, Enrolment.Stage.WORKING):
             return None
         history = _History(sql.shown_to(enrolment.pk))
         assignment = _live_lease(history, definition, now)
-        if assignment is None and enrolment.study.state != Study.State.PAUSED:
+        if assignment is None and enrolment.study.state != Study.State.PAUSED and history.regular_answers() < most:
             assignment = _resume(history, definition, now) or _next(enrolment, history, checks, definition, now)
-    return _lease(assignment, history, checks, quota(enrolment.study, definition)) if assignment else None
+    return _lease(assignment, history, checks, most) if assignment else None
 
 
 def lease_of(enrolment: Enrolment, assignment: Assignment) -> Lease:
@@ -132,13 +132,10 @@ def _next(
     definition: StudyDefinition,
     now: datetime,
 ) -> Assignment | None:
-    done, most = history.regular_answers(), quota(enrolment.study, definition)
-    if done >= most:
-        return None
     lease = Assignment(enrolment=enrolment, leased_at=now, expires_at=_expiry(definition, now))
     head = partial(sql.first_open_task, enrolment.study_id, enrolment.pk, definition.repeat_items)
     # Checks are no use without real work to follow them.
-    if (check := _due_check(enrolment, history, checks, most)) and head():
+    if (check := _due_check(enrolment, history, checks, quota(enrolment.study, definition))) and head():
         lease.task = Task.objects.get(pk=check)
         lease.attempt = 1 + sum(past.task == check for past in history)
         # A second try keeps its sides, so that the feedback on the first still applies.

@@ -76,7 +76,9 @@ def update(
             raise DefinitionError([((name,), advice) for name in frozen])
         _check_keep_out(study, definition)
         study.document = definition.model_dump(mode="json")
-        study.save(update_fields=["document"])
+        if "tasks_per_rater" in changed:  # the number of raters needed follows from it
+            study.summary = check(definition, stored_files(study)).summary.model_dump(mode="json")
+        study.save(update_fields=["document", "summary"])
     if changed or files is not None:
         Event.objects.create(study=study, actor=actor, action="changed", detail=", ".join(changed) or "files")
 

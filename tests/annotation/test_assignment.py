@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from annotation import enrolment as steps
-from annotation import studies
+from annotation import exclusions, studies
 from annotation.answers import InvalidAnswer, submit
 from annotation.assignment import claim
 from annotation.models import Assignment, Comparison
@@ -178,3 +178,18 @@ def test_the_limit_per_rater_can_change_while_they_work():
     answer_next(rater)
     studies.update(study, studies.revised(study, tasks_per_rater=4))
     assert len(work_through(rater)) == 3
+    assert study.summary["raters"] == 14  # 54 judgments, 4 each
+
+
+def test_a_task_left_earlier_does_not_come_back_on_top_of_the_limit():
+    study, now = make_study(items=2, systems=1, ratings_per_task=1, tasks_per_rater=1), timezone.now()
+    slow, other = start_rater(study, "slow"), start_rater(study, "other")
+    claim(slow, now)
+    held = claim(other, now + timedelta(minutes=5)).assignment
+    submit(other, held, choose(), now + timedelta(minutes=6))
+    third = start_rater(study, "third", now=now + LATER)
+    claim(third, now + LATER)
+    exclusions.exclude(other, None)
+    assert answer_next(slow, now=now + LATER).assignment.task_id == held.task_id
+    steps.stop_working(third)
+    assert claim(slow, now + LATER) is None
