@@ -86,12 +86,12 @@ def _end_lease(enrolment: Enrolment, assignment: Assignment, now: datetime) -> b
 def _after_failed_check(
     enrolment: Enrolment, assignment: Assignment, definition: StudyDefinition, now: datetime
 ) -> None:
-    if enrolment.stage != Enrolment.Stage.WORKING:
-        return
-    if assignment.task.role == Task.Role.PRACTICE and assignment.attempt >= PRACTICE_TRIES:
+    working = enrolment.stage == Enrolment.Stage.WORKING
+    if assignment.task.role == Task.Role.PRACTICE and assignment.attempt >= PRACTICE_TRIES and working:
         leave(enrolment, Enrolment.Stage.FAILED_PRACTICE, now)
     elif assignment.task.role == Task.Role.ATTENTION:
         failures = enrolment.assignments.filter(task__role=Task.Role.ATTENTION, passed=False).count()
         if failures >= definition.attention_failures:
-            leave(enrolment, Enrolment.Stage.FAILED_CHECKS, now)
+            if working:  # a code that they already have stands
+                leave(enrolment, Enrolment.Stage.FAILED_CHECKS, now)
             exclude(enrolment, None, f"Attention checks failed: {failures}.")

@@ -118,9 +118,8 @@ def _resume(history: _History, definition: StudyDefinition, now: datetime) -> As
     for past in history.resumable():
         assignment = Assignment.objects.select_related("task").get(pk=past.id)
         if slots.retake(assignment):
-            assignment.state, assignment.leased_at = State.LEASED, now
-            assignment.expires_at = _expiry(definition, now)
-            assignment.save(update_fields=["state", "leased_at", "expires_at"])
+            assignment.state, assignment.expires_at = State.LEASED, _expiry(definition, now)
+            assignment.save(update_fields=["state", "expires_at"])
             return assignment
     return None
 

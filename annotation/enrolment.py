@@ -153,10 +153,9 @@ def leave(enrolment: Enrolment, way_out: Enrolment.Stage, now: datetime | None =
 
 
 def may_carry_on(enrolment: Enrolment) -> bool:
-    """Whether someone who stopped, or ran out of tasks, could do more now. On Prolific a code ends the deal."""
+    """Whether someone who declined, stopped or ran out of tasks could go on now. On Prolific a code ends the deal."""
     return (
-        enrolment.stage in (Stage.FINISHED, Stage.NO_WORK)
-        and enrolment.consented_at is not None
+        enrolment.stage in (Stage.FINISHED, Stage.NO_WORK, Stage.DECLINED)
         and not enrolment.excluded
         and not enrolment.submission_id
         and enrolment.study.state == Study.State.OPEN
@@ -165,9 +164,18 @@ def may_carry_on(enrolment: Enrolment) -> bool:
 
 
 @transaction.atomic
-def carry_on(enrolment: Enrolment) -> None:
+def carry_on(enrolment: Enrolment, now: datetime | None = None) -> None:
     if lock(enrolment) and may_carry_on(enrolment):
-        _move(enrolment, Stage.WORKING, ended_at=None)
+        reopen(enrolment, now)
+
+
+def reopen(enrolment: Enrolment, now: datetime | None = None) -> None:
+    """Take a locked enrolment that has ended back to where it was."""
+    enrolment.refresh_from_db(fields=["consented_at", "ended_at", "seconds_away"])
+    if enrolment.consented_at is None or enrolment.ended_at is None:
+        return _move(enrolment, Stage.CONSENT, ended_at=None)
+    away = ((now or timezone.now()) - enrolment.ended_at).total_seconds()
+    _move(enrolment, Stage.WORKING, ended_at=None, seconds_away=enrolment.seconds_away + away)
 
 
 def completion_code(enrolment: Enrolment) -> str | None:

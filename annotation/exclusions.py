@@ -5,7 +5,7 @@ from django.db.models import F
 
 from annotation import jobs, slots
 from annotation.assignment import lock
-from annotation.enrolment import has_worked, leave
+from annotation.enrolment import has_worked, leave, reopen
 from annotation.models import Assignment, Comparison, Enrolment, Event, Participant, Report, Study, User
 
 State = Assignment.State
@@ -29,6 +29,11 @@ def reinstate(enrolment: Enrolment, actor: User | None, reason: str = "") -> int
         return 0
     enrolment.excluded = False
     enrolment.save(update_fields=["excluded"])
+    if enrolment.stage == Enrolment.Stage.NO_WORK:
+        reopen(enrolment)
+    elif enrolment.stage == Enrolment.Stage.FAILED_CHECKS:  # work that counts is work that is paid for
+        enrolment.stage = Enrolment.Stage.FINISHED
+        enrolment.save(update_fields=["stage"])
     surplus = 0
     for answer in enrolment.assignments.filter(state=State.EXCLUDED).select_related("task").order_by("task_id"):
         answer.state = State.DONE if slots.retake(answer) else State.LATE

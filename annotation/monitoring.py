@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from annotation import reports
 from annotation.kinds import definition_of, summary_of
-from annotation.models import Assignment, Enrolment, Item, Study, Task
+from annotation.models import Assignment, Comparison, Enrolment, Item, Study, Task
 from annotation.pay import hourly_rate, minimum_hourly_rate
 from scoring.ranking.rater_results import RaterCheck
 
@@ -54,8 +54,10 @@ def progress(study: Study, now: datetime | None = None) -> Progress:
         excluded=Count("pk", filter=Q(state=State.EXCLUDED)),
     )
     active = assignments.filter(state=State.LEASED, expires_at__gt=now, leased_at__gte=now - ACTIVE_WITHIN)
-    finished = study.enrolments.filter(stage=Enrolment.Stage.FINISHED, consented_at__isnull=False)
-    sessions = [each.total_seconds() for each in finished.values_list(F("ended_at") - F("consented_at"), flat=True)]
+    # Excluded raters are often speeders, or were cut short, and would flatter the hourly pay.
+    finished = study.enrolments.filter(stage=Enrolment.Stage.FINISHED, consented_at__isnull=False, excluded=False)
+    spans = finished.values_list(F("ended_at") - F("consented_at"), "seconds_away")
+    sessions = [span.total_seconds() - away for span, away in spans]
     session = median(sessions) if sessions else None
     pay = definition_of(study).pay
     rate = hourly_rate(pay, session)
@@ -121,8 +123,9 @@ def items(study: Study, search: str = "") -> QuerySet[Item]:
 def answers_to(study: Study, **which: object) -> QuerySet[Assignment]:
     """Answered assignments, such as those with `task__item=` or `enrolment=`, ready to be listed."""
     answered = Assignment.objects.filter(task__study=study, state__in=Assignment.ANSWERED, **which)
+    in_asked_order = Prefetch("comparisons", Comparison.objects.order_by("pk"))
     return (
         answered.select_related("enrolment__participant", "task__item")
-        .prefetch_related("comparisons__left__run__system", "comparisons__right__run__system")
+        .prefetch_related(in_asked_order, "comparisons__left__run__system", "comparisons__right__run__system")
         .order_by("answered_at", "pk")
     )

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.models import Membership, Project, Role, Study, User
+from scoring.errors import InputError
 
 FIRST_ORGANIZER = "organizer"
 
@@ -53,7 +54,13 @@ def first_organizer_password(*, even_if_used: bool = False) -> str | None:
 
 
 def operators_project(name: str) -> Project:
-    """The project that the command line means by a name: its number, or the first so called, made if need be."""
-    numbered = Project.objects.filter(pk=int(name)).first() if name.isdecimal() and len(name) < 10 else None
-    found = numbered or Project.objects.filter(name=name).order_by("pk").first()
-    return found or Project.objects.create(name=name)
+    """The project that the command line means by a number or a name, made if need be.
+
+    Any organizer can give a project any name, so a name only finds one that the command line made.
+    """
+    if name.isascii() and name.isdecimal():
+        if found := Project.objects.filter(pk=int(name[:18])).first():
+            return found
+        raise InputError(f"There is no project number {name}. The number is in the address of its Members page.")
+    found = Project.objects.filter(name=name, made_by_operator=True).order_by("pk").first()
+    return found or Project.objects.create(name=name[:200], made_by_operator=True)

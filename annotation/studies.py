@@ -68,6 +68,8 @@ def update(
         raise DefinitionError([(("kind",), "A study keeps its kind. Make a new study instead.")])
     changed = [name for name in type(old).model_fields if getattr(old, name) != getattr(definition, name)]
     if study.state == State.DRAFT:
+        if "slug" in changed:
+            _check_not_named_elsewhere(study)
         _replan(study, definition, stored_files(study) if files is None else files)
     else:
         frozen = [name for name in changed if name not in old.LIVE_SETTINGS] + ([] if files is None else ["files"])
@@ -137,6 +139,7 @@ def delete(study: Study) -> None:
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     if not study.simulated and study.state != State.DRAFT:
         raise InputError("Only drafts and rehearsals can be deleted. Close the study instead.")
+    _check_not_named_elsewhere(study)
     people = list(study.enrolments.values_list("participant_id", flat=True))
     Comparison.objects.filter(assignment__task__study=study).delete()
     Assignment.objects.filter(task__study=study).delete()
@@ -193,6 +196,13 @@ def _unplan(study: Study) -> None:
 
 def _check_keep_out(study: Study, definition: StudyDefinition) -> None:
     """A misspelt name would quietly keep nobody out."""
-    known = set(study.project.studies.values_list("slug", flat=True))
+    known = set(study.project.studies.filter(simulated=False).values_list("slug", flat=True))
     if unknown := [slug for slug in definition.keep_out if slug not in known]:
         raise DefinitionError([(("keep_out",), f"This project has no study called {unknown[0]}. Check the name.")])
+
+
+def _check_not_named_elsewhere(study: Study) -> None:
+    for other in study.project.studies.filter(simulated=False).exclude(pk=study.pk):
+        if study.slug in definition_of(other).keep_out:
+            advice = f"{other.slug} keeps out this study's participants by its name. Change that there first."
+            raise DefinitionError([(("slug",), advice)])

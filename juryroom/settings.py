@@ -1,9 +1,10 @@
 """One settings module, driven by the environment. docs/operating.md lists the variables."""
 
 import os
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 
@@ -14,10 +15,18 @@ DATA_FOLDER = home.data_folder()
 SECRET_KEY = os.environ.get("JURYROOM_SECRET_KEY") or home.secret_key()
 DEBUG = os.environ.get("JURYROOM_DEBUG") == "1"
 
+
+def _address(variable: str, value: str, schemes: tuple[str, ...], example: str) -> SplitResult:
+    with suppress(ValueError):
+        parts = urlsplit(value)
+        _ = parts.port  # raises if it isn't a number
+        if parts.scheme in schemes and parts.hostname and not parts.path.strip("/"):
+            return parts
+    raise InputError(f"{variable} can't be read. Write it like {example}.")
+
+
 PUBLIC_URL = (os.environ.get("JURYROOM_URL") or home.last_address()).rstrip("/")
-_public = urlsplit(PUBLIC_URL)
-if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-    raise InputError(f"JURYROOM_URL is {PUBLIC_URL!r}. Give a scheme and a host, like https://rate.example.org.")
+_public = _address("JURYROOM_URL", PUBLIC_URL, ("http", "https"), "https://rate.example.org")
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 CSRF_FAILURE_VIEW = "frontend.errors.form_expired"
@@ -149,11 +158,10 @@ try:
 except ValueError as error:
     raise InputError("The JURYROOM_API_RATE_ variables take a whole number of requests a minute.") from error
 
-_mail = urlsplit(os.environ.get("JURYROOM_SMTP_URL", ""))
-SENDS_EMAIL = bool(_mail.geturl())
+SENDS_EMAIL = bool(os.environ.get("JURYROOM_SMTP_URL"))
 if SENDS_EMAIL:
-    if _mail.scheme not in ("smtp", "smtp+tls", "smtps") or not _mail.hostname:
-        raise InputError("JURYROOM_SMTP_URL can't be read. Write it as smtp+tls://USER:PASSWORD@HOST:587.")
+    _schemes, _example = ("smtp", "smtp+tls", "smtps"), "smtp+tls://USER:PASSWORD@HOST:587"
+    _mail = _address("JURYROOM_SMTP_URL", os.environ["JURYROOM_SMTP_URL"], _schemes, _example)
     EMAIL_HOST = _mail.hostname
     EMAIL_PORT = _mail.port or {"smtp": 25, "smtp+tls": 587, "smtps": 465}[_mail.scheme]
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")

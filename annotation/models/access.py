@@ -20,6 +20,7 @@ class User(AbstractUser):
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
+    made_by_operator = models.BooleanField(default=False)  # on the command line
     created_at = models.DateTimeField(auto_now_add=True)
 
 

@@ -57,6 +57,7 @@ class Enrolment(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     consented_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
+    seconds_away = models.FloatField(default=0)  # between finishing and coming back for more
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "participant"], name="one_enrolment_per_study")]

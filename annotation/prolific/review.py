@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db import transaction
 from django.db.models import Q, Sum
 
+from annotation.definition import CompletionCodes
 from annotation.kinds import definition_of
 from annotation.models import BonusPayment, Enrolment, Event, Participant, ProlificSubmission, Study, User
 from annotation.prolific import links
@@ -39,9 +40,7 @@ class Row:
 
     @property
     def stage(self) -> str:
-        """In words. A sync ends the work of those who gave up as if none were left, which is not what happened."""
-        gave_up = self.status in ProlificSubmission.GIVEN_UP and self.enrolment.stage == Stage.NO_WORK
-        return "Did not finish" if gave_up else self.enrolment.get_stage_display()
+        return self.enrolment.get_stage_display()
 
     @property
     def bonus(self) -> Decimal:
@@ -58,7 +57,7 @@ class Row:
 
 def rows(study: Study) -> list[Row]:
     """Those with a problem come first."""
-    link, codes = links.link_of(study), definition_of(study).codes.model_dump()
+    link, codes = links.link_of(study), definition_of(study).codes
     sent = Q(bonuses__payment__state__in=[BonusPayment.State.PAID, *BonusPayment.UNSETTLED])
     enrolments = study.enrolments.filter(participant__source=Participant.Source.PROLIFIC)
     enrolments = enrolments.select_related("participant", "prolific_submission").order_by("pk")
@@ -74,7 +73,7 @@ def rows(study: Study) -> list[Row]:
     return sorted(found, key=lambda row: not row.problem)
 
 
-def _disagreement(enrolment: Enrolment, submission: ProlificSubmission, codes: dict[str, str]) -> str:
+def _disagreement(enrolment: Enrolment, submission: ProlificSubmission, codes: CompletionCodes) -> str:
     if submission.status in ProlificSubmission.GIVEN_UP:
         unpaid = enrolment.stage == Stage.FINISHED
         return "Finished here, but gets no reward on Prolific. Consider a bonus." if unpaid else ""
@@ -83,12 +82,16 @@ def _disagreement(enrolment: Enrolment, submission: ProlificSubmission, codes: d
     if submission.status != AWAITING_REVIEW:
         return ""
     no_code = submission.code.upper() in ("", "NOCODE")
+    if enrolment.stage == Stage.CONSENT and submission.code.upper() == codes.no_work.upper():
+        return ""  # turned away at the door, with this code
+    if enrolment.stage == Stage.GAVE_UP:
+        return "Submitted after Prolific had reported them as returned or timed out, so their work here was cut short."
     if not enrolment.has_left:
         return f"Submitted {'without a code' if no_code else 'a code'} before reaching the end here."
     if no_code:
         return "Submitted without a code."
-    if submission.code.upper() != codes[enrolment.stage].upper():
-        return f"Entered the wrong code; theirs is {codes[enrolment.stage]}."
+    if submission.code.upper() != codes.for_stage(enrolment.stage).upper():
+        return f"Entered the wrong code; theirs is {codes.for_stage(enrolment.stage)}."
     return ""
 
 

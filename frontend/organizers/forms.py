@@ -120,7 +120,9 @@ class SettingsForm(forms.Form):
     keep_out = forms.MultipleChoiceField(
         required=False, label="Keep out those who took part in", widget=forms.CheckboxSelectMultiple
     )
-    pay__reward = forms.DecimalField(required=False, label="Reward for each rater", step_size=0.01)
+    pay__reward = forms.DecimalField(
+        required=False, label="Reward for each rater", widget=forms.NumberInput({"step": "0.01"})
+    )
     pay__currency = forms.ChoiceField(label="Currency", choices=[("GBP", "GBP"), ("USD", "USD")])
     pay__minutes = forms.IntegerField(required=False, label="Minutes that it should take")
 

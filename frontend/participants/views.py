@@ -122,4 +122,6 @@ def _show(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         case Stage.COMMENTS:
             return pages.page(request, study, "comments", form=CommentsForm())
     on_prolific, more = bool(enrolment.submission_id), steps.may_carry_on(enrolment)
-    return pages.exit_page(request, study, enrolment.stage, on_prolific, may_carry_on=more)
+    return pages.exit_page(
+        request, study, enrolment.stage, on_prolific, may_carry_on=more, declined=enrolment.stage == Stage.DECLINED
+    )

@@ -21,7 +21,7 @@ EXITS = {
     ),
     Enrolment.Stage.NO_WORK: (
         _("There are no tasks left"),
-        _("Other people took the last ones before you could start. We are sorry, and thank you for your time."),
+        _("There was none for you to do. We are sorry, and thank you for your time."),
     ),
     Enrolment.Stage.GAVE_UP: (
         _("Your place in this study has ended"),

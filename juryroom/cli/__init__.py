@@ -32,6 +32,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except UnicodeEncodeError as error:
+            raise click.ClickException(f"{error.object[:80]!a} is not valid text. Type it in UTF-8.") from error
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except OSError as error:

@@ -53,6 +53,8 @@ def _run(host: str, port: int, processes: int, with_examples: bool) -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         prepare_installation()
         welcome = _welcome(with_examples)
+        if local_host != listener.getsockname()[0] and not os.environ.get("JURYROOM_URL"):
+            click.echo("Other machines will be refused until JURYROOM_URL is the address that they use.", err=True)
         supervise(listener, processes, on_ready=lambda: click.echo(welcome))
     click.echo("Juryroom has stopped.")
 

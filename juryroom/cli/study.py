@@ -49,7 +49,9 @@ def check(path: Path, as_json: bool) -> None:
 
 @study.command()
 @study_file
-@click.option("--project", default="Studies", show_default=True, help="The project's name or number.")
+@click.option(
+    "--project", default="Studies", show_default=True, help="A name, or the number of a project made in the browser."
+)
 @click.option("--draft", is_flag=True, help="Don't open the study to raters yet.")
 @as_json
 def create(path: Path, project: str, draft: bool, as_json: bool) -> None:

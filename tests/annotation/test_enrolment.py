@@ -131,6 +131,7 @@ def test_generated_checks_count_only_once_approved():
     drafts = checks.generate(study, seed=1)
     assert drafts == checks.generate(study, seed=1)
     assert not study.tasks.exclude(role="regular").exists()
+    assert len({draft.dialogue for draft in drafts}) == 5
     gold = next(draft for draft in drafts if draft.role == "gold")
     assert sorted(gold.better.split()) == sorted(gold.worse.split())
 
@@ -138,3 +139,10 @@ def test_generated_checks_count_only_once_approved():
     assert study.tasks.get(role="gold").first.text == gold.better
     checks.remove(study, 0)
     assert study.summary["checks"] == 0
+
+
+def test_someone_who_declined_by_mistake_is_asked_for_consent_again():
+    rater = steps.enrol(make_study(), "invitation", "only")
+    steps.consent(rater, agrees=False)
+    steps.carry_on(rater)
+    assert (rater.stage, steps.next_task(rater)) == ("consent", None)

@@ -6,7 +6,7 @@ from annotation import exclusions, monitoring, reports
 from annotation.answers import submit
 from annotation.exports import export_lines
 from annotation.models import Comparison, Participant
-from tests.builders import answer_next, choose, make_member, make_study, run_jobs, start_rater, work_through
+from tests.builders import answer_next, check, choose, make_member, make_study, run_jobs, start_rater, work_through
 
 pytestmark = pytest.mark.django_db
 
@@ -107,3 +107,17 @@ def test_erasing_leaves_no_trace_in_any_study_of_the_project(study):
     assert pseudonym not in everything
     assert (open_slots(study), Comparison.objects.count()) == (3, 3)
     assert list(Participant.objects.all()) == [bystander.participant]
+
+
+def test_reinstating_lets_someone_who_had_not_begun_take_part(study):
+    (invited,) = steps.invite(study, ["early"])
+    exclusions.exclude(invited, None)
+    exclusions.reinstate(invited, None)
+    assert len(work_through(start_rater(study, "early"))) == 3
+
+
+def test_a_reinstated_rater_who_failed_the_checks_counts_as_finished():
+    rater = start_rater(make_study(attention_failures=1, checks=[check("attention")]), "only")
+    work_through(rater, first_wins=False)
+    exclusions.reinstate(rater, None)
+    assert (rater.stage, rater.excluded) == ("finished", False)

@@ -4,11 +4,11 @@ import pytest
 from django.utils import timezone
 
 from annotation import enrolment as steps
-from annotation import monitoring
+from annotation import exclusions, monitoring
 from annotation.answers import submit
 from annotation.definition import Pay
 from annotation.pay import planned_pay_warning
-from tests.builders import check, choose, make_study, start_rater, work_through
+from tests.builders import answer_next, check, choose, make_study, start_rater, work_through
 
 pytestmark = pytest.mark.django_db
 
@@ -49,3 +49,18 @@ def test_the_rater_table_puts_missed_checks_in_words_and_first():
     poor, good = monitoring.rater_rows(study)
     assert poor.reasons == ["Missed 1 of 1 attention checks.", "Missed 2 of 2 gold tasks."]
     assert (good.tasks, good.attention_passed, good.gold_passed, good.reasons) == (4, 1, 2, [])
+
+
+def test_hourly_pay_leaves_out_excluded_raters_and_time_away():
+    study, start = make_study(pay={"reward": 2}), timezone.now() - timedelta(days=2)
+    rater = start_rater(study, "honest", now=start)
+    for began in (start, start + timedelta(days=1)):
+        steps.carry_on(rater, began)
+        answer_next(rater, now=began)
+        steps.stop_working(rater)
+        steps.finish(rater, now=began + timedelta(minutes=20))
+    for name in ("quick", "quicker"):
+        speeder = start_rater(study, name)
+        answer_next(speeder)
+        exclusions.exclude(speeder, None)
+    assert monitoring.progress(study).hourly_pay == pytest.approx(3)

@@ -5,11 +5,11 @@ import openpyxl
 import pytest
 from django.core.management import call_command
 
-from annotation import rehearsal, studies
+from annotation import projects, rehearsal, studies
 from annotation.errors import DefinitionError
 from annotation.exports import export_lines
 from annotation.kinds import definition_of, parse_definition
-from annotation.models import Dataset, Item, Participant, Study
+from annotation.models import Dataset, Item, Participant, Project, Study
 from scoring.errors import InputError
 from tests.builders import check, json_lines, make_study, run_jobs, start_rater, study_files, work_through
 
@@ -169,3 +169,18 @@ def test_a_rehearsal_in_the_background_ends_with_results_marked_as_simulated():
     files = dict(copy.report.files.values_list("name", "content"))
     assert copy.report.judgments == 36
     assert all(b"simulated" in files[name].lower() for name in files if name.endswith(("svg", "csv", "tex")))
+
+
+def test_a_draft_that_another_study_keeps_out_keeps_its_name():
+    first = make_study(slug="first", launch=False)
+    make_study(first.project, keep_out=["first"])
+    with pytest.raises(DefinitionError, match="trial keeps out"):
+        studies.update(first, studies.revised(first, slug="pilot"))
+    with pytest.raises(DefinitionError, match="trial keeps out"):
+        studies.delete(first)
+
+
+def test_the_command_line_never_lands_in_an_organizers_project_by_its_name():
+    theirs = Project.objects.create(name="Studies")
+    assert projects.operators_project("Studies") == projects.operators_project("Studies") != theirs
+    assert projects.operators_project(str(theirs.pk)) == theirs

@@ -129,12 +129,12 @@ def test_generate_approve_and_remove_checks(editor, here):
     drafts = editor.get(f"{here}/checks/drafts/?seed=3")
     assert drafts == editor.get(f"{here}/checks/drafts/?seed=3") != editor.get(f"{here}/checks/drafts/?seed=4")
     assert editor.rows(f"{here}/checks/") == []
-    assert editor.post(f"{here}/checks/", drafts)["summary"]["checks"] == 5
+    assert editor.post(f"{here}/checks/", drafts)["summary"]["checks"] == 4  # one from each item
     editor.delete(f"{here}/checks/0/", 200)
     assert [each["check"] for each in editor.rows(f"{here}/checks/")] == drafts["checks"][1:]
-    editor.delete(f"{here}/checks/4/", 404)
+    editor.delete(f"{here}/checks/3/", 404)
     bare = check("gold") | {"dialogue": []}
-    assert fields(editor.post(f"{here}/checks/", {"checks": [bare]}, 400)) == ["checks.4.dialogue"]
+    assert fields(editor.post(f"{here}/checks/", {"checks": [bare]}, 400)) == ["checks.3.dialogue"]
 
 
 def test_a_preview_leaves_no_data(viewer, here):

@@ -1,11 +1,13 @@
 import csv
 import io
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from annotation import enrolment as steps
 from annotation import reports
@@ -75,9 +77,9 @@ def test_the_form_offers_every_setting_that_has_no_page_of_its_own(project):
 
 def test_a_bad_setting_is_marked_at_its_field_and_nothing_is_saved(client, project):
     study = make_study(project, launch=False)
-    changes = {"ratings_per_task": 0, "criteria": "witty", "title": "New"}
+    changes = {"ratings_per_task": 0, "criteria": "witty", "title": "New", "pay__reward": "1e400"}
     response = client.post(url("study-settings", study), settings_as_shown(study) | changes)
-    assert set(response.context["form"].errors) == {"ratings_per_task", "criteria"}
+    assert set(response.context["form"].errors) == {"ratings_per_task", "criteria", "pay__reward"}
     assert definition_of(Study.objects.get()).title == ""
 
 
@@ -181,3 +183,14 @@ def test_no_page_asks_more_queries_of_a_bigger_study(client, project):
     assert queries(make_study(project, items=2, slug="small"), 1) == queries(
         make_study(project, items=9, slug="big"), 6
     )
+
+
+def test_the_item_browser_shows_each_vote_under_its_own_criterion(client, project):
+    study = make_study(project, items=1, systems=1)
+    rater = start_rater(study, "only")
+    assignment = steps.next_task(rater).assignment
+    submit(rater, assignment, {"question-1": "left", "question-2": "right", "question-3": "tie"})
+    page = client.get(url("study-item", study, assignment.task.item_id)).text
+    cells = [strip_tags(cell).strip() for cell in re.findall(r"<t[hd][ >].*?</t[hd]>", page, re.DOTALL)]
+    row = dict(zip(cells[:7], cells[7:], strict=True))
+    assert (row["speak"], row["understand"], row["help"]) == (row["Left"], row["Right"], "can't tell")

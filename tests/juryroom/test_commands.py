@@ -65,6 +65,15 @@ def test_bad_input_is_explained_and_leaves_no_study(installation, study_file):
     assert "no study called tutors" in installation.run("study", "rehearse", "tutors", succeeds=False).stderr
 
 
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [("JURYROOM_URL", "http://[x"), ("JURYROOM_SMTP_URL", "smtp://localhost:abc"), ("DATABASE_URL", "nonsense")],
+)
+def test_a_malformed_setting_is_named(installation, variable, value):
+    installation.environment[variable] = value
+    assert variable in installation.run("study", "list", succeeds=False).stderr
+
+
 def test_manage_py_is_djangos(installation):
     def manage(*arguments):
         command = [sys.executable, ROOT / "manage.py", *arguments]

@@ -66,7 +66,8 @@ def draft_checks(study: Study, definition: PairwiseDefinition, seed: int) -> lis
     """Checks made by rule from the study's own outputs. They count only once an organizer adds them."""
     chance = random.Random(seed)
     outputs = Output.objects.filter(run__entrants__study=study, length__gte=SHORTEST_USABLE_OUTPUT)
-    candidates = list(outputs.order_by("pk").values_list("pk", flat=True))
+    rows = list(outputs.order_by("pk").values_list("item_id", "pk"))
+    candidates = list(dict(chance.sample(rows, len(rows))).values())  # one output of each item
     roles: list[Literal["practice", "attention", "gold"]] = [
         "practice",
         "attention",

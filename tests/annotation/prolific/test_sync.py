@@ -19,7 +19,7 @@ from tests.annotation.prolific.support import (
     synced,
     whole_database,
 )
-from tests.builders import answer_next, run_jobs
+from tests.builders import answer_next, make_study, run_jobs
 from tests.prolific_stand_in import StandIn
 
 
@@ -148,3 +148,14 @@ def test_approval_is_for_those_who_finished_unless_others_are_picked(prolific):
     assert approved() == {finished.submission_id, quitter.submission_id}
     logged = study.events.filter(action="approved").order_by("pk").values_list("rater", flat=True)
     assert list(logged) == [pseudonym(finished), pseudonym(quitter)]
+
+
+@pytest.mark.parametrize(("stage", "problem"), [("gave_up", "Submitted after Prolific had reported"), ("consent", "")])
+def test_the_no_work_code_from_someone_timed_out_or_turned_away(db, stage, problem):
+    study = make_study()
+    enrolment = steps.enrol(study, "prolific", "person", submission_id="submission")
+    study.enrolments.update(stage=stage)
+    code = study.document["codes"]["no_work"]
+    ProlificSubmission.objects.create(enrolment=enrolment, status="AWAITING REVIEW", code=code)
+    (row,) = review.rows(study)
+    assert row.problem.partition(" them")[0] == problem
