@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,23 +68,30 @@ class Column:
         )
 
 
-def read_columns(name: str, fields: Sequence[str], read_rows: Callable[[], Rows]) -> dict[str, Column]:
-    """`read_rows` gives each row's place and a cell per field. It runs again to find an error's place."""
+def read_columns(
+    name: str, fields: Sequence[str], read_rows: Callable[[], Rows], indexes: Sequence[int | None] | None = None
+) -> dict[str, Column]:
+    """`read_rows` gives each row's place and cells. It runs again to find an error's place.
+
+    There is a cell per field, unless `indexes` says where each field is, with None for one that is all blank.
+    """
 
     def locate(row: int) -> str:
         place, _ = next(islice(read_rows(), row, None))
         return f"{name}, {place}"
 
-    coders = [_Coder() for _ in fields]
-    codes = [array("i") for _ in fields]
-    rows = iter(read_rows())
-    # Turning small batches on their side keeps the loop over cells out of Python.
-    while batch := [cells for _, cells in islice(rows, 500)]:
-        for coder, column, cells in zip(coders, codes, zip(*batch, strict=True), strict=True):
-            column.fromlist(list(map(coder.__getitem__, cells)))
-    return {
-        field: Column(field, list(coder), np.asarray(column, dtype=np.int32), locate)
-        for field, coder, column in zip(fields, coders, codes, strict=True)
+    cell_of = zip(fields, indexes or range(len(fields)), strict=True)
+    present = {field: (itemgetter(index), _Coder(), array("i")) for field, index in cell_of if index is not None}
+    rows, count = map(itemgetter(1), read_rows()), 0
+    # Taking a column at a time from small batches keeps the loop over cells out of Python.
+    while batch := list(islice(rows, 500)):
+        count += len(batch)
+        for cell, coder, codes in present.values():
+            codes.fromlist(list(map(coder.__getitem__, map(cell, batch))))
+    blank = np.zeros(count, dtype=np.int32)
+    return {field: Column(field, [""], blank, locate) for field in fields} | {
+        field: Column(field, list(coder), np.asarray(codes, dtype=np.int32), locate)
+        for field, (_, coder, codes) in present.items()
     }
 
 

@@ -1,6 +1,6 @@
 """Reads vote files, in our layout, Chatbot Arena's or LLMFAO's, and lists of raters."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -39,8 +39,7 @@ Codes = NDArray[np.int32]
 def read_votes(path: Path) -> Votes:
     source = open_source(path)
     table = None if is_json(source) else read_table(source, _KNOWN)
-    rows: Callable[[], Rows] = partial(_table_rows, table) if table else partial(_record_rows, source)
-    columns = read_columns(source.name, list(_NAMES), rows)
+    columns = _table_columns(table) if table else read_columns(source.name, list(_NAMES), partial(_record_rows, source))
     if not len(columns["winner"].codes):
         raise InputError(f"{source.name} has a header but no votes. Check that it was saved in full.")
 
@@ -91,6 +90,7 @@ class _Layout:
                 "Votes need a header with left, right and winner, or with model_a, model_b and winner."
             )
         self.used = [index for index in (*found.values(), *self.one_hot.values()) if index is not None]
+        self.indexes = list(found.values())
         # `pick` adds two cells to the row: the one-hot winner, and a blank for the absent fields.
         if found["winner"] is None:
             found["winner"] = -2
@@ -120,10 +120,15 @@ class _Layout:
         return winners[0]
 
 
-def _table_rows(table: Table) -> Rows:
+def _table_columns(table: Table) -> dict[str, Column]:
     layout, name = _Layout(table.header, table.name), table.name
-    for place, cells in table.rows():
-        yield place, layout.pick(cells, f"{name}, {place}")
+    if not layout.one_hot:
+        return read_columns(name, list(_NAMES), table.rows, layout.indexes)
+
+    def picked_rows() -> Rows:
+        return ((place, layout.pick(cells, f"{name}, {place}")) for place, cells in table.rows())
+
+    return read_columns(name, list(_NAMES), picked_rows)
 
 
 def _record_rows(source: Source) -> Rows:

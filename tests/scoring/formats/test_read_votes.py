@@ -15,6 +15,14 @@ def test_three_columns_are_enough(save):
     assert np.isnan(votes.seconds[0])
 
 
+def test_a_long_table_with_columns_reordered_unknown_and_absent(save):
+    rows = "".join(f"{n},right,y,r{n:04},x\n" for n in range(1234))
+    votes = read_votes(save("note,winner,right,rater,left\n" + rows))
+    assert votes.rater.tolist() == list(range(1234))
+    assert (votes.item.tolist(), votes.left.tolist(), votes.score.sum()) == ([UNKNOWN] * 1234, [0] * 1234, 0)
+    assert np.isnan(votes.seconds).sum() == 1234
+
+
 def test_arena_records(save):
     line = '{"question_id": %s, "model_a": "x", "model_b": "y", "winner": "%s", "judge": 1, "chat": [{}]}\n'
     votes = read_votes(save(line % (7, "model_a") + line % ('"7"', "tie (bothbad)") + line % (7.0, "model_b")))
