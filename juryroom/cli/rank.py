@@ -102,7 +102,11 @@ def _check_plot(plot: Path | None, kind: str | None, per_item: bool) -> None:
 def _without_raters(votes: Votes, listing: Path | None) -> tuple[Votes, list[str]]:
     if listing is None:
         return votes, []
-    names = read_rater_list(listing)
+    # A script that finds nobody to exclude writes an empty file. A pipe can be read only once.
+    empty = listing.is_file() and listing.stat().st_size < 1000 and not listing.read_bytes().strip()
+    names = [] if empty else read_rater_list(listing)
+    if not names:
+        return votes, [f"{listing} names no raters, so none were excluded."]
     kept = votes.without_raters(names)
     if not len(kept):
         raise InputError(f"{listing} excludes every rater, so no votes are left. Take some names off it.")

@@ -53,6 +53,14 @@ def test_per_item_results_exclusions_and_options():
     assert "cast no vote: nobody." in result.stderr
 
 
+@pytest.mark.parametrize("content", ["", "\n", "# nobody yet\n"])
+def test_an_empty_list_excludes_nobody_and_says_so(content):
+    Path("out.txt").write_text(content)
+    result = rank("votes.csv", "--exclude-raters=out.txt", "--json")
+    assert json.loads(result.stdout)["counts"]["raters"] == 10
+    assert "names no raters" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("options", "text"),
     [([], "log odds"), (["--per-item"], "Rank on an item"), (["--plot-kind=heatmap"], "Win rate")],
