@@ -1,5 +1,7 @@
 """Tables of an analysis: CSV with every digit, for programs, and LaTeX, for a paper."""
 
+import re
+import textwrap
 import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -26,6 +28,20 @@ TEX_ESCAPES = str.maketrans(
         '"': r"\texttt{\char34}",
     }
 )
+# pdfLaTeX stops at a character that it has no definition for, and only ASCII and these letters are certain.
+UNCERTAIN_CHARACTER = re.compile("[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
+CHARACTER_MACRO = r"\juryroomchar"
+# From a code and its character: the character if the engine knows it (some need T1), and otherwise the code.
+CHARACTER_DEFINITION = (
+    rf"\providecommand{{{CHARACTER_MACRO}}}[2]{{%",
+    r"  \ifdefined\Umathchar#2\else\ifcsname u8:\detokenize{#2}\endcsname",
+    r"  {\ifnum\pdfstrcmp{\encodingdefault}{OT1}=0 \fontencoding{T1}\selectfont\fi#2}\else{[}#1{]}\fi\fi}%",
+)
+# A tabular can't break, so whatever doesn't fit its page is lost.
+LINES_ON_A_PAGE = 40
+NAME_WIDTH = 40  # characters on a line, for all the names in a row
+LINES_OF_A_NAME = 10
+LINE_BREAK = r"\\"
 
 
 class Section(NamedTuple):
@@ -79,7 +95,17 @@ def _csv(analysis: Analysis, name: str) -> str:
 def escape_tex(text: str) -> str:
     plain = "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text)
     # Two hyphens would be set as a dash.
-    return plain.translate(TEX_ESCAPES).replace("--", "-{}-").replace("--", "-{}-")
+    escaped = plain.translate(TEX_ESCAPES).replace("--", "-{}-").replace("--", "-{}-")
+    return UNCERTAIN_CHARACTER.sub(lambda found: f"{CHARACTER_MACRO}{{{ord(found[0]):X}}}{{{found[0]}}}", escaped)
+
+
+def _name(text: str, width: int = NAME_WIDTH, mark: str = "") -> str:
+    """A long name takes several lines, so that it doesn't push the numbers off the page."""
+    if len(text) <= width:
+        return escape_tex(text) + mark
+    lines = textwrap.wrap(text, width, max_lines=LINES_OF_A_NAME, placeholder="...")
+    stacked = rf"{LINE_BREAK}\quad ".join(map(escape_tex, lines))
+    return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{stacked}{mark}\end{{tabular}}"
 
 
 def _tex(analysis: Analysis, name: str) -> Iterator[str]:
@@ -89,25 +115,29 @@ def _tex(analysis: Analysis, name: str) -> Iterator[str]:
         "items": _items,
     }
     columns, header, sections, notes = layouts[name](analysis)
-    # A table of items runs over pages.
-    environment = "longtable" if name == "items" else "tabular"
+    printed = [row for section in sections for row in ([_name(section.heading)], *section.rows)]
+    height = sum(1 + max(cell.count(LINE_BREAK) for cell in row) for row in printed)
+    long = name == "items" or height > LINES_ON_A_PAGE
+    environment = "longtable" if long else "tabular"
 
     def across(text: str) -> str:
         return rf"\multicolumn{{{len(header)}}}{{l}}{{{text}}} \\"
 
     yield f"% {analysis.signature}"
-    yield rf"% Needs \usepackage{{booktabs{',longtable' if name == 'items' else ''}}}."
+    yield rf"% Needs \usepackage{{booktabs{',longtable' if long else ''}}}."
+    if any(CHARACTER_MACRO in cell for row in printed for cell in row):
+        yield from CHARACTER_DEFINITION
     yield rf"\begin{{{environment}}}{{{columns}}}"
     yield r"\toprule"
     if analysis.simulated:
         yield across(r"\textbf{SIMULATED VOTES}")
     yield " & ".join(header) + r" \\"
-    if environment == "longtable":
+    if long:
         yield r"\endhead"
     for heading, rows in sections:
         yield r"\midrule"
         if heading:
-            yield across(rf"\textit{{{escape_tex(heading)}}}")
+            yield across(rf"\textit{{{_name(heading)}}}")
         yield from (" & ".join(row) + r" \\" for row in rows)
     yield r"\bottomrule"
     yield from (across(rf"\footnotesize {note}") for note in notes)
@@ -120,7 +150,7 @@ def _abilities(analysis: Analysis) -> Layout:
         for group, systems in groupby(result.systems, lambda system: system.group):
             rows = [
                 [
-                    escape_tex(system.system) + (r"$^\dagger$" if system.thin else ""),
+                    _name(system.system, mark=r"$^\dagger$" if system.thin else ""),
                     _number(system.ability),
                     _interval(system.low, system.high),
                     system.rank_range.replace("–", "--"),
@@ -130,7 +160,7 @@ def _abilities(analysis: Analysis) -> Layout:
             ]
             sections.append(Section(result.criterion + (f", group {group}" if result.groups > 1 else ""), rows))
         if result.unranked:
-            rows = [[escape_tex(system), "", "", "", "0"] for system in result.unranked]
+            rows = [[_name(system), "", "", "", "0"] for system in result.unranked]
             sections.append(Section(f"{result.criterion}, not ranked", rows))
     notes = []
     if any(result.groups > 1 for result in analysis.criteria):
@@ -146,8 +176,8 @@ def _wins(analysis: Analysis) -> Layout:
         place = {system.system: index for index, system in enumerate(result.systems)}
         rows = [
             [
-                escape_tex(cell.system),
-                escape_tex(cell.opponent),
+                _name(cell.system, NAME_WIDTH // 2),
+                _name(cell.opponent, NAME_WIDTH // 2),
                 *(f"{count:,}" for count in (cell.wins, cell.losses, cell.ties)),
                 rf"{100 * cell.rate:.1f}\%",
                 _p_value(cell.p),
@@ -158,13 +188,14 @@ def _wins(analysis: Analysis) -> Layout:
         ]
         sections.append(Section(result.criterion, rows))
     header = ["System", "Opponent", "Wins", "Losses", "Ties", "Win rate", "$p$", "Holm's $p$"]
-    return Layout("llrrrrrr", header, sections, ["In the win rate, a tie is half a win."])
+    columns = r"@{\enspace}".join("llrrrrrr")  # eight fit a page only with narrow gaps
+    return Layout(columns, header, sections, ["In the win rate, a tie is half a win."])
 
 
 def _items(analysis: Analysis) -> Layout:
     def cells(row: ItemResult) -> list[str]:
         numbers = [_number(row.ability), _interval(row.low, row.high), _number(row.rank), str(row.out_of)]
-        return [escape_tex(row.item), escape_tex(row.system), *numbers]
+        return [_name(row.item, NAME_WIDTH // 2), _name(row.system, NAME_WIDTH // 2), *numbers]
 
     sections = [
         Section(criterion, [cells(row) for row in rows])

@@ -1,5 +1,9 @@
 import csv
 import io
+import re
+import shutil
+import subprocess
+from itertools import combinations
 
 import pytest
 
@@ -80,3 +84,47 @@ def test_escapes(text, escaped):
 def test_what_cannot_be_made_is_refused(name, file_format, message):
     with pytest.raises(InputError, match=message):
         render_table(analysed(record("a", "b", 1)), name, file_format)
+
+
+def compiled(folder, table, engine="pdflatex", preamble=""):
+    """The log of a run that succeeded, with only the packages that the table asks for."""
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} isn't installed")
+    packages = re.search(r"% Needs (.*)\.", table)[1]
+    (folder / "table.tex").write_text(table, encoding="utf-8")
+    # Twice, as a paper may hold several tables.
+    body = r"\begin{document}\noindent\input{table}\clearpage\noindent\input{table}\end{document}"
+    (folder / "paper.tex").write_text(rf"\documentclass{{article}}{preamble}{packages}{body}")
+    command = [engine, "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "paper.tex"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=120)
+    assert run.returncode == 0, run.stdout[-1000:]
+    return run.stdout
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize(
+    ("engine", "preamble"), [("pdflatex", ""), ("pdflatex", r"\usepackage[T1]{fontenc}"), ("lualatex", "")]
+)
+def test_latex_compiles_whatever_the_names(tmp_path, name, engine, preamble):
+    characters = "".join(map(chr, [*range(1, 0x250), *range(0x2000, 0x2130)]))
+    names = [characters[start : start + 20] for start in range(0, len(characters), 20)]
+    names += ["通义千问", "مرحبا", "🤖", "Ђук", "e\u0301\ufffe", r"\input{x}", "[1]", "*", "a" * 20 + "[" * 30]
+    rows = [row for system in names for row in record(system, "base", 1, item=system, criterion="好 & 50%")]
+    compiled(tmp_path, render_table(analysed(rows, per_item=True), name, "tex"), engine, preamble)
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize(("systems", "repeats"), [(50, 1), (4, 6), (8, 300)])
+def test_latex_stays_on_the_paper(tmp_path, name, systems, repeats):
+    names = [f"{number}{'-LLaMA-7B' * repeats}" for number in range(systems)]
+    rows = [row for pair in combinations(names, 2) for row in record(*pair, 1, 1, item="question " * repeats)]
+    log = compiled(tmp_path, render_table(analysed(rows, per_item=True), name, "tex"))
+    assert "too high" not in log
+    margin = 134  # points, beside the text of an article
+    assert all(float(excess) < margin for excess in re.findall(r"([\d.]+)pt too wide", log))
+
+
+def test_a_short_plain_table_needs_only_booktabs():
+    tex = render_table(analysed(record("Müller", "b", 1)), "abilities", "tex")
+    assert tex.splitlines()[1:3] == [r"% Needs \usepackage{booktabs}.", r"\begin{tabular}{lrccr}"]
+    assert "Müller" in tex
