@@ -22,7 +22,7 @@ from scoring.ranking.wins import win_cells
 from scoring.votes import UNKNOWN, Votes
 
 # Raise this whenever the same votes and seed would give other numbers, or the results change shape.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 FEWEST_RESAMPLES = 10
 MOST_SYSTEMS = 2000  # memory grows with the square
 

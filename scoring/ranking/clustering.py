@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import stdtrit
 
-from scoring.ranking.comparisons import Codes, Comparisons, Floats, renumber
+from scoring.ranking.comparisons import Codes, Comparisons, Floats, count_known, renumber
 from scoring.votes import UNKNOWN
 
 UPPER = 0.975
@@ -18,7 +18,7 @@ Table: TypeAlias = Floats | sparse.csr_array
 
 
 class Clusters(NamedTuple):
-    """The cluster of each vote, in three ways. A vote with a blank item or rater shares it with no other."""
+    """The cluster of each vote, in three ways."""
 
     item: Codes
     rater: Codes
@@ -26,9 +26,21 @@ class Clusters(NamedTuple):
 
     @classmethod
     def of(cls, votes: Comparisons) -> "Clusters":
-        blank = (votes.item == UNKNOWN) | (votes.rater == UNKNOWN)
-        both = np.where(blank, UNKNOWN, votes.item * (votes.rater.max() + 1) + votes.rater)
-        return cls(renumber(votes.item), renumber(votes.rater), renumber(both))
+        item, rater = _numbered(votes, votes.item, votes.rater), _numbered(votes, votes.rater, votes.item)
+        return cls(item, rater, renumber(item * (rater.max() + 1) + rater))
+
+
+def _numbered(votes: Comparisons, codes: Codes, other: Codes) -> Codes:
+    """A cluster for each item, where `other` holds the raters, or the other way round.
+
+    Without items, one rater's votes on one pair may be repeats, so they form a cluster. That takes several
+    raters: a lone rater's clusters would be the pairs themselves. Any other blank is a cluster of its own.
+    """
+    may_repeat = (codes == UNKNOWN) & (other != UNKNOWN)
+    if may_repeat.any() and count_known(other) > 1:
+        pair = np.minimum(votes.left, votes.right) * votes.size + np.maximum(votes.left, votes.right)
+        codes = np.where(may_repeat, codes.max() + 1 + other * votes.size**2 + pair, codes)
+    return renumber(codes)
 
 
 class Spread(NamedTuple):

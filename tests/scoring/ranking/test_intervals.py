@@ -36,6 +36,23 @@ def test_copies_of_a_vote_add_no_evidence(shared):
     assert margin(systems_of(rows * 10)["a"]) == pytest.approx(margin(systems_of(rows)["a"]), rel=0.08)
 
 
+@pytest.mark.parametrize("blank", [{}, {"item": ""}, {"rater": ""}])
+def test_repeating_every_vote_does_not_narrow_intervals(blank):
+    ratios = []
+    for seed in range(20):
+        rows = [row._replace(**blank) for row in study({"a": 0.6, "b": 0.2, "c": -0.2, "d": -0.6}, 30, 30, seed=seed)]
+        once, twice = systems_of(rows), systems_of(rows * 2)
+        ratios += [margin(twice[name]) / margin(once[name]) for name in once]
+    assert np.mean(ratios) > 0.99
+
+
+def test_a_lone_rater_without_items_gives_the_intervals_of_independent_votes():
+    rows = record("a", "b", 70, 30) + record("b", "c", 70, 30) + record("c", "a", 60, 40)
+    named = systems_of([row._replace(rater="me") for row in rows])
+    for name, system in systems_of(rows).items():
+        assert margin(named[name]) == pytest.approx(margin(system), rel=0.08)
+
+
 def test_few_items_give_the_t_interval_of_their_win_rates():
     wins = np.array([20, 35, 50, 50, 65, 80])
     rows = [row for n, won in enumerate(wins) for row in record("a", "b", won * 10, 1000 - won * 10, item=str(n))]
