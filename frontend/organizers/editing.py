@@ -72,7 +72,7 @@ def choose_columns(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = ColumnsForm(data_columns(study) or [], request.POST)
     if not form.is_valid():
         raise InputError("Choose the column that holds the dialogue, and at least one that holds a system's responses.")
-    studies.update(study, studies.revised(study, columns=form.columns()), request.user)
+    studies.update(study, studies.revised(study, columns=form.cleaned_data), request.user)
     return redirect("study-data", study.pk)
 
 

@@ -84,9 +84,6 @@ class ColumnsForm(forms.Form):
             blank = [] if name == "systems" else [("", "Choose a column" if field.required else "(none)")]
             field.choices = blank + [(column, column) for column in header]
 
-    def columns(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if value}
-
 
 class SettingsForm(forms.Form):
     """The settings that every kind has."""

@@ -54,11 +54,11 @@ class SystemFile(Settings):
 
 
 class ColumnChoice(Settings):
-    """Which column of a table is which, where the headers don't say."""
+    """Which column of a table is which, where the headers don't say. Empty text means that there is none."""
 
-    id: Name | None = None
+    id: Text | None = None
     dialogue: Name | None = None
-    reference: Name | None = None
+    reference: Text | None = None
     systems: tuple[Name, ...] = ()
 
 
