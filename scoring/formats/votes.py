@@ -29,6 +29,7 @@ _NAMES = {
     "left_length": ("leftlength",),
     "right_length": ("rightlength",),
     "simulated": ("simulated",),
+    "status": ("status",),
 }
 _ONE_HOT = {"winnermodela": "model_a", "winnermodelb": "model_b", "winnertie": "tie"}
 _KNOWN = {name for names in _NAMES.values() for name in names} | set(_ONE_HOT)
@@ -43,6 +44,7 @@ def read_votes(path: Path) -> Votes:
     if not len(columns["winner"].codes):
         raise InputError(f"{source.name} has a header but no votes. Check that it was saved in full.")
 
+    _refuse_uncounted(columns["status"])
     systems, left, right = _systems(columns["left"], columns["right"])
     items, item = _coded([tidy(value) for value in columns["item"].values], columns["item"].codes)
     raters, rater = _coded([tidy(value) for value in columns["rater"].values], columns["rater"].codes)
@@ -141,6 +143,13 @@ def _record_rows(source: Source) -> Rows:
         for index in layout.used:  # other fields may hold anything, such as Arena's conversations
             cells[index] = record.as_text(cells[index], header[index])
         yield record.place, layout.pick(cells, where)
+
+
+def _refuse_uncounted(status: Column) -> None:
+    """A study's full export has the votes that were set aside, and ranking it would quietly bring them back."""
+    for value in status.values:
+        if key(value) in ("late", "excluded"):
+            raise status.error(value, "a vote that doesn't count. Export without --all, or remove such rows.")
 
 
 def _systems(left: Column, right: Column) -> tuple[tuple[str, ...], Codes, Codes]:

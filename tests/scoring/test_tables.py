@@ -9,6 +9,7 @@ import pytest
 
 from scoring.errors import InputError
 from scoring.tables import TABLES, escape_tex, render_table
+from tests.conftest import unavailable
 from tests.scoring.ranking.helpers import analysed, record
 
 
@@ -89,7 +90,7 @@ def test_what_cannot_be_made_is_refused(name, file_format, message):
 def compiled(folder, table, engine="pdflatex", preamble=""):
     """The log of a run that succeeded, with only the packages that the table asks for."""
     if not shutil.which(engine):
-        pytest.skip(f"{engine} isn't installed")
+        unavailable(f"{engine} is absent: install TeX Live.")
     packages = re.search(r"% Needs (.*)\.", table)[1]
     (folder / "table.tex").write_text(table, encoding="utf-8")
     # Twice, as a paper may hold several tables.

@@ -132,3 +132,12 @@ def test_a_rater_list_with_unnamed_columns(save):
 def test_published_files(real_data, file, size):
     votes = read_votes(real_data / file)
     assert (len(votes), len(votes.systems), len(votes.items)) == size
+
+
+def test_votes_that_a_study_set_aside_are_not_ranked_by_accident(tmp_path):
+    path = tmp_path / "votes.csv"
+    path.write_text("left,right,winner,status\na,b,left,done\na,b,left,approved\n")
+    assert len(read_votes(path)) == 2
+    path.write_text("left,right,winner,status\na,b,left,done\na,b,left,excluded\n")
+    with pytest.raises(InputError, match=r"line 3.*Export without --all"):
+        read_votes(path)
