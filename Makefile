@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/juryroom demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy loads the settings, which would otherwise make the real data folder.
 lint: install
