@@ -12,10 +12,10 @@ from rest_framework.request import Request
 
 from annotation.api.errors import invalid
 from annotation.errors import DefinitionError, SettingPath
+from annotation.sources import MAX_UPLOAD_BYTES
 from annotation.studies import Upload
 
 MAX_JSON_BYTES = 2_500_000
-MAX_UPLOAD_BYTES = 200 * 2**20
 MAX_DEPTH = 20
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -11,8 +11,8 @@ from annotation.errors import DefinitionError, describe
 from annotation.kinds import definition_of
 from annotation.kinds.pairwise.definition import PRESET_QUESTIONS
 from annotation.models import Enrolment, Study
+from annotation.sources import MAX_UPLOAD_BYTES
 
-MAX_UPLOAD_BYTES = 200 * 2**20
 MARKDOWN = "In Markdown. Left blank, raters get a general text in the study's language."
 
 
