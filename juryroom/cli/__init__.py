@@ -13,6 +13,12 @@ COMMANDS = {
     "serve": "serve",
     "study": "study",
     "rank": "rank",
+    "plan": "plan",
+    "score": "score",
+    "leaderboard": "leaderboard",
+    "generalisation": "generalisation",
+    "convqa": "convqa",
+    "dataflow": "dataflow",
     "worker": "serve",
     "manage": "manage",
 }

@@ -1,0 +1,77 @@
+"""What every metric supplies, so that the command line, competitions and studies treat them alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from scoring.access import Access
+from scoring.errors import InputError
+
+Progress = Callable[[float], None]
+Content = TypeVar("Content")
+
+
+class MetricUnavailable(InputError):
+    """The metric's model can't be had or gives no usable values. The predictions are not at fault."""
+
+
+@dataclass(frozen=True)
+class Gold(Generic[Content]):
+    content: Content
+    # Every id that needs a prediction, with the passage or dialogue that intervals resample it with.
+    clusters: dict[str, str]
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    texts: dict[str, str]  # by id
+    duplicates: list[str] = field(default_factory=list)  # ids that the file gives more than once
+    warnings: list[str] = field(default_factory=list)
+
+
+class Measure(BaseModel):
+    value: float
+    low: float | None = None  # a 95% interval, where one can be given
+    high: float | None = None
+    per_item: dict[str, float] = {}  # on the value's scale; empty unless the value is their mean
+
+
+class Scores(BaseModel):
+    signature: str
+    measures: dict[str, Measure]
+    warnings: list[str] = []
+
+
+class Metric(BaseModel, ABC, Generic[Content]):
+    """A subclass's fields are its options. Only `score` may import or load a model: web processes call the rest."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    label: ClassVar[str]
+    measures: ClassVar[dict[str, str]]  # each measure's key and label, the headline one first
+    decimals: ClassVar[int]  # how many to show
+
+    def check_access(self, access: Access) -> None:
+        """Raise InputError if the options reach further than is allowed."""
+
+    @abstractmethod
+    def read_gold(self, path: Path) -> Gold[Content]: ...
+
+    @abstractmethod
+    def read_predictions(self, path: Path, gold: Gold[Content]) -> Predictions:
+        """Read a bare file or a zip. Missing and unknown ids are for the caller to judge."""
+
+    @abstractmethod
+    def without_references(self, gold: Gold[Content]) -> tuple[str, bytes]:
+        """The suffix and content of the file that entrants get. Nothing in it gives an answer away."""
+
+    @abstractmethod
+    def score(
+        self, gold: Gold[Content], runs: Mapping[str, Mapping[str, str]], progress: Progress
+    ) -> dict[str, Scores]:
+        """Score several systems' texts at once, so that they can share work. Raises MetricUnavailable."""

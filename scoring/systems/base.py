@@ -1,0 +1,53 @@
+"""The one interface through which a model answers, in a live chat or in a batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+
+@dataclass(frozen=True)
+class Exchange:
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question about a passage. A calendar request is a question without one, and its answer is a program."""
+
+    question: str
+    passage: str = ""
+    history: tuple[Exchange, ...] = ()
+    title: str = ""
+    section: str = ""
+    background: str = ""
+    must_answer: bool = False  # every question is known to have an answer, so declining is no use
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # scoring.qa.CANNOT_ANSWER to decline
+    start: int | None = None  # where the text stands in the passage, in code points, if it is a span of it
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str  # system, user or assistant
+    content: str
+
+
+class SystemFailure(Exception):
+    """The system gave no answer, which is not a wrong answer. The message is for organizers, and holds no key."""
+
+
+class System(Protocol):
+    """Several threads may call one system at once."""
+
+    def answer(self, query: Query) -> Reply: ...
+
+
+@runtime_checkable
+class ChatModel(Protocol):
+    """A system that also writes free text."""
+
+    def complete(self, messages: Sequence[Message]) -> str: ...
