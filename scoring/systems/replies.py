@@ -1,0 +1,63 @@
+"""What every adapter does to its system's words before anyone sees or stores them."""
+
+import re
+import string
+
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems.base import Reply, SystemFailure
+
+LONGEST_REPLY = 20_000
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+WRAPPING = string.whitespace + "\"'`*“”‘’«»"
+REFUSALS = {"cannotanswer", "cannot answer", "cannot_answer", "unanswerable"}
+
+
+def storable(text: str) -> str:
+    """The text without what a database or UTF-8 refuses. Offsets into it stay the same."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def free_text(text: str) -> str:
+    text = storable(text).strip()[:LONGEST_REPLY]
+    if not text:
+        raise SystemFailure("The model's reply was empty.")
+    return text
+
+
+def span_reply(passage: str, start: int, end: int) -> Reply:
+    text = passage[start:end]
+    start += len(text) - len(text.lstrip())
+    text = storable(text.strip()[:LONGEST_REPLY])
+    return Reply(text, start) if text else Reply(CANNOT_ANSWER)
+
+
+def written_reply(text: str, passage: str, start: int | None = None) -> Reply:
+    """A reply from a system that writes its answer. `start` is its own claim, and is kept only where it is true."""
+    said = free_text(text)
+    bare = said.strip(WRAPPING + ".")
+    if bare.lower() in REFUSALS:
+        return Reply(CANNOT_ANSWER)
+    if start is not None and start >= 0 and passage.startswith(text, start):
+        return span_reply(passage, start, start + len(text))
+    # Models put a copied span in quotes, or end it with a full stop.
+    for form in (said, said.strip(WRAPPING), bare):
+        if form and (found := _find(form, passage)) is not None:
+            return Reply(form, found)
+    return Reply(said)
+
+
+def _find(text: str, passage: str) -> int | None:
+    """Whole words only, or "no" would be found in "know"."""
+    start = passage.find(text)
+    while start >= 0:
+        end = start + len(text)
+        if not _inside_word(passage, start) and not _inside_word(passage, end):
+            return start
+        start = passage.find(text, start + 1)
+    return None
+
+
+def _inside_word(passage: str, position: int) -> bool:
+    pair = passage[position - 1 : position + 1] if position else ""
+    # Scripts from Thai onwards are mostly written without spaces.
+    return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"
