@@ -23,6 +23,9 @@ class Query:
     background: str = ""
     must_answer: bool = False  # every question is known to have an answer, so declining is no use
 
+    def latest(self, turns: int) -> tuple[Exchange, ...]:
+        return self.history[-turns:] if turns else ()
+
 
 @dataclass(frozen=True)
 class Reply:

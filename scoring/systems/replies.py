@@ -24,6 +24,12 @@ def free_text(text: str) -> str:
     return text
 
 
+def without_reasoning(text: str) -> str:
+    """Reasoning models think aloud first. Some templates open the block themselves, and a limit can cut it short."""
+    text = text.rpartition("</think>")[2].strip()
+    return "" if text.startswith("<think>") else text
+
+
 def span_reply(passage: str, start: int, end: int) -> Reply:
     text = passage[start:end]
     start += len(text) - len(text.lstrip())

@@ -1,0 +1,44 @@
+"""A server of your own, which is sent the query as JSON and replies `{"answer": ..., "start": ...}`."""
+
+from dataclasses import asdict, dataclass
+
+from pydantic import Field
+
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems import Setup
+from scoring.systems.base import Query, Reply, SystemFailure
+from scoring.systems.endpoint import Endpoint, EndpointOptions, check_url
+from scoring.systems.replies import written_reply
+
+
+class Options(EndpointOptions):
+    answer_field: str = Field("answer", min_length=1, max_length=100, description="The reply's key for the answer.")
+
+
+@dataclass(frozen=True)
+class HttpSystem:
+    endpoint: Endpoint
+    answer_field: str
+
+    def answer(self, query: Query) -> Reply:
+        reply = self.endpoint.post(asdict(query))
+        text = reply.get(self.answer_field) if isinstance(reply, dict) else None
+        if not isinstance(text, str):
+            raise SystemFailure(
+                f'The endpoint must reply with a JSON object whose "{self.answer_field}" is text, '
+                f'or "{CANNOT_ANSWER}" to decline.'
+            )
+        if not text.strip():  # how SQuAD 2.0 systems decline
+            return Reply(CANNOT_ANSWER)
+        start = reply.get("start")
+        return written_reply(text, query.passage, start if type(start) is int else None)
+
+
+def check(setup: Setup) -> None:
+    load(setup)
+
+
+def load(setup: Setup) -> HttpSystem:
+    check_url(setup.target, setup.access)
+    options = Options.read(setup.options)
+    return HttpSystem(Endpoint(setup.target, options, setup.access, setup.key), options.answer_field)
