@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 CANNOT_ANSWER = "CANNOTANSWER"
+# Stands between the spans of one DROP answer. Python splits at it as at a space.
+SPAN_SEPARATOR = "\x1f"
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,15 @@ class Answer:
 class Question:
     id: str
     text: str
-    answers: tuple[Answer, ...] = ()  # none if the passage doesn't answer it, or if the file keeps them back
+    # None if the passage doesn't answer it, or if the file keeps them back. Where only some annotators found an
+    # answer, each of the others is here as CANNOT_ANSWER.
+    answers: tuple[Answer, ...] = ()
+    original: Answer | None = None  # what the asker was told, in a dialogue; CANNOT_ANSWER for nothing
+    withheld: bool = False  # the file says neither what the answer is nor that there is none
+
+    @property
+    def spans(self) -> tuple[Answer, ...]:
+        return tuple(answer for answer in self.answers if answer.text != CANNOT_ANSWER)
 
 
 @dataclass(frozen=True)
@@ -37,3 +47,16 @@ class QuestionSet:
 
     def questions(self) -> Iterator[tuple[Passage, Question]]:
         return ((passage, question) for passage in self.passages for question in passage.questions)
+
+
+class Format:
+    """The values of `QuestionSet.format` that the readers give."""
+
+    SQUAD_1 = "SQuAD 1.1"
+    SQUAD_2 = "SQuAD 2.0"
+    FLAT = "flat rows"
+    MRQA = "MRQA"
+    DROP = "DROP"
+    QUALES = "QuALES"
+    QUAC = "QuAC"
+    PASSAGES = "passages"

@@ -44,6 +44,10 @@ class Record:
     def get(self, field: str) -> Any:
         return self.fields[field] if field in self.fields else self._by_key.get(key(field))
 
+    def first_of(self, fields: Iterable[str]) -> str | None:
+        """The first of several names for one field that the record uses."""
+        return next(filter(self.has, fields), None)
+
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.name}, {self.place}: {problem}")
 
@@ -96,10 +100,13 @@ def read_records(source: Source) -> Iterator[Record]:
         yield _record(source.name, place, value)
 
 
-def read_values(source: Source) -> Iterator[tuple[str, Any]]:
-    """Each top-level value, or each element of a top-level array, with its place."""
+def read_values(source: Source, *, allow_repeats: bool = False) -> Iterator[tuple[str, Any]]:
+    """Each top-level value, or each element of a top-level array, with its place.
+
+    With `allow_repeats`, an object that has a field twice comes as `WithRepeats`, and is no error.
+    """
     count = 0
-    for count, located in enumerate(_Scanner(decode(source), source.name).values(), 1):
+    for count, located in enumerate(_Scanner(decode(source), source.name, allow_repeats).values(), 1):
         if count > limits.MAX_ROWS:
             raise InputError(f"{source.name} has more than {limits.MAX_ROWS:,} records, the limit. Split it.")
         yield located
@@ -143,14 +150,30 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+class WithRepeats(dict[str, Any]):
+    """An object that gave some fields more than once. It holds the last value of each, as `json.load` would."""
+
+    repeated: list[str]
+
+
+def _noting_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) == len(pairs):
+        return fields
+    noted = WithRepeats(fields)
+    noted.repeated = [field for field, count in Counter(field for field, _ in pairs).items() if count > 1]
+    return noted
+
+
 class _Scanner:
     """Decodes one value at a time, so that a large array is never in memory as objects."""
 
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: str, allow_repeats: bool = False) -> None:
         self.text, self.name = text, name
         self.position, self.line = 0, 1
         self.commas_removed = False
-        self.decode = json.JSONDecoder(object_pairs_hook=_without_repeats).raw_decode
+        hook = _noting_repeats if allow_repeats else _without_repeats
+        self.decode = json.JSONDecoder(object_pairs_hook=hook).raw_decode
 
     def values(self) -> Iterator[tuple[str, Any]]:
         while character := self._next_character():

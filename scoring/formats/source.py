@@ -5,6 +5,7 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -25,6 +26,7 @@ _DAMAGE = (
     lzma.LZMAError,
 )
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_PAPERWORK = ("readme", "license", "licence", "metadata")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Source:
     is_workbook: bool = False
 
 
-def open_source(path: Path) -> Source:
+def open_source(path: Path, prefer: Collection[str] = ()) -> Source:
+    """`prefer` holds file names without their endings, in lower case, to pick from a zip of several files."""
     name = path.name or str(path)
     data = _read_file(path, name)
     for _ in range(limits.MAX_PACKING + 1):
@@ -48,7 +51,7 @@ def open_source(path: Path) -> Source:
                 if "xl/workbook.xml" in archive.namelist():
                     _check_size(sum(member.file_size for member in archive.infolist()), name)
                     return Source(name, data, is_workbook=True)
-                data = _read_capped(archive.open(_only_member(archive, name)), name)
+                data = _read_capped(archive.open(_only_member(archive, name, prefer)), name)
             else:
                 return Source(name, data)
         except _DAMAGE as error:
@@ -89,12 +92,13 @@ def _check_size(size: int, name: str) -> None:
         )
 
 
-def _only_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
+def _only_member(archive: zipfile.ZipFile, name: str, prefer: Collection[str]) -> zipfile.ZipInfo:
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise InputError(f"{name} is an office document, but not an xlsx workbook. Save it as xlsx or CSV.")
     members = [member for member in archive.infolist() if not _is_debris(member.filename)]
     answers = [member for member in members if _member_path(member.filename).name == "answer.jsonl"]
-    candidates = answers or members
+    preferred = [member for member in members if _stem(member) in prefer]
+    candidates = answers or preferred or [member for member in members if _stem(member) not in _PAPERWORK] or members
     if not candidates:
         raise InputError(f"{name} is a zip with no file in it. Pack it again with the data file.")
     if len(candidates) > 1:
@@ -105,6 +109,10 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
 
 def _member_path(filename: str) -> PurePosixPath:
     return PurePosixPath(filename.replace("\\", "/").lower())
+
+
+def _stem(member: zipfile.ZipInfo) -> str:
+    return _member_path(member.filename).name.partition(".")[0]
 
 
 def _is_debris(filename: str) -> bool:

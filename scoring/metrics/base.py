@@ -54,6 +54,7 @@ class Metric(BaseModel, ABC, Generic[Content]):
 
     label: ClassVar[str]
     measures: ClassVar[dict[str, str]]  # each measure's key and label, the headline one first
+    details: ClassVar[dict[str, str]] = {}  # the same for further measures, given only where they apply
     decimals: ClassVar[int]  # how many to show
 
     def check_access(self, access: Access) -> None:

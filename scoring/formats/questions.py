@@ -1,0 +1,158 @@
+"""Reads a file of passages and questions, in whichever layout its content shows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+
+from scoring.errors import InputError
+from scoring.formats import question_fields as fields
+from scoring.formats.labels import listed, quoted, tidy
+from scoring.formats.offsets import OffsetCheck
+from scoring.formats.question_rows import read_rows, table_records, with_answers_parsed
+from scoring.formats.records import Record, is_json, read_records
+from scoring.formats.source import Source, open_source
+from scoring.qa import CANNOT_ANSWER, Format, Passage, Question, QuestionSet
+
+
+def read_questions(path: Path) -> QuestionSet:
+    """Passages and questions keep the file's order, and each has an id of its own. Warnings name the file."""
+    source = open_source(path)
+    signs = fields.Signs()
+    found = _read_layout(source, signs)
+    if not found.passages:
+        raise InputError(f"{source.name} has no passages. Check that it was saved in full.")
+    _name_passages(found)
+    _name_questions(found, source.name)
+    _settle_withheld(found, signs)
+    offsets = OffsetCheck()
+    found.passages = [offsets.passage(passage) for passage in found.passages]
+    # MRQA's offsets point at its own tokenised form of an answer, so a difference is no fault of the file.
+    found.warnings += offsets.warnings() if found.format != Format.MRQA else []
+    found.warnings = [f"{source.name}: {warning}" for warning in found.warnings]
+    return found
+
+
+def _read_layout(source: Source, signs: fields.Signs) -> QuestionSet:
+    rest = read_records(source) if is_json(source) else map(with_answers_parsed, table_records(source))
+    if (first := next(rest, None)) is None:
+        return QuestionSet(Format.PASSAGES, [])
+    version = first.text("version", required=False) if first.has("data") else ""
+    rest = _unwrapped(chain([first], rest))
+    if (first := next(rest, None)) is None:
+        return QuestionSet(Format.PASSAGES, [])
+    records = chain([first], rest)
+    if first.has("paragraphs") or first.has("qas"):
+        passages = [passage for record in records for passage in _read_article(record, signs)]
+        return _nested(passages, version, signs)
+    if any(isinstance(value, dict) and "qa_pairs" in value for value in first.fields.values()):
+        return QuestionSet(Format.DROP, [passage for record in records for passage in _read_drop(record)])
+    if first.first_of(fields.PASSAGE_TEXTS):
+        passages = read_rows(records, signs)
+        return QuestionSet(Format.FLAT if any(each.questions for each in passages) else Format.PASSAGES, passages)
+    raise first.error(
+        f"no known layout has the fields {listed(list(first.fields), 5) or '{}'}. Give a SQuAD, QuAC, QuALES, MRQA or "
+        'DROP file, or rows with a "context" and, if there are questions, "id", "question" and "answers".'
+    )
+
+
+def _unwrapped(records: Iterable[Record]) -> Iterator[Record]:
+    """Without MRQA's header line, and out of the "data" list that SQuAD's family has."""
+    for record in records:
+        if isinstance(record.get("data"), list):
+            for number, value in enumerate(record.get("data"), 1):
+                inner = record.child(value, f"article {number}")
+                yield Record(inner.name, f"article {number}", inner.fields)
+        elif list(record.fields) != ["header"]:
+            yield record
+
+
+def _read_article(article: Record, signs: fields.Signs) -> Iterator[Passage]:
+    for paragraph in article.children("paragraphs", "paragraph") if article.get("paragraphs") else _alone(article):
+        yield Passage(
+            id=tidy(fields.text_under(paragraph, (*fields.PASSAGE_IDS, "id"))),
+            text=fields.required_text(paragraph, fields.PASSAGE_TEXTS),
+            article=fields.text_under(article, fields.TITLES),
+            questions=tuple(fields.read_question(qa, signs) for qa in fields.members(paragraph, "qas", "question")),
+            section=fields.text_under(article, fields.SECTIONS),
+            background=article.text("background", required=False),
+        )
+
+
+def _alone(record: Record) -> list[Record]:
+    """A paragraph outside any article, as in MRQA, or nothing for an article without paragraphs."""
+    return [] if record.get("paragraphs") == [] else [record]
+
+
+def _nested(passages: list[Passage], version: str, signs: fields.Signs) -> QuestionSet:
+    marker = " " + CANNOT_ANSWER
+    if {"orig_answer", "yesno", "followup"} & signs.fields or any(each.text.endswith(marker) for each in passages):
+        return QuestionSet(Format.QUAC, [replace(each, text=each.text.removesuffix(marker)) for each in passages])
+    if "qid" in signs.fields:
+        return QuestionSet(Format.MRQA, passages)
+    if "is_impossible" in signs.fields or version.lower().lstrip("v").startswith("2"):
+        return QuestionSet(Format.SQUAD_2, passages)
+    if not version and (signs.integer_ids or signs.blank_answers):
+        return QuestionSet(Format.QUALES, passages)
+    answered = {bool(question.answers) for each in passages for question in each.questions if not question.withheld}
+    return QuestionSet(Format.SQUAD_2 if answered == {True, False} else Format.SQUAD_1, passages)
+
+
+def _read_drop(record: Record) -> Iterator[Passage]:
+    for passage_id, value in record.fields.items():
+        entry = Record(record.name, f"passage {quoted(passage_id)}", record.child(value, quoted(passage_id)).fields)
+        questions = tuple(map(fields.read_drop_question, fields.members(entry, "qa_pairs", "question")))
+        text = fields.required_text(entry, ("passage",))
+        yield Passage(tidy(record.as_text(passage_id, "passage id")), text, questions=questions)
+
+
+def _unused(prefix: str, taken: Iterable[str]) -> Iterator[str]:
+    used = set(taken)
+    return (name for number in count(1) if (name := f"{prefix}{number}") not in used)
+
+
+def _name_passages(found: QuestionSet) -> None:
+    uses = Counter(passage.id for passage in found.passages)
+    spare = _unused("p", uses)
+    found.passages = [
+        passage if passage.id and uses[passage.id] == 1 else replace(passage, id=next(spare))
+        for passage in found.passages
+    ]
+    if shared := [name for name, times in uses.items() if name and times > 1]:
+        found.warnings.append(f"several passages share the id {listed(shared)}, so they were given new ids.")
+
+
+def _name_questions(found: QuestionSet, file: str) -> None:
+    ids = [question.id for _, question in found.questions()]
+    spare = _unused("q", ids)
+    seen: dict[str, tuple[str, str]] = {}
+    repeated = []
+    for index, passage in enumerate(found.passages):
+        kept: list[Question] = []
+        for question in passage.questions:
+            if question.id not in seen:
+                kept.append(question if question.id else replace(question, id=next(spare)))
+                seen[kept[-1].id] = passage.text, question.text
+            elif seen[question.id] == (passage.text, question.text):
+                repeated.append(question.id)
+            else:
+                raise InputError(
+                    f"{file}: the id {quoted(question.id)} belongs to two questions, {quoted(seen[question.id][1])} "
+                    f"and {quoted(question.text)}. Give each its own id."
+                )
+        found.passages[index] = replace(passage, questions=tuple(kept))
+    if repeated:
+        found.warnings.append(f"these questions are given twice, and only the first counts: {listed(repeated)}.")
+    if unnamed := ids.count(""):
+        found.warnings.append(f"questions without an id ({unnamed:,}) were named q1, q2 and so on, in order.")
+
+
+def _settle_withheld(found: QuestionSet, signs: fields.Signs) -> None:
+    """Empty lists mean "no answer" beside answered questions. In a test file every list is empty."""
+    in_doubt = not signs.declared_unanswerable or (found.format == Format.FLAT and "is_impossible" not in signs.fields)
+    if in_doubt and not any(question.answers for _, question in found.questions()):
+        found.passages = [
+            replace(passage, questions=tuple(replace(question, withheld=True) for question in passage.questions))
+            for passage in found.passages
+        ]
