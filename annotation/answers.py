@@ -8,12 +8,13 @@ from django import forms
 from django.db import transaction
 from django.utils import timezone
 
-from annotation import slots, sql
-from annotation.assignment import Lease, lock
+from annotation import slots, sql, turns
+from annotation.assignment import Lease, lock, renew
 from annotation.definition import StudyDefinition
 from annotation.enrolment import leave
 from annotation.exclusions import exclude
 from annotation.kinds import definition_of, kind_of
+from annotation.kinds.base import Action, Outcome
 from annotation.models import Assignment, Enrolment, Task
 
 PRACTICE_TRIES = 2
@@ -32,29 +33,78 @@ class InvalidAnswer(Exception):
 
 
 def submit(enrolment: Enrolment, assignment: Assignment, data: Mapping[str, Any], now: datetime | None = None) -> bool:
-    """Store the answer to one of this enrolment's assignments. False means that it already had one, which stands."""
+    """Take an action on one of this enrolment's assignments. False means that it already had an answer, which stands.
+
+    Afterwards the assignment's state tells whether the task is over.
+    """
     if assignment.state in Assignment.ANSWERED:
         return False
     now = now or timezone.now()
-    kind, definition = kind_of(enrolment.study), definition_of(enrolment.study)
-    form = kind.form(definition, data)
-    if not form.is_valid():
-        raise InvalidAnswer(form)
-    with transaction.atomic():
-        lock(enrolment)
-        if not _end_lease(enrolment, assignment, now):
-            return False
-        outcome = kind.record(definition, assignment, form.cleaned_data)
-        if outcome.passed is not None or outcome.reason:
-            assignment.passed, assignment.reason = outcome.passed, outcome.reason
-            assignment.save(update_fields=["passed", "reason"])
-        if outcome.passed is False:
-            _after_failed_check(enrolment, assignment, definition, now)
-        if enrolment.stage == Enrolment.Stage.NO_WORK and assignment.task.role == Task.Role.REGULAR:
-            # Their answer came from an old tab after they were sent away, so they did work after all.
-            enrolment.stage = Enrolment.Stage.FINISHED
-            enrolment.save(update_fields=["stage"])
+    definition = definition_of(enrolment.study)
+    if assignment.task.system_id and data.get("do") in ("retry", "give-up"):
+        recover = _give_up if data["do"] == "give-up" else _retry
+        action = Action(forms.Form(data), lambda _: recover(enrolment, assignment, now), final=False)
+    else:
+        action = kind_of(enrolment.study).action(definition, assignment, data)
+    if not action.form.is_valid():
+        raise InvalidAnswer(action.form)
+    state = assignment.state
+    try:
+        with transaction.atomic():
+            lock(enrolment)
+            return (_finish if action.final else _go_on)(enrolment, assignment, action, definition, now)
+    except forms.ValidationError as error:
+        assignment.state = state
+        action.form.add_error(None, error)
+        raise InvalidAnswer(action.form) from error
+
+
+def _finish(
+    enrolment: Enrolment, assignment: Assignment, action: Action, definition: StudyDefinition, now: datetime
+) -> bool:
+    if not _end_lease(enrolment, assignment, now):
+        return False
+    outcome = action.handle(action.form.cleaned_data) or Outcome()
+    if outcome.passed is not None or outcome.reason:
+        assignment.passed, assignment.reason = outcome.passed, outcome.reason
+        assignment.save(update_fields=["passed", "reason"])
+    if outcome.passed is False:
+        _after_failed_check(enrolment, assignment, definition, now)
+    if enrolment.stage == Enrolment.Stage.NO_WORK and assignment.task.role == Task.Role.REGULAR:
+        # Their answer came from an old tab after they were sent away, so they did work after all.
+        enrolment.stage = Enrolment.Stage.FINISHED
+        enrolment.save(update_fields=["stage"])
     return True
+
+
+def _go_on(
+    enrolment: Enrolment, assignment: Assignment, action: Action, definition: StudyDefinition, now: datetime
+) -> bool:
+    assignment.refresh_from_db(fields=["state"])
+    if assignment.state in Assignment.ANSWERED or enrolment.excluded:
+        return False
+    renew(enrolment, assignment, definition, now)
+    action.handle(action.form.cleaned_data)
+    return True
+
+
+def _retry(enrolment: Enrolment, assignment: Assignment, now: datetime) -> None:
+    turns.retry(turns.last_turn(assignment))
+
+
+def _give_up(enrolment: Enrolment, assignment: Assignment, now: datetime) -> None:
+    """When the model lets someone down, the task counts towards their pay and goes to someone else."""
+    if turns.wait_for(turns.last_turn(assignment)) not in ("slow", "failed"):
+        return
+    if assignment.state == State.LEASED:
+        slots.release(assignment, State.EXPIRED)
+    assignment.state, assignment.answered_at = State.INTERRUPTED, now
+    assignment.seconds = _seconds_taken(assignment, now)
+    assignment.save(update_fields=["state", "answered_at", "seconds"])
+
+
+def _seconds_taken(assignment: Assignment, now: datetime) -> float:
+    return round(max((now - assignment.leased_at).total_seconds(), 0), 3)
 
 
 def practice_feedback(enrolment: Enrolment, lease: Lease) -> Feedback | None:
@@ -67,7 +117,7 @@ def practice_feedback(enrolment: Enrolment, lease: Lease) -> Feedback | None:
 
 
 def _end_lease(enrolment: Enrolment, assignment: Assignment, now: datetime) -> bool:
-    seconds = round(max((now - assignment.leased_at).total_seconds(), 0), 3)
+    seconds = _seconds_taken(assignment, now)
     if sql.end_lease(assignment.pk, now, seconds):
         assignment.state = State.DONE
         return True

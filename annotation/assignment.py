@@ -100,6 +100,16 @@ def release_lease(enrolment: Enrolment) -> None:
         slots.release(lease, State.EXPIRED)
 
 
+def renew(enrolment: Enrolment, assignment: Assignment, definition: StudyDefinition, now: datetime) -> None:
+    """Someone who is at work keeps their lease, or gets it back if its slot is still open. Lock them first."""
+    row = Assignment.objects.filter(pk=assignment.pk)
+    if row.filter(state=State.LEASED).update(expires_at=_expiry(definition, now)):
+        return
+    free = enrolment.stage == Enrolment.Stage.WORKING and not enrolment.assignments.filter(state=State.LEASED).exists()
+    assignment.state = State.LEASED if free and slots.retake(assignment) else State.EXPIRED
+    row.update(state=assignment.state, expires_at=_expiry(definition, now))
+
+
 def _expiry(definition: StudyDefinition, now: datetime) -> datetime:
     return now + timedelta(minutes=definition.lease_minutes)
 
@@ -142,7 +152,7 @@ def _next(
         lease.save()
         return lease
     # Each miss means that somebody else got a slot, so this ends.
-    while task := head():
+    while task := head(ready_at=now) or head():
         if (swapped := slots.take(task, definition.seed)) is not None:
             lease.task, lease.swapped = Task(**task._asdict()), swapped
             lease.save()

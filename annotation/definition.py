@@ -3,11 +3,13 @@
 import re
 from abc import abstractmethod
 from decimal import Decimal
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from annotation.tokens import new_completion_code
+from scoring.errors import InputError
+from scoring.systems import ADAPTERS
 
 
 def _storable(text: str) -> str:
@@ -113,3 +115,66 @@ class StudyDefinition(Settings):
     @abstractmethod
     def without_file(self, name: str) -> dict[str, object]:
         """The settings to change so that the study no longer uses a file."""
+
+
+class SystemChoice(Settings):
+    """A live system: one of the project's by its name, or a new one by its spec."""
+
+    name: Name
+    spec: Annotated[Text, Field(max_length=2000)] = ""
+    options: dict[Name, Text] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            value = {"spec" if value.partition(":")[0] in ADAPTERS else "name": value}
+        if isinstance(value, dict) and isinstance(spec := value.get("spec"), str):
+            value = {"name": spec.partition(":")[2][:200] or spec} | value
+        if isinstance(value, dict) and isinstance(options := value.get("options"), dict):
+            # As in a study file, every value is text, so that the same options compare equal from anywhere.
+            value = value | {"options": {key: _as_text(option) for key, option in options.items()}}
+        return value
+
+
+def _as_text(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+class OneFileDefinition(StudyDefinition):
+    """For kinds whose only input file is their data."""
+
+    data: FileName | None = None
+
+    def file_names(self) -> list[str]:
+        return [self.data] if self.data else []
+
+    def with_files(self, data: str | None, systems: list[str]) -> dict[str, object]:
+        if systems:
+            raise InputError(f"A {self.kind} study takes no systems' files. Upload only its data.")
+        return {"data": data} if data else {}
+
+    def without_file(self, name: str) -> dict[str, object]:
+        return {"data": None} if name == self.data else {}
+
+
+class LiveDefinition(OneFileDefinition):
+    """For kinds in which participants talk to live systems."""
+
+    systems: Annotated[tuple[SystemChoice, ...], Field(max_length=50)] = ()
+    ratings_per_task: Annotated[int, Field(ge=1, le=1000)] = 1
+
+    @field_validator("systems", mode="before")
+    @classmethod
+    def _named_specs(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return [{"name": name, **(how if isinstance(how, dict) else {"spec": how})} for name, how in value.items()]
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("systems")
+    @classmethod
+    def _distinct_systems(cls, systems: tuple[SystemChoice, ...]) -> tuple[SystemChoice, ...]:
+        names = [system.name for system in systems]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"Two systems are called {twice[0]!r}. Give each a name of its own.")
+        return systems

@@ -3,9 +3,10 @@
 from django.db import transaction
 from django.db.models import F
 
-from annotation import jobs, slots
+from annotation import follow_ups, jobs, slots
 from annotation.assignment import lock
 from annotation.enrolment import has_worked, leave, reopen
+from annotation.kinds import kind_of
 from annotation.models import Assignment, Comparison, Enrolment, Event, Participant, Report, Study, User
 
 State = Assignment.State
@@ -51,6 +52,8 @@ def erase(participant: Participant, actor: User | None) -> None:
         study = enrolment.study
         lock(enrolment)
         _withdraw(enrolment)
+        follow_ups.withdraw(enrolment)
+        kind_of(study).erase(enrolment)
         Comparison.objects.filter(assignment__enrolment=enrolment).delete()
         enrolment.assignments.all().delete()
         enrolment.delete()

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
-from annotation.kinds import kind_of
+from annotation.kinds import definition_of, kind_of
 from annotation.models import Study
+from annotation.reports import download_name
+from scoring.errors import InputError
 from scoring.formats.csv_writer import csv_lines
 from scoring.formats.records import json_lines
 
@@ -14,3 +16,16 @@ def export_lines(
     """The study's evidence as a stream of lines. Raters go by pseudonym unless `identified`."""
     table = kind_of(study).export(study, everything=everything, identified=identified)
     return WRITERS[file_format](table.header, table.rows)
+
+
+def own_format(study: Study, name: str) -> bytes:
+    """The evidence as a file that other tools of the kind's field read."""
+    kind = kind_of(study)
+    if name not in kind.downloads:
+        choices = f"Choose from: {', '.join(kind.downloads)}." if kind.downloads else "Export it as CSV or JSON Lines."
+        raise InputError(f"A {study.kind} study has no download called {name[:60]!r}. {choices}")
+    return kind.download(definition_of(study), study, name)
+
+
+def export_name(study: Study, file_format: str) -> str:
+    return download_name(study, f"{kind_of(study).export_name}.{file_format}")

@@ -12,17 +12,34 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotation.models import Job, Study
+from annotation.models import Job, Project, Study
 from scoring.errors import InputError
+from scoring.systems.base import SystemFailure
 
 log = logging.getLogger(__name__)
 
-# Each job's handler and queue. A handler takes a Running and is safe to run twice.
+# Each job's handler and lane. A handler takes a Running and is safe to run twice.
 HANDLERS = {
-    "report": ("annotation.reports.make_report", "batch"),
-    "rehearse": ("annotation.rehearsal.rehearse_in_background", "batch"),
+    "reply": ("annotation.turns.reply_in_background", "chat"),
+    "load_system": ("annotation.systems.load_in_background", "chat"),
     "prolific_sync": ("annotation.prolific.sync.sync_in_background", "chat"),
+    "report": ("annotation.reports.make_report", "fits"),
+    "bundle": ("annotation.bundle.jobs.make_bundle", "fits"),
+    "rehearse": ("annotation.rehearsal.rehearse_in_background", "fits"),
+    "steer": ("annotation.adaptive.jobs.steer", "fits"),
+    "plan": ("annotation.adaptive.jobs.plan", "fits"),
+    "metric_agreement": ("annotation.study_metrics.jobs.measure_agreement", "fits"),
+    "generalisation_table": ("annotation.generalisation.jobs.draw_table", "fits"),
+    "score_study": ("annotation.study_metrics.jobs.score_study", "models"),
+    "score_submissions": ("annotation.competitions.jobs.score_submissions", "models"),
+    "run_on_dataset": ("annotation.generalisation.jobs.run_on_dataset", "models"),
+    "run_protocol": ("annotation.protocols.jobs.run_protocol", "models"),
+    "generate_responses": ("annotation.responses.generate_in_background", "models"),
+    "evaluate_parser": ("annotation.calendars.jobs.evaluate_parser", "models"),
 }
+# The batch worker runs one job of each of these lanes at a time. So only one holds a model in memory, only one
+# draws, which Matplotlib needs, and an hour of scoring doesn't hold up a ranking.
+BATCH_LANES = {"fits": threading.Lock(), "models": threading.Lock()}
 HEARTBEAT_SECONDS = 1.0
 STALE_AFTER = timedelta(seconds=45)
 MAX_ATTEMPTS = 3
@@ -40,6 +57,11 @@ class Running:
         self.job = job
         self.share = 0.0
 
+    @property
+    def study(self) -> Study:
+        assert self.job.study is not None
+        return self.job.study
+
     def progress(self, share: float) -> None:
         self.share = share
 
@@ -54,19 +76,45 @@ class Running:
                 raise Superseded
             yield
 
+    @contextmanager
+    def checkpoint(self) -> Iterator[None]:
+        """As `finishing`, for a part of the result that a later attempt can go on from."""
+        with transaction.atomic():
+            if not self.row().update(heartbeat_at=timezone.now(), progress=self.share):
+                raise Superseded
+            yield
 
-def enqueue(study: Study, name: str, **arguments: Any) -> Job:
+
+def enqueue(owner: Study | Project, name: str, **arguments: Any) -> Job:
     """Ask for a job, unless the same one is waiting already."""
-    waiting = study.jobs.filter(name=name, state=State.QUEUED)
+    waiting = owner.jobs.filter(name=name, state=State.QUEUED)
     if job := next((each for each in waiting if each.arguments == arguments), None):
         return job
-    job = Job.objects.create(study=study, name=name, arguments=arguments, heartbeat_at=timezone.now())
+    job = owner.jobs.create(name=name, arguments=arguments, heartbeat_at=timezone.now())
     transaction.on_commit(lambda: _wake_worker(job))
     return job
 
 
-def latest(study: Study, name: str) -> Job | None:
-    return study.jobs.filter(name=name).order_by("pk").last()
+def latest(owner: Study | Project, name: str) -> Job | None:
+    return owner.jobs.filter(name=name).order_by("pk").last()
+
+
+def run_in_lane(job_id: int) -> None:
+    """Run a job unless its lane is busy. Whoever leaves a lane calls the next job that waits for it."""
+    queued = Job.objects.filter(state=State.QUEUED).order_by("pk")
+    job = queued.filter(pk=job_id).first()
+    if job is None:
+        return
+    lane = HANDLERS[job.name][1]
+    if lane not in BATCH_LANES:
+        run(job_id)
+    elif BATCH_LANES[lane].acquire(blocking=False):
+        try:
+            run(job_id)
+        finally:
+            BATCH_LANES[lane].release()
+        if waiting := queued.filter(name__in=[name for name in HANDLERS if HANDLERS[name][1] == lane]).first():
+            _wake_worker(waiting)
 
 
 def run(job_id: int) -> None:
@@ -83,11 +131,16 @@ def run(job_id: int) -> None:
         running.row().update(state=State.DONE, progress=1)
     except Superseded:
         log.info("Job %s went on elsewhere", job_id)
-    except InputError as error:
+    except (InputError, SystemFailure) as error:
         running.row().update(state=State.FAILED, error=str(error))
     except Exception as error:
         log.exception("Job %s failed", job_id)
-        running.row().update(state=State.FAILED, error=f"Unexpected {type(error).__name__}; see the server's log.")
+        running.row().update(state=State.FAILED, error=unexpected(error))
+
+
+def unexpected(error: Exception) -> str:
+    """Only the type, since the message of an error that nobody foresaw could hold anything."""
+    return f"Unexpected {type(error).__name__}; see the server's log."
 
 
 def sweep(now: datetime | None = None) -> None:
@@ -108,7 +161,7 @@ def _wake_worker(job: Job) -> None:
     from annotation.tasks import run_job  # Celery is slow to import, and most requests never need it
 
     try:
-        run_job.apply_async([job.pk], queue=HANDLERS[job.name][1], retry=False)
+        run_job.apply_async([job.pk], queue="batch" if HANDLERS[job.name][1] in BATCH_LANES else "chat", retry=False)
     except Exception as error:
         log.warning("Job %s waits for the next sweep, as the broker is unreachable: %s", job.pk, type(error).__name__)
 

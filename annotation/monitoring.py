@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
 
-from django.db.models import Count, F, Prefetch, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
-from annotation import reports
-from annotation.kinds import definition_of, summary_of
-from annotation.models import Assignment, Comparison, Enrolment, Item, Study, Task
+from annotation import follow_ups, reports
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Assignment, Enrolment, Item, Study, Task
 from annotation.pay import hourly_rate, minimum_hourly_rate
 from scoring.ranking.rater_results import RaterCheck
 
@@ -24,6 +24,7 @@ class Progress:
     in_hand: int
     late: int
     excluded: int
+    interrupted: int
     active_raters: int
     stages: dict[str, int]
     median_task_seconds: float | None
@@ -52,6 +53,7 @@ def progress(study: Study, now: datetime | None = None) -> Progress:
         in_hand=Count("pk", filter=Q(state=State.LEASED, expires_at__gt=now)),
         late=Count("pk", filter=Q(state=State.LATE)),
         excluded=Count("pk", filter=Q(state=State.EXCLUDED)),
+        interrupted=Count("pk", filter=Q(state=State.INTERRUPTED)),
     )
     active = assignments.filter(state=State.LEASED, expires_at__gt=now, leased_at__gte=now - ACTIVE_WITHIN)
     # Excluded raters are often speeders, or were cut short, and would flatter the hourly pay.
@@ -62,7 +64,7 @@ def progress(study: Study, now: datetime | None = None) -> Progress:
     pay = definition_of(study).pay
     rate = hourly_rate(pay, session)
     return Progress(
-        needed=summary_of(study).judgments,
+        needed=follow_ups.judgments_needed(study),
         **counts,
         active_raters=active.count(),
         stages=dict(study.enrolments.values_list("stage").annotate(Count("pk"))),
@@ -117,15 +119,14 @@ def items(study: Study, search: str = "") -> QuerySet[Item]:
     """The study's items, each with the number of `answers` that count."""
     counted = Q(tasks__study=study, tasks__assignments__state=State.DONE)
     found = Item.objects.filter(dataset_id=study.dataset_id or 0, key__icontains=search.replace("\0", ""))
-    return found.annotate(answers=Count("tasks__assignments", filter=counted)).order_by("pk")
+    return found.select_related("passage").annotate(answers=Count("tasks__assignments", filter=counted)).order_by("pk")
 
 
 def answers_to(study: Study, **which: object) -> QuerySet[Assignment]:
     """Answered assignments, such as those with `task__item=` or `enrolment=`, ready to be listed."""
     answered = Assignment.objects.filter(task__study=study, state__in=Assignment.ANSWERED, **which)
-    in_asked_order = Prefetch("comparisons", Comparison.objects.order_by("pk"))
     return (
         answered.select_related("enrolment__participant", "task__item")
-        .prefetch_related(in_asked_order, "comparisons__left__run__system", "comparisons__right__run__system")
+        .prefetch_related(*kind_of(study).evidence())
         .order_by("answered_at", "pk")
     )

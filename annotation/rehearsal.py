@@ -8,8 +8,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation import enrolment as steps
-from annotation import jobs, reports, studies
+from annotation import follow_ups, jobs, reports, studies
 from annotation.answers import submit
+from annotation.assignment import has_work
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.kinds.base import Progress, SimulatedParticipant
 from annotation.models import Enrolment, Participant, Study, User
@@ -43,7 +44,7 @@ def start_rehearsal(study: Study, seed: int, actor: User | None = None) -> Study
 
 
 def rehearse_in_background(running: jobs.Running) -> None:
-    fill(running.job.study, running.job.arguments["seed"], running.progress)
+    fill(running.study, running.job.arguments["seed"], running.progress)
 
 
 def fill(copy: Study, seed: int, progress: Progress) -> None:
@@ -51,13 +52,12 @@ def fill(copy: Study, seed: int, progress: Progress) -> None:
         raise InputError(f"{copy.slug} is a real study, and simulated answers never go into one.")
     studies.change_state(copy, "launch")
     answer = kind_of(copy).simulated_participant(definition_of(copy), seed)
-    needed = summary_of(copy).judgments
     # An interrupted rehearsal leaves a lease that nobody will come back to.
     for interrupted in copy.enrolments.filter(stage=Enrolment.Stage.WORKING):
         steps.stop_working(interrupted)
     for number in itertools.count(copy.enrolments.count() + 1):
-        progress(reports.counted_answers(copy).count() / needed)
-        if not copy.tasks.filter(open_slots__gt=0).exists():
+        progress(reports.counted_answers(copy).count() / follow_ups.judgments_needed(copy))
+        if not has_work(copy):
             break
         chance = random.Random(f"{seed}:{number}")
         _take_part(_enrol(copy, number, chance), answer, chance)

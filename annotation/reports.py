@@ -16,6 +16,9 @@ CONTENT_TYPES = {
     "png": "image/png",
     "csv": "text/csv; charset=utf-8",
     "tex": "application/x-tex; charset=utf-8",
+    "json": "application/json",
+    "md": "text/markdown; charset=utf-8",
+    "zip": "application/zip",
     "jsonl": "application/jsonl; charset=utf-8",
     "yaml": "application/yaml; charset=utf-8",
 }
@@ -58,7 +61,7 @@ def download_name(study: Study, name: str) -> str:
 
 
 def make_report(running: jobs.Running) -> None:
-    study = running.job.study
+    study = running.study
     # Counted before the fit, so that an answer which arrives meanwhile makes the report look outdated.
     judgments = counted_answers(study).count()
     results = kind_of(study).results(definition_of(study), study, running.progress) if judgments else None

@@ -20,7 +20,7 @@ def stored_files(study: Study) -> dict[str, bytes]:
 def data_columns(study: Study) -> list[str] | None:
     """The header of the study's data file, if that is a table that can be read."""
     file = study.files.filter(name=study.document["data"] or "").first()
-    if file is None:
+    if file is None or "columns" not in study.document:
         return None
     with on_disk({file.name: bytes(file.content)}) as locate:
         try:

@@ -27,8 +27,11 @@ class Shown(NamedTuple):
 class OpenTask(NamedTuple):
     id: int
     item_id: int
-    first_id: int
-    second_id: int
+    first_id: int | None
+    second_id: int | None
+    system_id: int | None
+    follow_up: bool
+    source_id: int | None
     open_slots: int
     side_balance: int
     block: int
@@ -97,8 +100,13 @@ def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
     return [row[0] for row in _rows(statement, [connection.ops.adapt_datetimefield_value(now), study, most])]
 
 
-def first_open_task(study: int, enrolment: int | None, repeat_items: bool) -> OpenTask | None:
-    """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation."""
+def first_open_task(
+    study: int, enrolment: int | None, repeat_items: bool, ready_at: datetime | None = None
+) -> OpenTask | None:
+    """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation.
+
+    With `ready_at`, it also skips the tasks of systems that are resting then.
+    """
     new_task = "task.id NOT IN (SELECT id FROM seen)"
     new_item = """
         task.item_id NOT IN (SELECT item_id FROM seen)
@@ -118,9 +126,17 @@ def first_open_task(study: int, enrolment: int | None, repeat_items: bool) -> Op
         )
         SELECT {", ".join(f"task.{column}" for column in OpenTask._fields)} FROM annotation_task task
         WHERE study_id = %s AND open_slots > 0 AND {new_task if repeat_items else new_item}
+        AND (NOT task.follow_up OR EXISTS (
+            SELECT 1 FROM annotation_assignment source
+            JOIN annotation_enrolment author ON author.id = source.enrolment_id
+            WHERE source.id = task.source_id AND source.state <> 'late' AND author.id <> %s AND NOT author.excluded
+        ))
+        AND (task.system_id IS NULL OR NOT EXISTS (
+            SELECT 1 FROM annotation_system model WHERE model.id = task.system_id AND model.resting_until > %s
+        ))
         ORDER BY task.open_slots DESC, task.position LIMIT 1
     """
-    rows = _rows(statement, [enrolment, study])
+    rows = _rows(statement, [enrolment, study, enrolment or 0, connection.ops.adapt_datetimefield_value(ready_at)])
     return OpenTask(*rows[0]) if rows else None
 
 

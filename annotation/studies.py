@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.db import IntegrityError, transaction
 
+from annotation import systems as live_systems
 from annotation.definition import StudyDefinition
 from annotation.errors import DefinitionError
 from annotation.kinds import KINDS, definition_of, parse_definition, summary_of
@@ -125,6 +126,8 @@ def change_state(study: Study, action: str, actor: User | None = None) -> None:
     study.state = target
     study.save(update_fields=["state"])
     Event.objects.create(study=study, actor=actor, action=target)
+    if target == State.OPEN and not study.simulated:
+        live_systems.load_ahead(study)
 
 
 def clone(study: Study, slug: str, actor: User | None = None, *, simulated: bool = False) -> Study:

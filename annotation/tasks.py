@@ -36,7 +36,7 @@ app.conf.update(
 @app.task(name="juryroom.run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
-    jobs.run(job_id)
+    jobs.run_in_lane(job_id)
 
 
 def prepare_queues() -> None:

@@ -15,8 +15,9 @@ from gunicorn.app.base import BaseApplication
 from juryroom.startup import load_django
 
 WEB_THREADS = 3
-# Chat jobs mostly wait on other servers. Batch jobs use the processor, so they go one at a time and give way.
-WORKER_THREADS = {"chat": 8, "batch": 1}
+# Chat jobs mostly wait on other servers. Batch jobs use the processor, so they give way; their worker has a thread
+# for each of its two lanes, and one to take messages while both are busy.
+WORKER_THREADS = {"chat": 40, "batch": 3}
 BATCH_NICENESS = 10
 
 

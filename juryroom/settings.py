@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 import dj_database_url
 
 from juryroom import home
+from scoring.access import Access
 from scoring.errors import InputError
 
 DATA_FOLDER = home.data_folder()
@@ -97,6 +98,12 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = os.environ.get("BROKER_URL") or f"sqla+sqlite:///{DATA_FOLDER / 'queue.sqlite3'}"
+
+_allowed = {word.replace("-", "_") for word in os.environ.get("JURYROOM_ALLOW", "").replace(",", " ").split()}
+try:
+    MODEL_ACCESS = Access(**dict.fromkeys(_allowed, True))
+except TypeError as error:
+    raise InputError("JURYROOM_ALLOW takes any of private-network, local-folders and python-code.") from error
 
 PROLIFIC_URL = os.environ.get("JURYROOM_PROLIFIC_URL", "https://api.prolific.com").rstrip("/")
 # Prolific's floor for pay by the hour. It has changed before.

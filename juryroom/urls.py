@@ -15,3 +15,20 @@ urlpatterns = [
     path("", include("frontend.organizers.urls")),
     path("", include("frontend.prolific.urls")),
 ]
+for _name in (
+    "competitions",
+    "datasets",
+    "protocols",
+    "study_metrics",
+    "planning",
+    "systems",
+    "calendars",
+    "qa_chat",
+    "questions",
+    "sharing",
+):
+    try:
+        urlpatterns.insert(0, path("", include(f"frontend.{_name}.urls")))
+    except Exception as _error:  # UNFINISHED: include them plainly once every part exists
+        if not (isinstance(_error, ModuleNotFoundError) and _error.name in f"frontend.{_name}.urls"):
+            print(f"The routes of {_name} are left out: {_error!r}", file=__import__("sys").stderr)

@@ -5,7 +5,7 @@ import tempfile
 
 os.environ["JURYROOM_HOME"] = tempfile.mkdtemp(prefix="juryroom-tests-")
 atexit.register(shutil.rmtree, os.environ["JURYROOM_HOME"], ignore_errors=True)
-for inherited in ("DATABASE_URL", "BROKER_URL", "JURYROOM_URL"):
+for inherited in ("DATABASE_URL", "BROKER_URL", "JURYROOM_URL", "JURYROOM_ALLOW"):
     os.environ.pop(inherited, None)
 
 from juryroom.settings import *  # noqa: E402, F403

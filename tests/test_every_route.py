@@ -3,7 +3,9 @@
 A new route is private until it is listed here, so forgetting its guard fails this test.
 """
 
+import importlib
 import re
+from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -18,6 +20,7 @@ pytestmark = pytest.mark.django_db
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 FOR_ANYONE = re.compile(
     r"healthz|r/|api/v1/public/|api/v1/<path:unknown>|api/schema/|api/docs/|account/(sign-in|sign-out|reset|join)/"
+    r"|competitions/|api/v1/competitions/|results/"
 )
 DATA = "A student's CONFIDENTIAL question"
 PROLIFIC_ID, SUBMISSION_ID = "prolificperson1", "prolificsubmission1"
@@ -62,9 +65,14 @@ class World:
             "file_format": "csv",
             "index": 0,
         }
+        self.values_by_route = {}
+        for part in sorted(Path(__file__).with_name("worlds").glob("*.py")):
+            self.values_by_route |= importlib.import_module(f"tests.worlds.{part.stem}").populate(self)
 
     def path(self, route):
         values = self.values | {"name": "boxplot.svg" if "results" in route else "truth.jsonl"}
+        for pattern, own in self.values_by_route.items():
+            values |= own if re.search(pattern, route) else {}
         return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values.get(found[1], "unknown")), route)
 
     def snapshot(self):

@@ -11,8 +11,7 @@ from rest_framework.response import Response
 from annotation import checks
 from annotation.api.base import StudyView, operation
 from annotation.api.responses import paged
-from annotation.api.shapes import Body, Page, Reply, documented_as
-from annotation.api.steps import Step
+from annotation.api.shapes import Body, Page, Reply, Step, documented_as
 from annotation.api.studies import StudyInfo, study_info
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.pairwise.definition import Check
@@ -42,6 +41,7 @@ class WhichTask(Body):
 class PreviewedTask(Reply):
     count: int = Field(description="Tasks with this role.")
     step: Step
+    later_steps: list[Step] = Field(description="In a task of several steps, a sample of each of the others.")
 
 
 class Checks(StudyView):
@@ -50,7 +50,7 @@ class Checks(StudyView):
     @operation("list_checks", Role.VIEWER, returns=Page[CheckInfo])
     def get(self, request: Request) -> Response:
         """List the practice, attention and gold tasks."""
-        numbered = list(enumerate(self.study.document["checks"]))
+        numbered = list(enumerate(checks.listed(self.study)))
         return paged(request, numbered, lambda entry: CheckInfo(index=entry[0], check=entry[1]))
 
     @operation("add_checks", Role.EDITOR, body=CheckList, returns=StudyInfo)
@@ -72,7 +72,7 @@ class OneCheck(StudyView):
 
         The ones after it move up.
         """
-        if index >= len(self.study.document["checks"]):
+        if index >= len(checks.listed(self.study)):
             raise Http404
         checks.remove(self.study, index, self.user)
         return study_info(self.study)
@@ -96,9 +96,10 @@ class Preview(StudyView):
     @operation("preview_task", Role.VIEWER, query=WhichTask, returns=PreviewedTask)
     def get(self, request: Request, query: WhichTask) -> PreviewedTask:
         """See a task as a rater would, leaving no data."""
-        tasks = self.study.tasks.filter(role=query.role).order_by("block", "pk")
+        tasks = self.study.tasks.filter(role=query.role, follow_up=False).order_by("block", "pk")
         if query.index >= (count := tasks.count()):
             raise Http404
-        definition, unsaved = definition_of(self.study), Assignment(task=tasks[query.index], swapped=False)
+        kind, definition, task = kind_of(self.study), definition_of(self.study), tasks[query.index]
         with translation.override(definition.language):
-            return PreviewedTask(count=count, step=kind_of(self.study).step(definition, unsaved))
+            steps = kind.sample_steps(definition, task) or [kind.step(definition, Assignment(task=task, swapped=False))]
+        return PreviewedTask(count=count, step=steps[0], later_steps=steps[1:])

@@ -11,7 +11,7 @@ from annotation import monitoring
 from annotation.api.base import StudyView, operation
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply
-from annotation.api.steps import ShownLine
+from annotation.kinds.pairwise.shown import ShownLine
 from annotation.models import Assignment, Comparison, Output, Role
 
 
@@ -39,6 +39,8 @@ class OutputInfo(Reply):
 class ItemInfo(ItemListing):
     dialogue: list[ItemTurn]
     outputs: list[OutputInfo]
+    passage: str = Field(description="Empty unless the item is about a passage.")
+    question: str
 
 
 class VoteInfo(Reply):
@@ -52,9 +54,9 @@ class AnswerInfo(Reply):
     rater: str
     item: str = Field(description="The item's key.")
     role: str = Field(description="`regular`, or for a check `practice`, `onboarding`, `attention` or `gold`.")
-    status: str = Field(description="`done`, `late` or `excluded`. Only regular answers that are done count.")
+    status: str = Field(description="`done`, `late`, `excluded` or `interrupted`. Only regular, done answers count.")
     passed: bool | None = Field(description="On checks only.")
-    votes: list[VoteInfo]
+    votes: list[VoteInfo] = Field(description="Empty unless the study is pairwise; see the export for other kinds.")
     reason: str
     seconds: float | None
     answered_at: datetime | None
@@ -104,7 +106,13 @@ class Item(StudyView):
             OutputInfo(system=_system(output), text=output.text, conversation=output.conversation)
             for output in item.outputs.select_related("run__system").order_by("pk")
         ]
-        return ItemInfo(**dict(ItemListing.model_validate(item)), dialogue=item.dialogue, outputs=outputs)
+        return ItemInfo(
+            **dict(ItemListing.model_validate(item)),
+            dialogue=item.dialogue,
+            outputs=outputs,
+            passage=item.passage.text if item.passage else "",
+            question=item.question,
+        )
 
 
 class ItemAnswers(StudyView):

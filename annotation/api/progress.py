@@ -22,6 +22,7 @@ class ProgressInfo(Reply):
     in_hand: int
     late: int = Field(description="Answered after the slot went to someone else: payable, but not analysed.")
     excluded: int
+    interrupted: int = Field(description="Given up because the model failed: payable, and done again by someone else.")
     active_raters: int
     stages: dict[str, int] = Field(description="Participants at each `Stage` that has any.")
     median_task_seconds: float | None

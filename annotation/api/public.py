@@ -64,7 +64,10 @@ class ConsentChoice(Body):
 
 class GivenAnswer(Body):
     answer: dict[str, str] = Field(
-        description="One of the step's `choices` under each question's `field`, and the `reason` if it takes one.",
+        description=(
+            "In a pairwise study, one of the step's `choices` under each question's `field`, and the `reason` if it "
+            "takes one. In the other kinds, `do` names the action; each kind's page of the manual lists them."
+        ),
         examples=[{"question-1": "left", "reason": "It gives a hint."}],
     )
 
@@ -166,7 +169,9 @@ class Answer(ParticipantView):
     def post(self, request: Request, task: str, body: GivenAnswer) -> Standing:
         """Answer a task, and get the next.
 
-        The first answer to a task stands, so it is safe to send again after a dropped connection.
+        The first answer to a task stands, so it is safe to send again after a dropped connection. A task of several
+        steps comes back until it is over. While its step's `wait` is `waiting`, fetch the standing again; once it is
+        `slow` or `failed`, `do` may also be `retry`, or `give-up`, which counts the task as done for their pay.
         """
         assignment = get_object_or_404(self.enrolment.assignments.select_related("task"), token=task)
         submit(self.enrolment, assignment, body.answer)

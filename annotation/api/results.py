@@ -1,7 +1,7 @@
 """Results, which only a job ever fits, and exports."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -12,9 +12,8 @@ from annotation import jobs, reports
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
 from annotation.api.responses import download
-from annotation.api.shapes import Body, Reply, documented_as
-from annotation.exports import export_lines
-from annotation.kinds.pairwise.results import PairwiseResults
+from annotation.api.shapes import Body, Findings, Reply
+from annotation.exports import export_lines, export_name, own_format
 from annotation.models import Job, Report, ReportFile, Role, Study
 
 # Scripts poll, and a live study's results are nearly always out of date.
@@ -24,7 +23,7 @@ REFIT_AT_MOST_EVERY = timedelta(seconds=30)
 class ReportInfo(Reply):
     created_at: datetime
     judgments: int
-    document: Annotated[dict[str, Any], documented_as(PairwiseResults)]
+    document: Findings
     files: list[str] = Field(description="Names of plots and tables, such as `boxplot.svg`.")
 
 
@@ -99,4 +98,17 @@ class Export(StudyView):
         if query.identified:
             self.require(Role.EDITOR)
         lines = export_lines(self.study, query.format, everything=query.all, identified=query.identified)
-        return download(reports.download_name(self.study, f"votes.{query.format}"), lines)
+        return download(export_name(self.study, query.format), lines)
+
+
+class Download(StudyView):
+    tag = "Results"
+
+    @operation("download_study_data", Role.VIEWER, returns=bytes)
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """Download the evidence in a format of the study kind's own field.
+
+        A name that the kind doesn't have is refused with the list of those that it has.
+        """
+        content = own_format(self.study, name)
+        return download(reports.download_name(self.study, name), content)

@@ -53,4 +53,6 @@ def _without_defaults(schema: dict[str, Any]) -> dict[str, Any]:
 
 DEFINITIONS = [kind.definition_class for kind in KINDS.values()]
 Definition = Annotated[dict[str, Any], documented_as(*DEFINITIONS)]
+Step = Annotated[dict[str, Any], documented_as(*(kind.step_class for kind in KINDS.values()))]
+Findings = Annotated[dict[str, Any], documented_as(*(kind.results_class for kind in KINDS.values()))]
 File = Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]

@@ -5,8 +5,7 @@ from pydantic import Field
 from annotation import enrolment as steps
 from annotation import entrance
 from annotation.answers import practice_feedback
-from annotation.api.shapes import Reply
-from annotation.api.steps import Step
+from annotation.api.shapes import Reply, Step
 from annotation.assignment import Lease
 from annotation.definition import StudyDefinition
 from annotation.enrolment import Refusal, Refused

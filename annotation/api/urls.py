@@ -48,6 +48,7 @@ study = [
     path("results/refit/", results.Refit.as_view()),
     path("results/files/<str:name>", results.ResultFile.as_view()),
     path("export/", results.Export.as_view()),
+    path("downloads/<str:name>", results.Download.as_view()),
 ]
 taking_part = [
     path("", public.Door.as_view()),
@@ -71,3 +72,20 @@ urlpatterns = [
     path("public/studies/<slug:link>/", include(taking_part)),
     path("<path:unknown>", UnknownPath.as_view()),
 ]
+for _name in (
+    "competitions",
+    "datasets",
+    "protocols",
+    "study_metrics",
+    "planning",
+    "systems",
+    "calendars",
+    "qa_chat",
+    "questions",
+    "sharing",
+):
+    try:
+        urlpatterns.insert(0, path("", include(f"annotation.api.{_name}")))
+    except Exception as _error:  # UNFINISHED: include them plainly once every part exists
+        if not (isinstance(_error, ModuleNotFoundError) and _error.name in f"annotation.api.{_name}"):
+            print(f"The routes of {_name} are left out: {_error!r}", file=__import__("sys").stderr)

@@ -2,7 +2,9 @@
 
 import difflib
 import json
+import logging
 from functools import lru_cache
+from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,6 +17,16 @@ from annotation.kinds.pairwise import Pairwise
 from annotation.models import Study
 
 KINDS: dict[str, Kind[Any]] = {"pairwise": Pairwise()}
+for _name, _path in {
+    "qa-chat": "qa_chat:QaChat",
+    "adversarial": "adversarial:Adversarial",
+    "span": "span:Span",
+    "calendar-chat": "calendar_chat:CalendarChat",
+}.items():
+    try:
+        KINDS[_name] = resolve_name(f"annotation.kinds.{_path}")()
+    except Exception as _error:  # UNFINISHED: import them plainly once every kind exists
+        logging.getLogger(__name__).warning("The kind %s is left out: %r", _name, _error)
 
 
 def kind_of(study: Study) -> Kind[Any]:

@@ -5,13 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from django import forms
+from django.db.models import Prefetch
 from pydantic import BaseModel
 
 from annotation.definition import StudyDefinition
-from annotation.models import Assignment, Study
+from annotation.models import Assignment, Enrolment, Study, Task
 
 Progress = Callable[[float], None]
 # Finds the file that a definition calls by a name.
@@ -52,6 +53,19 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Action:
+    """Something that a participant does on a task.
+
+    `handle` gets the form's cleaned data, with the enrolment locked, and may raise ValidationError to undo it all. A
+    final action runs once, in the transaction that ends the lease. Any other must itself ignore a repeat.
+    """
+
+    form: forms.Form
+    handle: Callable[[dict[str, Any]], Outcome | None]
+    final: bool = True
+
+
+@dataclass(frozen=True)
 class Table:
     header: Sequence[str]
     rows: Iterator[Sequence[object]]
@@ -59,11 +73,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Results:
-    document: dict[str, Any]  # with a RaterCheck for each rater under "raters"
+    document: dict[str, Any]  # with the numbers under "analysis", and a RaterCheck for each rater under "raters"
     files: dict[str, bytes]
 
 
-# Given an assignment and a source of chance, the form data that a simulated participant sends.
+# Given an assignment and a source of chance, the form data that a simulated participant sends next.
 SimulatedParticipant = Callable[[Assignment, random.Random], Mapping[str, str]]
 
 Definition = TypeVar("Definition", bound=StudyDefinition)
@@ -71,6 +85,11 @@ Definition = TypeVar("Definition", bound=StudyDefinition)
 
 class Kind(ABC, Generic[Definition]):
     definition_class: type[Definition]
+    step_class: ClassVar[type[BaseModel]]  # these two describe `step` and `results` for OpenAPI
+    results_class: ClassVar[type[BaseModel]]
+    has_checks: ClassVar[bool] = False
+    export_name: ClassVar[str] = "judgments"  # what the export's rows are
+    downloads: ClassVar[dict[str, str]] = {}  # files in its field's own formats: each one's name and label
 
     @abstractmethod
     def plan(self, definition: Definition, locate: Locate) -> Plan:
@@ -78,15 +97,14 @@ class Kind(ABC, Generic[Definition]):
 
     @abstractmethod
     def step(self, definition: Definition, assignment: Assignment) -> dict[str, Any]:
-        """All that the participant gets to see, as plain data that names no system."""
+        """All that the participant gets to see, as plain data that names no system.
+
+        In a task of several steps, `place` tells them apart, and `wait` is annotation.turns.wait_for.
+        """
 
     @abstractmethod
-    def form(self, definition: Definition, data: Mapping[str, Any]) -> forms.Form:
-        """The form that validates an answer."""
-
-    @abstractmethod
-    def record(self, definition: Definition, assignment: Assignment, answer: dict[str, Any]) -> Outcome:
-        """Store a validated answer's evidence. It runs once, in the transaction that ends the lease."""
+    def action(self, definition: Definition, assignment: Assignment, data: Mapping[str, Any]) -> Action:
+        """The action that the data asks for. Where there are several, its `do` names one."""
 
     @abstractmethod
     def results(self, definition: Definition, study: Study, progress: Progress) -> Results:
@@ -96,9 +114,33 @@ class Kind(ABC, Generic[Definition]):
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         """The evidence that counts. `everything` adds late, excluded and check answers."""
 
-    @abstractmethod
-    def draft_checks(self, definition: Definition, study: Study, seed: int) -> Sequence[BaseModel]:
-        """Entries for the definition's `checks`, for an organizer to approve."""
+    def reanalyse(self, definition: Definition, export: Path) -> dict[str, Any]:
+        """The results' "analysis" again, from the export in JSON Lines and without the database."""
+        raise NotImplementedError
+
+    def methods(self, definition: Definition, study: Study, results: dict[str, Any]) -> str:
+        """For a paper: what participants were asked, how far they agreed, and how the results were computed."""
+        raise NotImplementedError
 
     @abstractmethod
     def simulated_participant(self, definition: Definition, seed: int) -> SimulatedParticipant: ...
+
+    def evidence(self) -> Sequence[str | Prefetch]:
+        """What to prefetch for a list of answered assignments."""
+        return ()
+
+    def sample_steps(self, definition: Definition, task: Task) -> list[dict[str, Any]]:
+        """For the preview of a task of several steps: one of each, with nothing stored and no model asked."""
+        return []
+
+    def download(self, definition: Definition, study: Study, name: str) -> bytes:
+        """One of `downloads`."""
+        raise KeyError(name)
+
+    def draft_checks(self, definition: Definition, study: Study, seed: int) -> Sequence[BaseModel]:
+        """Entries for the definition's `checks`, for an organizer to approve."""
+        return ()
+
+    def erase(self, enrolment: Enrolment) -> None:
+        """Delete what a person wrote, as far as it doesn't go with their assignments."""
+        return

@@ -1,6 +1,17 @@
+from annotation.models import (  # noqa: F401
+    adaptive,
+    calendars,
+    competitions,
+    generalisation,
+    protocols,
+    qa_chat,
+    spans,
+    study_metrics,
+)
 from annotation.models.access import Invitation, Membership, Project, Role, User
 from annotation.models.background import Job, Report, ReportFile
-from annotation.models.data import Dataset, Item, Output, Run, System
+from annotation.models.conversations import Conversation, Turn
+from annotation.models.data import Dataset, Item, Output, Passage, Reference, Run, Score, System
 from annotation.models.people import Enrolment, Participant
 from annotation.models.prolific import Bonus, BonusPayment, ProlificAccount, ProlificStudy, ProlificSubmission
 from annotation.models.studies import Entrant, Event, SourceFile, Study
@@ -11,6 +22,7 @@ __all__ = [
     "Bonus",
     "BonusPayment",
     "Comparison",
+    "Conversation",
     "Dataset",
     "Enrolment",
     "Entrant",
@@ -21,17 +33,21 @@ __all__ = [
     "Membership",
     "Output",
     "Participant",
+    "Passage",
     "Project",
     "ProlificAccount",
     "ProlificStudy",
     "ProlificSubmission",
+    "Reference",
     "Report",
     "ReportFile",
     "Role",
     "Run",
+    "Score",
     "SourceFile",
     "Study",
     "System",
     "Task",
+    "Turn",
     "User",
 ]

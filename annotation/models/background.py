@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotation.models.access import Project
 from annotation.models.studies import Study
 
 
@@ -12,7 +13,8 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")  # if it is no study's
     name = models.CharField(max_length=40)  # a key of annotation.jobs.HANDLERS
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)

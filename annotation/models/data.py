@@ -6,23 +6,62 @@ from annotation.models.access import Project
 class Dataset(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="datasets")
     name = models.TextField()
+    listed = models.BooleanField(default=False)  # one of the project's own data sets, and not just a study's
+    simulated = models.BooleanField(default=False)
+    format = models.TextField(blank=True, default="")
+    warnings = models.JSONField(default=list)
+    # The model that its questions were written to fool, which is bound to score badly on it.
+    written_against = models.ForeignKey("System", models.PROTECT, null=True, related_name="+")
+
+
+class Passage(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="passages")
+    key = models.TextField()
+    article = models.TextField(blank=True)
+    section = models.TextField(blank=True)
+    background = models.TextField(blank=True)
+    text = models.TextField()
 
 
 class Item(models.Model):
-    """What systems respond to. The reference is the teacher's Output, so showing an item can't leak it."""
+    """What systems respond to. Its references are stored apart, so showing an item can't leak them."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items")
     key = models.TextField()
     dialogue = models.JSONField(default=list)  # [{"speaker", "text"}]
     responder = models.TextField(blank=True)
+    passage = models.ForeignKey(Passage, models.CASCADE, null=True, related_name="items")
+    question = models.TextField(blank=True, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="one_item_per_key")]
 
+    @property
+    def gist(self) -> str:
+        """What tells it from the others in a list."""
+        if self.dialogue:
+            return self.dialogue[-1]["text"]
+        return self.question or (self.passage.text if self.passage else "")
+
+
+class Reference(models.Model):
+    """A right answer to an item's question. For a dialogue, the reference is the teacher's Output instead."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="references")
+    text = models.TextField()
+    start = models.PositiveIntegerField(null=True)  # in code points, if it is a span of the passage
+
 
 class System(models.Model):
+    """With a spec it is live, and can be asked. A spec never changes, so a key can't be led to another address."""
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="systems")
     name = models.TextField()
+    spec = models.TextField(blank=True, default="")  # see scoring.systems
+    options = models.JSONField(default=dict)
+    sealed_key = models.TextField(blank=True, default="")
+    # While it is loading, or just after it failed, other systems' tasks are handed out first.
+    resting_until = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_system_per_name")]
@@ -48,3 +87,19 @@ class Output(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "item"], name="one_output_per_item")]
+
+
+class Score(models.Model):
+    """A metric's result on a run, or the reason why there is none."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scores")
+    metric = models.CharField(max_length=40)  # a key of scoring.metrics.METRICS
+    signature = models.TextField(blank=True)
+    measures = models.JSONField(default=dict)  # {measure: {"value", "low", "high"}}
+    per_item = models.JSONField(default=dict)  # {measure: {item's key: value}}; large, so lists defer it
+    warnings = models.JSONField(default=list)
+    missing = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "metric"], name="one_score_per_metric")]

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 
-from annotation.models.data import Item, Output
+from annotation.models.data import Item, Output, System
 from annotation.models.people import Enrolment
 from annotation.models.studies import Study
 from annotation.tokens import new_token
@@ -20,9 +20,13 @@ class Task(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
     role = models.CharField(max_length=12, choices=Role, default=Role.REGULAR)
     item = models.ForeignKey(Item, models.PROTECT, related_name="tasks")
-    # In every role but the regular one, `first` is the right answer.
-    first = models.ForeignKey(Output, models.PROTECT, related_name="+")
-    second = models.ForeignKey(Output, models.PROTECT, related_name="+")
+    # The sides of a comparison. In every role but the regular one, `first` is the right answer.
+    first = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
+    second = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, null=True, related_name="tasks")  # the live model to talk to
+    # A follow-up has others check the work of its source, which is null once that person is erased.
+    follow_up = models.BooleanField(default=False)
+    source = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="follow_ups")
     feedback = models.TextField(blank=True)
     # Checks go to everyone and have no slots.
     open_slots = models.PositiveIntegerField(default=0)
@@ -52,14 +56,15 @@ class Assignment(models.Model):
         DONE = "done"
         LATE = "late"  # answered after the slot went to someone else: payable, but not analysed
         EXCLUDED = "excluded"  # answered by a rater who is excluded
+        INTERRUPTED = "interrupted"  # the model failed: payable, and the slot goes to someone else
 
-    ANSWERED = (State.DONE, State.LATE, State.EXCLUDED)
+    ANSWERED = (State.DONE, State.LATE, State.EXCLUDED, State.INTERRUPTED)
 
     task = models.ForeignKey(Task, models.PROTECT, related_name="assignments", db_index=False)
     enrolment = models.ForeignKey(Enrolment, models.PROTECT, related_name="assignments")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     attempt = models.PositiveSmallIntegerField(default=1)  # only practice has a second one
-    state = models.CharField(max_length=10, choices=State, default=State.LEASED)
+    state = models.CharField(max_length=12, choices=State, default=State.LEASED)
     swapped = models.BooleanField()  # the task's second output stands on the left
     leased_at = models.DateTimeField()
     expires_at = models.DateTimeField()

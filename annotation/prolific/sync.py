@@ -42,7 +42,7 @@ def sync_live_studies(now: datetime | None = None) -> None:
 
 
 def sync_in_background(running: jobs.Running) -> None:
-    study = running.job.study
+    study = running.study
     # There is one every few minutes, so they would pile up. The newest stay for whoever is polling them.
     ended = study.jobs.filter(name=JOB, state__in=[Job.State.DONE, Job.State.FAILED])
     ended.filter(created_at__lt=timezone.now() - timedelta(hours=1)).delete()

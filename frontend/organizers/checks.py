@@ -21,6 +21,7 @@ def _numbers(values: list[str]) -> list[int]:
 
 @study_page(get=Role.VIEWER, post=Role.EDITOR)
 def checks(request: OrganizerRequest, study: Study) -> HttpResponse:
+    actions.listed(study)
     form = CheckForm(request.POST or None)
     if form.is_valid():
         try:

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -14,34 +14,45 @@ from annotation.kinds import definition_of, parse_definition
 from annotation.models import Project, Role, Study
 from annotation.sources import data_columns
 from annotation.study_file import study_file_text
+from frontend.kinds import KIND_PAGES
 from frontend.organizers.access import OrganizerRequest, project_page, study_page
-from frontend.organizers.forms import SETTINGS_FORMS, ColumnsForm, FilesForm, NewStudyForm, show_problems
+from frontend.organizers.forms import ColumnsForm, FilesForm, NewStudyForm, show_problems
 from frontend.organizers.pages import download, study_template
 from scoring.errors import InputError
 
 
 @project_page(get=Role.EDITOR, post=Role.EDITOR)
 def new_study(request: OrganizerRequest, project: Project) -> HttpResponse:
-    form = NewStudyForm(request.POST or None, request.FILES or None)
+    kind = request.GET.get("kind", "pairwise")
+    if kind not in KIND_PAGES:
+        raise Http404
+    form = NewStudyForm(KIND_PAGES[kind], project, request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
-            definition = parse_definition({"slug": form.cleaned_data["slug"], "kind": "pairwise"})
+            chosen = (
+                {"systems": [{"name": name} for name in form.cleaned_data["systems"]]}
+                if "systems" in form.fields
+                else {}
+            )
+            definition = parse_definition({"slug": form.cleaned_data["slug"], "kind": kind, **chosen})
             with transaction.atomic():
                 study = studies.create(project, definition, {}, request.user, keep_if_unfit=True)
                 _attach(request, study, form)
             return redirect("study-data", study.pk)
         except DefinitionError as error:
             show_problems(form, error)
-    return render(request, "organizers/new_study.html", {"project": project, "form": form})
+    return render(
+        request, "organizers/new_study.html", {"project": project, "form": form, "kind": kind, "kinds": KIND_PAGES}
+    )
 
 
 def _attach(request: OrganizerRequest, study: Study, form: FilesForm) -> None:
-    studies.attach_files(study, form.cleaned_data["data_file"], form.cleaned_data["system_files"], request.user)
+    studies.attach_files(study, form.cleaned_data["data_file"], form.cleaned_data.get("system_files", []), request.user)
 
 
 @study_page(get=Role.VIEWER, post=Role.EDITOR)
 def data(request: OrganizerRequest, study: Study) -> HttpResponse:
-    form = FilesForm(request.POST or None, request.FILES or None)
+    form = FilesForm(KIND_PAGES[study.kind], request.POST or None, request.FILES or None)
     if form.is_valid():
         _attach(request, study, form)
         return redirect("study-data", study.pk)
@@ -84,7 +95,7 @@ def source_file(request: OrganizerRequest, study: Study, file_id: int) -> HttpRe
 
 @study_page(get=Role.VIEWER, post=Role.EDITOR)
 def settings(request: OrganizerRequest, study: Study) -> HttpResponse:
-    form = SETTINGS_FORMS[study.kind](study, request.POST or None)
+    form = KIND_PAGES[study.kind].settings_form(study, request.POST or None)
     if form.is_valid():
         try:
             studies.update(study, studies.revised(study, **form.changes()), request.user)

@@ -1,17 +1,22 @@
 """Forms that edit a study's definition. They only shape the input: the definition itself validates it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.urls import reverse
+from django.utils.html import format_html
 
-from annotation import studies
+from annotation import studies, systems
 from annotation.definition import CompletionCodes
 from annotation.errors import DefinitionError, describe
-from annotation.kinds import definition_of
-from annotation.kinds.pairwise.definition import PRESET_QUESTIONS
-from annotation.models import Enrolment, Study
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Enrolment, Project, Study
 from annotation.sources import MAX_UPLOAD_BYTES
+from scoring.systems import Skill
+
+if TYPE_CHECKING:
+    from frontend.kinds.base import KindPages
 
 MARKDOWN = "In Markdown. Left blank, raters get a general text in the study's language."
 
@@ -24,11 +29,11 @@ def show_problems(form: forms.Form, error: DefinitionError) -> None:
         form.add_error(field, message if field else describe(path, message))
 
 
-def _text_area(rows: int, **options: Any) -> forms.CharField:
+def text_area(rows: int, **options: Any) -> forms.CharField:
     return forms.CharField(required=False, widget=forms.Textarea({"rows": rows, "dir": "auto"}), **options)
 
 
-def _switch(label: str, help_text: str = "") -> forms.BooleanField:
+def switch(label: str, help_text: str = "") -> forms.BooleanField:
     return forms.BooleanField(required=False, label=label, help_text=help_text)
 
 
@@ -54,21 +59,42 @@ class UploadsField(UploadField):
 
 
 class FilesForm(forms.Form):
-    data_file = UploadField(
-        required=False,
-        label="Dialogues",
-        help_text="A BEA 2023 data file, a CSV or xlsx table with a column per system, or ACUTE-Eval pairings.",
-    )
-    system_files = UploadsField(
-        required=False,
-        label="Systems' files",
-        help_text="One BEA answer file or ParlAI self-chat log for each system, named after it. A table needs none.",
-    )
+    data_file = UploadField(required=False)
+    system_files = UploadsField(required=False, label="Systems' files")
+
+    def __init__(self, kind: "KindPages", *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["data_file"].label, self.fields["data_file"].help_text = kind.data_label, kind.data_help
+        self.fields["system_files"].help_text = kind.system_files_help
+        if not kind.system_files_help:
+            del self.fields["system_files"]
+
+
+class SystemsField(forms.MultipleChoiceField):
+    """Some of the project's live systems, as a definition's `systems`."""
+
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, project: Project, skill: Skill) -> None:
+        address = reverse("project-systems", args=[project.pk])
+        super().__init__(
+            required=False,
+            choices=[(system.name, system.name) for system in systems.able_to(project, skill)],
+            help_text=format_html('Participants never learn which is which. <a href="{}">Add a system</a>.', address),
+        )
+
+    def prepare_value(self, value: Any) -> Any:
+        return [each["name"] if isinstance(each, dict) else each for each in value or ()]
 
 
 class NewStudyForm(FilesForm):
     slug = forms.CharField(label="Short name", help_text="Letters, digits and hyphens. Raters never see it.")
     field_order = ["slug"]
+
+    def __init__(self, kind: "KindPages", project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(kind, *args, **kwargs)
+        if kind.settings_form.SKILL:
+            self.fields["systems"] = SystemsField(project, kind.settings_form.SKILL)
 
 
 class ColumnsForm(forms.Form):
@@ -91,16 +117,16 @@ class SettingsForm(forms.Form):
     slug = forms.CharField(label="Short name", help_text="Raters never see it.")
     title = forms.CharField(required=False, help_text="Raters see it, so don't name the systems.")
     language = forms.ChoiceField(label="Language of the raters' pages", choices=[("en", "English"), ("es", "Español")])
-    consent = _text_area(6, label="Consent text", help_text=MARKDOWN)
-    instructions = _text_area(6, help_text=MARKDOWN)
-    ask_comments = _switch("Ask for comments at the end")
+    consent = text_area(6, label="Consent text", help_text=MARKDOWN)
+    instructions = text_area(6, help_text=MARKDOWN)
+    ask_comments = switch("Ask for comments at the end")
     ratings_per_task = forms.IntegerField(label="Raters for each task")
     tasks_per_rater = forms.IntegerField(
         required=False,
         label="Tasks for each rater",
         help_text="Left blank, raters go on until they choose to stop.",
     )
-    repeat_items = _switch("A rater may see an item more than once", "Fewer raters then suffice.")
+    repeat_items = switch("A rater may see an item more than once", "Fewer raters then suffice.")
     lease_minutes = forms.FloatField(label="Minutes for a task", help_text="After this, it may go to someone else.")
     attention_failures = forms.IntegerField(
         label="Attention checks to fail", help_text="Missing this many ends a rater's work."
@@ -123,6 +149,7 @@ class SettingsForm(forms.Form):
     pay__currency = forms.ChoiceField(label="Currency", choices=[("GBP", "GBP"), ("USD", "USD")])
     pay__minutes = forms.IntegerField(required=False, label="Minutes that it should take")
 
+    SKILL: ClassVar[Skill | None] = None  # what the live systems must be able to do, if the kind has any
     SECTIONS = {
         "What raters read": ["title", "language", "consent", "instructions", "ask_comments"],
         "Amount of work": [
@@ -146,6 +173,10 @@ class SettingsForm(forms.Form):
         keep_out = self.fields["keep_out"]
         assert isinstance(keep_out, forms.ChoiceField)
         keep_out.choices = [(slug, slug) for slug in others]
+        if self.SKILL:
+            self.fields["systems"] = SystemsField(study.project, self.SKILL)
+        if not kind_of(study).has_checks:
+            del self.fields["attention_failures"]
         live = definition_of(study).LIVE_SETTINGS
         for name, field in self.fields.items():
             setting, _, part = name.partition("__")
@@ -153,7 +184,7 @@ class SettingsForm(forms.Form):
             field.disabled = study.state != Study.State.DRAFT and setting not in live
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
-        shown = [name for name, field in self.fields.items() if getattr(field, "choices", True)]
+        shown = [name for name, field in self.fields.items() if name != "keep_out" or getattr(field, "choices", None)]
         return [(title, [self[name] for name in names if name in shown]) for title, names in self.SECTIONS.items()]
 
     def changes(self) -> dict[str, Any]:
@@ -163,63 +194,14 @@ class SettingsForm(forms.Form):
                 continue
             if isinstance(value, str):
                 value = value.replace("\r\n", "\n")
+            if name == "systems":  # one that a study file gave by its spec keeps it, for the next download
+                value = [
+                    next((each for each in self.study.document[name] if each["name"] == one), {"name": one})
+                    for one in value
+                ]
             setting, _, part = name.partition("__")
             changes[setting] = changes.get(setting, {}) | {part: value} if part else value
         return changes
-
-
-class CriteriaField(forms.CharField):
-    """One criterion a line, as `name: question`."""
-
-    def prepare_value(self, value: Any) -> Any:
-        if not isinstance(value, list):
-            return value
-        return "\n".join(": ".join(filter(None, (each["name"], " ".join(each["question"].split())))) for each in value)
-
-    def to_python(self, value: Any) -> Any:
-        lines = [line.partition(":") for line in self.prepare_value(value or "").splitlines() if line.strip()]
-        return [{"name": name, "question": question} for name, _, question in lines]
-
-    def run_validators(self, value: Any) -> None:
-        """The definition checks the text."""
-
-
-class PairwiseSettingsForm(SettingsForm):
-    criteria = CriteriaField(
-        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
-        help_text=(
-            "One a line, as a name, a colon and the question: “clear: Which one is easier to follow?”. These names "
-            f"need no question: {', '.join(PRESET_QUESTIONS)}."
-        ),
-    )
-    design = forms.ChoiceField(
-        label="Compare",
-        choices=[("all-pairs", "All pairs of systems"), ("against-teacher", "Each with the teacher")],
-    )
-    teacher = forms.CharField(label="The teacher's name in the results")
-    reason = forms.ChoiceField(
-        label="A written reason",
-        choices=[("none", "Not asked"), ("optional", "Optional"), ("required", "Required")],
-    )
-    cant_tell = _switch("Offer “Can't tell”")
-    include_teacher = _switch("Enter the data's own responses as the teacher")
-    skip_missing = _switch("Leave out comparisons for which a response is missing")
-
-    SECTIONS = {
-        "The comparison": [
-            "criteria",
-            "design",
-            "teacher",
-            "reason",
-            "cant_tell",
-            "include_teacher",
-            "skip_missing",
-        ],
-        **SettingsForm.SECTIONS,
-    }
-
-
-SETTINGS_FORMS = {"pairwise": PairwiseSettingsForm}
 
 
 class CheckForm(forms.Form):
@@ -227,10 +209,10 @@ class CheckForm(forms.Form):
         label="Kind",
         choices=[("attention", "Attention check"), ("gold", "Gold task"), ("practice", "Practice")],
     )
-    dialogue = _text_area(4, help_text="One turn a line, as “speaker: text”.")
-    better = _text_area(4, label="The right choice")
-    worse = _text_area(4, label="The wrong choice")
-    feedback = _text_area(2, help_text="For practice only: why the right choice is right.")
+    dialogue = text_area(4, help_text="One turn a line, as “speaker: text”.")
+    better = text_area(4, label="The right choice")
+    worse = text_area(4, label="The wrong choice")
+    feedback = text_area(2, help_text="For practice only: why the right choice is right.")
 
     def check(self) -> dict[str, Any]:
         values = {name: value.replace("\r\n", "\n") for name, value in self.cleaned_data.items()}

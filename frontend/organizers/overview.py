@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotation import jobs, monitoring, projects, rehearsal, reports, studies
+from annotation import follow_ups, jobs, monitoring, projects, rehearsal, reports, studies
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Enrolment, Role, Study, Task, User
 from annotation.pay import minimum_hourly_rate, planned_pay_warning
@@ -34,6 +34,9 @@ def home(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     counted = Q(tasks__role=Task.Role.REGULAR, tasks__assignments__state=Assignment.State.DONE)
     listed = list(projects.visible_studies(user).annotate(done=Count("tasks__assignments", filter=counted)))
+    extra = follow_ups.extra_judgments(listed)
+    for study in listed:
+        vars(study)["needed"] = study.summary["judgments"] + extra[study.pk]
     roles = dict(user.memberships.values_list("project_id", "role"))
     sections = [
         {

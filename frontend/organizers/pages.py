@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from annotation.kinds import definition_of, summary_of
+from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import Study
 from annotation.reports import CONTENT_TYPES
 
@@ -16,13 +16,17 @@ PAGE_SIZE = 50
 
 
 def study_template(request: HttpRequest, study: Study, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    """`name` is a template in `organizers/`, or has its own folder in front."""
     shared = {
         "study": study,
+        "kind": kind_of(study),
         "definition": definition_of(study),
         "summary": summary_of(study),
         "kind_templates": f"kinds/{study.kind}",
     }
-    return render(request, f"organizers/{name}.html", shared | context, status=status)
+    return render(
+        request, f"{name}.html" if "/" in name else f"organizers/{name}.html", shared | context, status=status
+    )
 
 
 def paged(request: HttpRequest, rows: Any) -> Page:

@@ -1,14 +1,17 @@
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django_htmx.http import retarget
 
-from annotation import jobs, reports
-from annotation.exports import WRITERS, export_lines
+from annotation import follow_ups, jobs, reports
+from annotation.exports import WRITERS, export_lines, export_name, own_format
+from annotation.kinds import kind_of
 from annotation.models import ReportFile, Role, Study
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import download, study_template
+from scoring.errors import InputError
 
 
 @study_page(get=Role.VIEWER, post=Role.VIEWER)
@@ -24,7 +27,15 @@ def results(request: OrganizerRequest, study: Study) -> HttpResponse:
         return retarget(response, "#job")
     report = reports.stored_report(study)
     current = reports.is_current(study, report)
-    return study_template(request, study, "findings" if polling else "results", report=report, job=job, current=current)
+    return study_template(
+        request,
+        study,
+        "findings" if polling else "results",
+        report=report,
+        job=job,
+        current=current,
+        needed=follow_ups.judgments_needed(study),
+    )
 
 
 @study_page(get=Role.VIEWER)
@@ -41,4 +52,15 @@ def export(request: OrganizerRequest, study: Study, file_format: str) -> HttpRes
     if identified and not request.may_edit:
         raise PermissionDenied("Only editors and owners can see who the raters are.")
     lines = export_lines(study, file_format, everything="all" in request.GET, identified=identified)
-    return download(reports.download_name(study, f"votes.{file_format}"), lines)
+    return download(export_name(study, file_format), lines)
+
+
+@study_page(get=Role.VIEWER)
+def own_format_file(request: OrganizerRequest, study: Study, name: str) -> HttpResponseBase:
+    if name not in kind_of(study).downloads:
+        raise Http404
+    try:
+        return download(reports.download_name(study, name), own_format(study, name))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("study-results", study.pk)

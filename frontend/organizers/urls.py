@@ -29,6 +29,7 @@ study_pages = [
     path("results/", results.results, name="study-results"),
     path("results/<str:name>", results.report_file, name="study-report-file"),
     path("votes.<slug:file_format>", results.export, name="study-export"),
+    path("downloads/<str:name>", results.own_format_file, name="study-download"),
 ]
 urlpatterns = [
     path("", overview.home, name="home"),

@@ -29,10 +29,15 @@ def page(request: HttpRequest, study: Study, name: str, status: int = 200, **con
 
 
 def task_page(
-    request: HttpRequest, study: Study, lease: Lease, form: forms.Form | None = None, **context: Any
+    request: HttpRequest,
+    study: Study,
+    lease: Lease,
+    form: forms.Form | None = None,
+    step: dict[str, Any] | None = None,
+    **context: Any,
 ) -> HttpResponse:
     """The whole page, or for htmx only the part that changes. `form` holds an answer that was turned down."""
-    step = kind_of(study).step(definition_of(study), lease.assignment)
+    step = step or kind_of(study).step(definition_of(study), lease.assignment)
     fields = {field.name: {"value": field.value() or "", "errors": field.errors} for field in form or ()}
     name = "screen" if request.headers.get("HX-Request") else "task"
     position = {"number": lease.number, "total": lease.total, "practice": lease.practice}
@@ -44,6 +49,7 @@ def task_page(
         422 if form else 200,
         step=step,
         fields=fields,
+        errors=form.non_field_errors() if form else (),
         token=token,
         **position,
         **context,

@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation import enrolment as steps
-from annotation import entrance, sql
+from annotation import entrance, sql, turns
 from annotation.answers import InvalidAnswer, practice_feedback, submit
 from annotation.assignment import lease_of
 from annotation.enrolment import Refused
 from annotation.kinds import definition_of
-from annotation.models import Enrolment, Study
+from annotation.models import Assignment, Enrolment, Study
 from frontend.participants import identity, pages
 
 Stage = Enrolment.Stage
@@ -41,6 +41,8 @@ def take_part(request: HttpRequest, link: str) -> HttpResponse:
                 return _let_in(entrance.enter_from_prolific(study, request.GET.dict(), enrolment))
             if enrolment is None:
                 return _stranger(request, study)
+            if "reply" in request.GET:
+                return _reply(request, enrolment)
             return _act(request, enrolment) if request.method == "POST" else _show(request, enrolment)
         except Refused as refused:
             return pages.refusal_page(request, study, refused.reason, enrolment)
@@ -85,17 +87,32 @@ def _act(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     return redirect(request.path)
 
 
+def _own_assignment(enrolment: Enrolment, token: str) -> Assignment | None:
+    return sql.assignment_by_token(enrolment.pk, token) if token.isalnum() else None
+
+
+def _reply(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
+    """A page that waits for a model asks this several times a second, and gets nothing until there is news."""
+    assignment = _own_assignment(enrolment, request.GET["reply"])
+    if assignment is None or assignment.state in Assignment.ANSWERED:
+        return HttpResponseClientRedirect(request.path)
+    if turns.wait_for(turns.last_turn(assignment)) == request.GET.get("wait"):
+        return HttpResponse(status=204)
+    return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment))
+
+
 def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
-    token = request.POST.get("task", "")
-    assignment = sql.assignment_by_token(enrolment.pk, token) if token.isalnum() else None
+    assignment = _own_assignment(enrolment, request.POST.get("task", ""))
     if assignment is None:
         return pages.page(request, enrolment.study, "not_saved", 404)
     try:
-        submit(enrolment, assignment, request.POST)
+        taken = submit(enrolment, assignment, request.POST)
     except InvalidAnswer as invalid:
         return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment), invalid.form)
     if not request.headers.get("HX-Request"):
         return redirect(request.path)
+    if taken and assignment.state not in Assignment.ANSWERED:
+        return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment))
     return _work(request, enrolment) or HttpResponseClientRedirect(request.path)
 
 

@@ -1,10 +1,15 @@
 from typing import Any
 
 from django import template
-from django.urls import reverse
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+
+from annotation.kinds import kind_of
+from annotation.models import Project
+from frontend.kinds import KIND_PAGES
 
 register = template.Library()
-TABS = {
+STUDY_TABS = {
     "study": "Overview",
     "study-data": "Data",
     "study-settings": "Settings",
@@ -13,17 +18,41 @@ TABS = {
     "study-raters": "Raters",
     "study-items": "Items",
     "study-results": "Results",
-    "study-log": "Log",
+}
+PROJECT_TABS = {
+    "project-competitions": "Competitions",
+    "project-systems": "Systems",
+    "project-datasets": "Data sets",
+    "project-protocols": "Conversational QA",
+    "project-calendars": "Calendar agents",
 }
 
 
 @register.simple_tag(takes_context=True)
 def study_tabs(context: template.Context) -> list[dict[str, Any]]:
     request, study = context["request"], context["study"]
-    hidden = [] if request.may_edit and not study.simulated else ["study-recruit"]
-    urls = {name: reverse(name, args=[study.pk]) for name in TABS if name not in hidden}
-    current = max((url for url in urls.values() if request.path.startswith(url)), key=len)
-    return [{"label": TABS[name], "url": url, "current": url == current} for name, url in urls.items()]
+    labels = STUDY_TABS | KIND_PAGES[study.kind].tabs | {"study-log": "Log"}
+    if not request.may_edit or study.simulated:
+        del labels["study-recruit"]
+    if not kind_of(study).has_checks:
+        del labels["study-checks"]
+    return _tabs(request, labels, study.pk)
+
+
+@register.simple_tag(takes_context=True)
+def project_tabs(context: template.Context, project: Project) -> list[dict[str, Any]]:
+    return _tabs(context["request"], PROJECT_TABS, project.pk)
+
+
+def _tabs(request: HttpRequest, labels: dict[str, str], subject: int) -> list[dict[str, Any]]:
+    urls = {}
+    for name in labels:
+        try:
+            urls[name] = reverse(name, args=[subject])
+        except NoReverseMatch:  # UNFINISHED: drop this once every page exists
+            continue
+    current = max((url for url in urls.values() if request.path.startswith(url)), key=len, default=None)
+    return [{"label": labels[name], "url": url, "current": url == current} for name, url in urls.items()]
 
 
 @register.filter

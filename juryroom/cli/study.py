@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from juryroom.cli.output import say, write_whole
 from juryroom.startup import load_django, prepare_installation
 from scoring.errors import InputError
 
@@ -87,7 +88,7 @@ def list_studies(as_json: bool) -> None:
         return
     for row in rows:
         where = "SIMULATED" if row["simulated"] else row["link"]
-        _say(f"{row['slug']} ({row['project']}): {row['state']}, {row['judgments']:,} of {row['needed']:,}  {where}")
+        say(f"{row['slug']} ({row['project']}): {row['state']}, {row['judgments']:,} of {row['needed']:,}  {where}")
     if not rows:
         click.echo("There are no studies yet. Make one with `juryroom study create`.")
 
@@ -132,37 +133,33 @@ def rehearse(slug: str, seed: int, project: str | None) -> None:
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), required=True, help=".csv, .jsonl or -")
 @click.option("--all", "everything", is_flag=True, help="Add late, excluded and check answers, with their status.")
 @click.option("--identified", is_flag=True, help="Add each participant's Prolific ID or invitation name.")
+@click.option("--format", "layout", metavar="NAME", help="A file for other tools, such as evalconvqa.json.")
 @in_project
-def export(slug: str, output: Path, everything: bool, identified: bool, project: str | None) -> None:
-    """Write the votes that count, with raters under pseudonyms."""
+def export(
+    slug: str, output: Path, everything: bool, identified: bool, layout: str | None, project: str | None
+) -> None:
+    """Write the judgments that count, with raters under pseudonyms."""
     found = _find(slug, project)
-    from annotation.exports import WRITERS, export_lines
+    from annotation.exports import WRITERS, export_lines, own_format
+    from annotation.kinds import kind_of
 
+    kind = kind_of(found)
     file_format = output.suffix.lower().removeprefix(".") or "csv"
-    if file_format not in WRITERS:
-        raise InputError(f"{output.name}: end the file's name in .csv or .jsonl.")
-    lines = export_lines(found, file_format, everything=everything, identified=identified)
-    if str(output) == "-":
-        sys.stdout.writelines(lines)
+    if layout is None and file_format not in WRITERS:
+        layout = next((name for name in kind.downloads if name.endswith(f".{file_format}")), None)
+        if layout is None:
+            raise InputError(f"{output.name}: end the file's name in .csv or .jsonl.")
+    if layout and (everything or identified):
+        raise InputError("--all and --identified apply to .csv and .jsonl exports without --format.")
+    if layout:
+        chunks: Iterable[bytes] = [own_format(found, layout)]
     else:
-        _write_whole(output, lines)
-        click.echo(f"Wrote {'SIMULATED votes' if found.simulated else 'the votes'} to {output}.", err=True)
-
-
-def _write_whole(path: Path, lines: Iterable[str]) -> None:
-    """An interrupted export must not look like a smaller study."""
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}. Create it, or choose another --output.")
-    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout, which must stay itself
-        return _write(path, lines)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        _write(Path(scratch, path.name), lines)
-        Path(scratch, path.name).replace(path)
-
-
-def _write(path: Path, lines: Iterable[str]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(lines)
+        chunks = map(str.encode, export_lines(found, file_format, everything=everything, identified=identified))
+    if str(output) == "-":
+        sys.stdout.buffer.writelines(chunks)
+    else:
+        write_whole(output, chunks)
+        click.echo(f"Wrote {'SIMULATED' if found.simulated else 'the'} {kind.export_name} to {output}.", err=True)
 
 
 def _find(slug: str, project: str | None) -> "Study":
@@ -180,6 +177,7 @@ def _find(slug: str, project: str | None) -> "Study":
 
 
 def _row(found: "Study") -> dict[str, object]:
+    from annotation.follow_ups import judgments_needed
     from annotation.reports import counted_answers
 
     return {
@@ -188,21 +186,16 @@ def _row(found: "Study") -> dict[str, object]:
         "state": found.state,
         "simulated": found.simulated,
         "judgments": counted_answers(found).count(),
-        "needed": found.summary["judgments"],
+        "needed": judgments_needed(found),
         "link": found.link,
     }
 
 
 def _describe(summary: "Summary") -> None:
     for name, content in summary.files.items():
-        _say(f"{name}: {content}")
+        say(f"{name}: {content}")
     for warning in summary.warnings:
-        _say(f"Warning: {warning}", err=True)
-    _say(f"Systems: {', '.join(summary.systems)}")
-    _say(f"Items: {summary.items:,}. Tasks: {summary.tasks:,}. Check tasks: {summary.checks:,}.")
-    _say(f"Judgments needed: {summary.judgments:,} ({summary.votes:,} votes), from at least {summary.raters:,} raters.")
-
-
-def _say(line: str, err: bool = False) -> None:
-    """Names come from files, and must not steer the terminal."""
-    click.echo("".join(each if each.isprintable() else "\ufffd" for each in line), err=err)
+        say(f"Warning: {warning}", err=True)
+    say(f"Systems: {', '.join(summary.systems)}")
+    say(f"Items: {summary.items:,}. Tasks: {summary.tasks:,}. Check tasks: {summary.checks:,}.")
+    say(f"Judgments needed: {summary.judgments:,} ({summary.votes:,} votes), from at least {summary.raters:,} raters.")

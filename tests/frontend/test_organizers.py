@@ -15,7 +15,7 @@ from annotation.answers import submit
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Enrolment, Project, Report, Study
 from annotation.study_file import open_study_file
-from frontend.organizers.forms import PairwiseSettingsForm
+from frontend.kinds.pairwise import PairwiseSettingsForm
 from tests.builders import check, choose, make_member, make_study, run_jobs, start_rater, study_files, work_through
 
 pytestmark = pytest.mark.django_db

@@ -1,23 +1,29 @@
 """Raters compare two responses to a dialogue, or two whole conversations."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from django import forms
+from django.db.models import Prefetch
 
-from annotation.kinds.base import Kind, Locate, Outcome, Plan, Progress, Results, SimulatedParticipant, Table
+from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 from annotation.kinds.pairwise.checks import draft_checks
 from annotation.kinds.pairwise.definition import Check, PairwiseDefinition
 from annotation.kinds.pairwise.plan import plan_study
-from annotation.kinds.pairwise.results import rank_systems
+from annotation.kinds.pairwise.results import PairwiseResults, rank_systems
 from annotation.kinds.pairwise.screen import answer_form, blinded_step, record_votes
+from annotation.kinds.pairwise.shown import PairwiseStep
 from annotation.kinds.pairwise.simulation import SimulatedRater
 from annotation.kinds.pairwise.votes import export_votes
-from annotation.models import Assignment, Study
+from annotation.models import Assignment, Comparison, Study
 
 
 class Pairwise(Kind[PairwiseDefinition]):
     definition_class = PairwiseDefinition
+    step_class = PairwiseStep
+    results_class = PairwiseResults
+    has_checks = True
+    export_name = "votes"
 
     def plan(self, definition: PairwiseDefinition, locate: Locate) -> Plan:
         return plan_study(definition, locate)
@@ -25,11 +31,12 @@ class Pairwise(Kind[PairwiseDefinition]):
     def step(self, definition: PairwiseDefinition, assignment: Assignment) -> dict[str, Any]:
         return blinded_step(definition, assignment)
 
-    def form(self, definition: PairwiseDefinition, data: Mapping[str, Any]) -> forms.Form:
-        return answer_form(definition, data)
+    def action(self, definition: PairwiseDefinition, assignment: Assignment, data: Mapping[str, Any]) -> Action:
+        return Action(answer_form(definition, data), partial(record_votes, definition, assignment))
 
-    def record(self, definition: PairwiseDefinition, assignment: Assignment, answer: dict[str, Any]) -> Outcome:
-        return record_votes(definition, assignment, answer)
+    def evidence(self) -> list[str | Prefetch]:
+        in_asked_order = Prefetch("comparisons", Comparison.objects.order_by("pk"))
+        return [in_asked_order, "comparisons__left__run__system", "comparisons__right__run__system"]
 
     def results(self, definition: PairwiseDefinition, study: Study, progress: Progress) -> Results:
         return rank_systems(definition, study, progress)

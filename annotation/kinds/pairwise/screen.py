@@ -54,6 +54,7 @@ def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict
 def _on_screen(assignment: Assignment) -> tuple[int, int]:
     """The ids of the left and the right output."""
     task = assignment.task
+    assert task.first_id and task.second_id
     return (task.second_id, task.first_id) if assignment.swapped else (task.first_id, task.second_id)
 
 

@@ -41,7 +41,7 @@ class SimulatedRater:
         first_wins = chance.random() < 1 / (1 + math.exp(-advantage))
         return "right" if first_wins == assignment.swapped else "left"
 
-    def _ability(self, output_id: int, criterion: str) -> float:
+    def _ability(self, output_id: int | None, criterion: str) -> float:
         system, item = self.origin(output_id)
         return (
             SYSTEM_SPREAD * self.effect("system", system)

@@ -1,81 +1,69 @@
-// Keys, drafts and resending for the task page. The page works without any of it.
+// Drafts, resending and waiting for a model, on the task page of every kind. The page works without any of it.
+// A kind's own script listens for `juryroom:screen`, which follows each new screen once its draft is restored.
 (() => {
   const screen = () => document.getElementById("screen");
-  const questions = () => [...screen().querySelectorAll(".question")];
-  const radios = (question) => [...question.querySelectorAll("input")];
   const show = (id, visible) => { document.getElementById(id).hidden = !visible; };
 
-  // A draft outlives a reload, or a closed tab, for as long as its task is the current one.
+  // A draft outlives a reload, or a closed tab, for as long as its step is the current one.
   const draftKey = `juryroom-draft:${location.pathname}`;
+  const place = () => `${screen().elements.task.value}:${screen().dataset.place}`;
+  const drafted = () => [...screen().querySelectorAll("input:not([type=hidden]), textarea, select, [data-draft]")];
+  const isTicked = (field) => field.matches("[type=radio], [type=checkbox]");
 
   function saveDraft() {
-    const { csrfmiddlewaretoken, ...draft } = Object.fromEntries(new FormData(screen()));
-    try { localStorage.setItem(draftKey, JSON.stringify(draft)); } catch { /* storage may be turned off */ }
+    const values = drafted().map((field) => isTicked(field) ? field.checked : field.value);
+    try { localStorage.setItem(draftKey, JSON.stringify({ place: place(), values })); } catch { /* storage may be off */ }
   }
 
-  function takeDraft() {
+  function restoreDraft() {
     try {
       const draft = JSON.parse(localStorage.getItem(draftKey));
-      if (draft?.task === screen().elements.task.value) return draft;
-      localStorage.removeItem(draftKey);
-    } catch { /* storage may be turned off */ }
-    return {};
+      if (draft?.place !== place() || draft.values.length !== drafted().length) return localStorage.removeItem(draftKey);
+      drafted().forEach((field, index) => { field[isTicked(field) ? "checked" : "value"] = draft.values[index]; });
+    } catch { /* storage may be off */ }
   }
 
-  function startTask() {
-    for (const [name, value] of Object.entries(takeDraft())) {
-      if (screen().elements[name]) screen().elements[name].value = value;
+  let shownTask;
+
+  function startScreen() {
+    restoreDraft();
+    const sameTask = shownTask === screen().elements.task.value;
+    shownTask = screen().elements.task.value;
+    const wanted = sameTask && screen().querySelector("[data-focus]");
+    (wanted || document.getElementById("position")).focus({ preventScroll: !wanted });
+    if (screen().querySelector(".error") || !sameTask) (screen().querySelector(".error") ?? document.body).scrollIntoView();
+    document.dispatchEvent(new Event("juryroom:screen"));
+    if (screen().dataset.wait) awaitReply(screen());
+  }
+
+  // Asks often at first, so that a quick reply shows at once, and less often as the wait goes on.
+  async function awaitReply(waiting) {
+    const began = Date.now();
+    const { wait } = waiting.dataset;
+    const address = `${location.pathname}?reply=${waiting.elements.task.value}&wait=${wait}`;
+    while (waiting.isConnected) {
+      const pause = wait === "waiting" ? Math.min(Math.max((Date.now() - began) / 25, 50), 250) : 2000;
+      await new Promise((resume) => { setTimeout(resume, pause); });
+      try {
+        const response = await fetch(address, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(20000) });
+        if (response.headers.has("HX-Redirect")) return location.reload();
+        const html = response.status === 200 && await response.text();
+        if (html && waiting.isConnected) return htmx.swap(waiting, html, { swapStyle: "outerHTML" });
+      } catch { /* the connection may come back */ }
     }
-    // A long last turn should be read from its start, not from its end.
-    const dialogue = screen().querySelector(".from-end");
-    const lastTurn = dialogue?.querySelector("li:last-child");
-    if (lastTurn) dialogue.scrollTop = Math.min(0, dialogue.clientHeight - lastTurn.offsetHeight - 24);
-    document.getElementById("position").focus({ preventScroll: true });
-    (screen().querySelector(".error") ?? document.body).scrollIntoView();
   }
-
-  function focusQuestion(question) {
-    (question.querySelector(":checked") ?? radios(question)[0]).focus();
-  }
-
-  function choose(question, radio) {
-    radio.checked = true;
-    saveDraft();
-    const next = questions()[questions().indexOf(question) + 1];
-    if (next) focusQuestion(next);
-    else (screen().querySelector("#reason:invalid") ?? document.getElementById("send")).focus();
-  }
-
-  document.addEventListener("keydown", (event) => {
-    const { target, key, code } = event;
-    if (key === "Enter" && event.repeat) event.preventDefault();
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("[type=text], textarea") || document.querySelector(":popover-open")) return;
-    const current = target.closest(".question") ?? questions().find((each) => !each.querySelector(":checked"));
-    if (key === "Backspace") {
-      focusQuestion(questions()[questions().indexOf(current) - 1] ?? current ?? questions().at(-1));
-    } else if (key === "Enter" && !target.matches("a, button, input")) {
-      screen().requestSubmit();
-    } else {
-      // By the key's place, so that it works on layouts where digits need Shift.
-      const digit = /^(?:Digit|Numpad)(\d)$/.exec(code)?.[1];
-      const place = digit > 0 ? digit - 1 : { a: 0, b: -1 }[key.toLowerCase()];
-      const radio = current && place !== undefined && radios(current).at(place);
-      if (!radio) return;
-      choose(current, radio);
-    }
-    event.preventDefault();
-  });
 
   document.addEventListener("input", saveDraft);
 
   // The server counts an answer once however often it arrives, so sending again is always safe.
   let resend;
   let failures = 0;
+  let pressed;
+  document.addEventListener("submit", ({ submitter }) => { pressed = submitter; }, true);
 
   function sendAgain() {
     clearTimeout(resend);
-    if (failures) screen().requestSubmit();
+    if (failures) screen().requestSubmit(pressed?.form === screen() ? pressed : null);
   }
 
   function sendLater() {
@@ -100,9 +88,9 @@
   document.addEventListener("htmx:afterSwap", () => {
     settle();
     show("refused", false);
-    startTask();
+    startScreen();
   });
   window.addEventListener("online", sendAgain);
 
-  startTask();
+  startScreen();
 })();

@@ -1,10 +1,8 @@
-"""Describes each kind's blinded step for OpenAPI. The kinds make the steps; a test holds the two together."""
+"""Describes the blinded step for OpenAPI. A test holds it and the real step together."""
 
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
-
-from annotation.api.shapes import documented_as
 
 
 class ShownTurn(BaseModel, extra="forbid"):
@@ -36,6 +34,3 @@ class PairwiseStep(BaseModel, extra="forbid"):
     questions: list[Question]
     choices: list[Literal["left", "tie", "right"]]
     reason: Literal["none", "optional", "required"] = Field(description="Whether the answer takes a `reason`.")
-
-
-Step = Annotated[dict[str, Any], documented_as(PairwiseStep)]

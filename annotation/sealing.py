@@ -1,0 +1,28 @@
+"""Encrypts the credentials that must be used again, so that a copy of the database alone doesn't give them away."""
+
+import base64
+
+from cryptography.fernet import Fernet, InvalidToken
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from django.conf import settings
+from django.views.decorators.debug import sensitive_variables
+
+
+@sensitive_variables()
+def seal(secret: str, purpose: str) -> str:
+    return _cipher(purpose).encrypt(secret.encode()).decode()
+
+
+@sensitive_variables()
+def unseal(sealed: str, purpose: str) -> str | None:
+    """None if the server's secret key has changed since."""
+    try:
+        return _cipher(purpose).decrypt(sealed).decode()
+    except InvalidToken:
+        return None
+
+
+def _cipher(purpose: str) -> Fernet:
+    key = HKDF(SHA256(), length=32, salt=None, info=f"juryroom {purpose}".encode()).derive(settings.SECRET_KEY.encode())
+    return Fernet(base64.urlsafe_b64encode(key))

@@ -1,0 +1,141 @@
+"""A project's live systems. A key goes in once, and only the adapter ever sees it again."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError, QuerySet
+from django.utils import timezone
+from django.views.decorators.debug import sensitive_variables
+
+from annotation import jobs
+from annotation.definition import SystemChoice
+from annotation.errors import DefinitionError
+from annotation.models import Project, Study, System
+from annotation.sealing import seal, unseal
+from scoring import systems as adapters
+from scoring.errors import InputError
+from scoring.systems import base
+
+KEY_PURPOSE = "system key"
+LONGEST_LOAD = timedelta(minutes=30)
+SKILLS = {"answers": "answer questions", "chats": "write responses", "parses": "parse calendar requests"}
+
+
+def live(project: Project) -> QuerySet[System]:
+    return project.systems.exclude(spec="").order_by("name")
+
+
+def able_to(project: Project, skill: adapters.Skill) -> list[System]:
+    return [system for system in live(project) if skill in adapters.adapter_of(system.spec).skills]
+
+
+def check(choices: Sequence[SystemChoice], skill: adapters.Skill) -> None:
+    """Check a definition's `systems` as far as is possible without the database."""
+    if not choices:
+        raise DefinitionError([(("systems",), "Choose at least one system in the study's settings.")])
+    for index, choice in enumerate(choices):
+        try:
+            if choice.spec:
+                adapters.check_system(choice.spec, choice.options, settings.MODEL_ACCESS)
+                _require(choice.name, choice.spec, skill)
+        except InputError as error:
+            raise DefinitionError([(("systems", index), str(error))]) from error
+
+
+def resolve(project: Project, choices: Sequence[SystemChoice], skill: adapters.Skill) -> list[System]:
+    """The project's system for each choice. One with a spec is added if its name is free."""
+    found = []
+    for index, choice in enumerate(choices):
+        try:
+            system = _named(project, choice)
+            _require(system.name, system.spec, skill)
+        except InputError as error:
+            raise DefinitionError([(("systems", index), str(error))]) from error
+        found.append(system)
+    return found
+
+
+def _named(project: Project, choice: SystemChoice) -> System:
+    system = project.systems.filter(name=choice.name).first()
+    if system is None and choice.spec:
+        return add(project, choice.name, choice.spec, choice.options)
+    if system is None or not (system.spec or choice.spec):
+        raise InputError(f"This project has no live system called {choice.name}. Add it, or give its spec.")
+    if choice.spec and (system.spec, system.options) != (choice.spec, choice.options):
+        raise InputError(f"This project has a different system called {choice.name}. Give this one another name.")
+    return system
+
+
+def _require(name: str, spec: str, skill: adapters.Skill) -> None:
+    if skill not in adapters.adapter_of(spec).skills:
+        raise InputError(f"{name} can't {SKILLS[skill]}. Choose another system.")
+
+
+@sensitive_variables()
+def add(project: Project, name: str, spec: str, options: Mapping[str, Any], key: str = "") -> System:
+    adapters.check_system(spec, options, settings.MODEL_ACCESS)
+    try:
+        with transaction.atomic():
+            return project.systems.create(name=name, spec=spec, options=dict(options), sealed_key=_sealed(key))
+    except IntegrityError as error:
+        raise InputError(f"This project already has a system called {name}. Choose another name.") from error
+
+
+@sensitive_variables()
+def set_key(system: System, key: str) -> None:
+    """Empty text removes the key."""
+    system.sealed_key, system.resting_until = _sealed(key), None
+    system.save(update_fields=["sealed_key", "resting_until"])
+
+
+@sensitive_variables()
+def _sealed(key: str) -> str:
+    if not re.fullmatch(r"[!-~]{0,4000}", key := key.strip()):
+        raise InputError("That is not a key. Copy it whole, without spaces or line breaks.")
+    return seal(key, KEY_PURPOSE) if key else ""
+
+
+@transaction.atomic
+def remove(system: System) -> None:
+    system.conversations.filter(assignment=None).delete()
+    try:
+        system.delete()
+    except ProtectedError as error:
+        raise InputError(f"{system.name} is in a study or has results, so it stays. You can remove its key.") from error
+
+
+@sensitive_variables()
+def load(system: System) -> base.System:
+    """This may load a model, so only a job calls it. Raises SystemFailure."""
+    key = unseal(system.sealed_key, KEY_PURPOSE) if system.sealed_key else ""
+    if key is None:
+        raise base.SystemFailure("Its key can't be read, as the server's secret key changed. Set the key again.")
+    try:
+        return adapters.load_system(system.spec, system.options, key, settings.MODEL_ACCESS)
+    except InputError as error:  # the operator may have narrowed what is allowed
+        raise base.SystemFailure(str(error)) from error
+
+
+def of_study(study: Study) -> QuerySet[System]:
+    return System.objects.filter(pk__in=study.tasks.exclude(system=None).values("system_id")).order_by("name")
+
+
+def load_ahead(study: Study) -> None:
+    """Have the chat worker fetch and load a study's models before anyone waits for them."""
+    for system in of_study(study):
+        jobs.enqueue(study.project, "load_system", system=system.pk)
+
+
+def load_in_background(running: jobs.Running) -> None:
+    if system := System.objects.filter(pk=running.job.arguments["system"]).first():
+        rest(system, LONGEST_LOAD)
+        load(system)
+        rest(system, None)
+
+
+def rest(system: System, period: timedelta | None) -> None:
+    System.objects.filter(pk=system.pk).update(resting_until=timezone.now() + period if period else None)

@@ -1,0 +1,128 @@
+"""Asks a live system, through the chat worker. A turn is saved before it is sent, and a failure is never a reply."""
+
+import time
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from pydantic import TypeAdapter
+
+from annotation import jobs, systems
+from annotation.models import Assignment, Conversation, Turn
+from scoring.systems.base import Query, Reply, SystemFailure
+
+# What a conversation of each purpose does with an answered Turn, in the transaction that stores the reply.
+AFTER_REPLY = {
+    "adversarial": "annotation.kinds.adversarial.verdict.decide",
+    "calendar": "annotation.calendars.conversations.execute",
+}
+# After this long, someone who is waiting is offered a retry and a way out, though the reply may still come.
+PATIENCE = timedelta(seconds=45)
+REST_AFTER_FAILURE = timedelta(minutes=2)
+MAX_TRIES = 20
+_QUERY = TypeAdapter(Query)
+State = Turn.State
+Wait = Literal["", "waiting", "slow", "failed"]
+
+
+def turns_of(assignment: Assignment) -> list[Turn]:
+    return list(Turn.objects.filter(conversation__assignment=assignment).defer("query"))
+
+
+def last_turn(assignment: Assignment) -> Turn | None:
+    return Turn.objects.filter(conversation__assignment=assignment).defer("query").last()
+
+
+def conversation_of(assignment: Assignment, purpose: str, **setting: object) -> Conversation:
+    """Made on first use, with the task's system."""
+    new = {"system_id": assignment.task.system_id, "purpose": purpose, "setting": setting}
+    return Conversation.objects.get_or_create(assignment=assignment, defaults=new)[0]
+
+
+def wait_for(turn: Turn | None, now: datetime | None = None) -> Wait:
+    """What to tell someone whose latest turn this is. Empty if there is nothing to wait for."""
+    if turn is None or turn.state == State.ANSWERED:
+        return ""
+    if turn.state == State.FAILED:
+        return "failed"
+    return "slow" if (now or timezone.now()) - turn.tried_at > PATIENCE else "waiting"
+
+
+@transaction.atomic
+def ask(conversation: Conversation, number: int, query: Query, reply: Reply | None = None) -> Turn | None:
+    """Add the turn with this number, if it is the next and the last has its reply; so a repeat adds nothing.
+
+    `reply` is for one that is known already, such as a program typed by hand.
+    """
+    Conversation.objects.select_for_update().get(pk=conversation.pk)
+    states = list(conversation.turns.values_list("state", flat=True))
+    if number != len(states) or any(state != State.ANSWERED for state in states):
+        return None
+    now = timezone.now()
+    turn = conversation.turns.create(
+        number=number, question=query.question, query=asdict(query), asked_at=now, tried_at=now
+    )
+    if reply:
+        store_reply(turn, reply, None)
+    # A rehearsal makes its own replies up, so that it costs nothing and needs no download.
+    elif not (conversation.assignment and conversation.assignment.task.study.simulated):
+        _send(turn)
+    return turn
+
+
+@transaction.atomic
+def retry(turn: Turn | None) -> None:
+    if turn is None or wait_for(turn) not in ("slow", "failed"):
+        return
+    unchanged = Turn.objects.filter(pk=turn.pk, state=turn.state, tries=turn.tries, tries__lt=MAX_TRIES)
+    if unchanged.update(state=State.WAITING, tries=F("tries") + 1, tried_at=timezone.now()):
+        turn.refresh_from_db()
+        _send(turn)
+
+
+def _send(turn: Turn) -> None:
+    jobs.enqueue(turn.conversation.system.project, "reply", turn=turn.pk, tries=turn.tries)
+
+
+def query_of(turn: Turn) -> Query:
+    return _QUERY.validate_python(turn.query)
+
+
+def reply_in_background(running: jobs.Running) -> None:
+    arguments = running.job.arguments
+    this_try = Turn.objects.filter(pk=arguments["turn"], tries=arguments["tries"], state=State.WAITING)
+    turn = this_try.select_related("conversation__system").first()
+    if turn is None:
+        return
+    system = turn.conversation.system
+    try:
+        model = systems.load(system)
+        began = time.perf_counter()
+        reply = model.answer(query_of(turn))
+        seconds = time.perf_counter() - began
+        with running.finishing():
+            store_reply(turn, reply, seconds)
+    except jobs.Superseded:
+        raise
+    except Exception as error:
+        reason = str(error) if isinstance(error, SystemFailure) else jobs.unexpected(error)
+        this_try.update(state=State.FAILED, error=reason)
+        systems.rest(system, REST_AFTER_FAILURE)
+        raise
+    if system.resting_until:
+        systems.rest(system, None)
+
+
+@transaction.atomic
+def store_reply(turn: Turn, reply: Reply, seconds: float | None) -> None:
+    """The first reply stands, whichever try it came from."""
+    unanswered = Turn.objects.filter(pk=turn.pk).exclude(state=State.ANSWERED)
+    changes = {"reply": reply.text, "start": reply.start, "model_seconds": seconds, "answered_at": timezone.now()}
+    if unanswered.update(state=State.ANSWERED, error="", **changes):
+        turn.refresh_from_db(fields=["state", *changes])
+        if after := AFTER_REPLY.get(turn.conversation.purpose):
+            import_string(after)(turn)

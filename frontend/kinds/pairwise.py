@@ -1,0 +1,69 @@
+from typing import Any
+
+from django import forms
+
+from annotation.kinds.pairwise.definition import PRESET_QUESTIONS
+from frontend.kinds.base import KindPages
+from frontend.organizers.forms import SettingsForm, switch
+
+
+class CriteriaField(forms.CharField):
+    """One criterion a line, as `name: question`."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        return "\n".join(": ".join(filter(None, (each["name"], " ".join(each["question"].split())))) for each in value)
+
+    def to_python(self, value: Any) -> Any:
+        lines = [line.partition(":") for line in self.prepare_value(value or "").splitlines() if line.strip()]
+        return [{"name": name, "question": question} for name, _, question in lines]
+
+    def run_validators(self, value: Any) -> None:
+        """The definition checks the text."""
+
+
+class PairwiseSettingsForm(SettingsForm):
+    criteria = CriteriaField(
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+        help_text=(
+            "One a line, as a name, a colon and the question: “clear: Which one is easier to follow?”. These names "
+            f"need no question: {', '.join(PRESET_QUESTIONS)}."
+        ),
+    )
+    design = forms.ChoiceField(
+        label="Compare",
+        choices=[("all-pairs", "All pairs of systems"), ("against-teacher", "Each with the teacher")],
+    )
+    teacher = forms.CharField(label="The teacher's name in the results")
+    reason = forms.ChoiceField(
+        label="A written reason",
+        choices=[("none", "Not asked"), ("optional", "Optional"), ("required", "Required")],
+    )
+    cant_tell = switch("Offer “Can't tell”")
+    include_teacher = switch("Enter the data's own responses as the teacher")
+    skip_missing = switch("Leave out comparisons for which a response is missing")
+
+    SECTIONS = {
+        "The comparison": [
+            "criteria",
+            "design",
+            "teacher",
+            "reason",
+            "cant_tell",
+            "include_teacher",
+            "skip_missing",
+        ],
+        **SettingsForm.SECTIONS,
+    }
+
+
+PAGES = KindPages(
+    label="Compare two responses",
+    blurb="Raters compare your systems' responses, or whole conversations, two at a time.",
+    settings_form=PairwiseSettingsForm,
+    data_label="Dialogues",
+    data_help="A BEA 2023 data file, a CSV or xlsx table with a column per system, or ACUTE-Eval pairings.",
+    system_files_help="A BEA answer file or ParlAI self-chat log for each system, named after it. A table needs none.",
+    tabs={"study-plan": "Plan", "study-metrics": "Metrics"},
+)
