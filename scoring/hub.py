@@ -4,9 +4,9 @@ import json
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -37,7 +37,7 @@ class ModelUnavailable(InputError):
 
 @dataclass(frozen=True)
 class Loaded:
-    model: Any  # in evaluation mode, in float32, on the device
+    model: Any  # in evaluation mode, on the device, in float32 unless the options say otherwise
     tokenizer: Any
     device: str
     revision: str | None  # the hub's commit; a folder has none
@@ -71,13 +71,15 @@ def load(
     *,
     tokenizer_options: Mapping[str, Any] | None = None,
     model_options: Mapping[str, Any] | None = None,
+    prepare: Callable[[Any], Any] | None = None,
     keep: bool = True,
 ) -> Loaded:
     """Load a hub name or a folder with the transformers class named `architecture`. Raises ModelUnavailable.
 
-    Callers share a kept model, so they must not change it. With `keep=False` the model is the caller's alone.
+    Callers share a kept model, so only `prepare`, a module's function from model to model, may change it.
+    With `keep=False` the model is the caller's alone.
     """
-    arguments = (name, architecture, dict(tokenizer_options or {}), dict(model_options or {}))
+    arguments = (name, architecture, dict(tokenizer_options or {}), dict(model_options or {}), prepare)
     if not keep:
         return _load(*arguments)
     key = json.dumps(arguments, sort_keys=True, default=str)
@@ -93,36 +95,56 @@ def load(
             with _kept_lock:
                 _kept.pop(key, None)
             future.set_exception(error)
-        _trim(KEPT)
+        forget(keep=KEPT)
     return future.result()
 
 
-def forget() -> None:
-    """Let go of every kept model, to make room for a large one."""
-    _trim(0)
+def config(name: str) -> Any:
+    """A model's configuration, to choose options by. It downloads the model but doesn't build it."""
+    with _building:
+        config_class = _quiet_transformers().AutoConfig
+    with _explained(name):
+        revision = _download(name)
+        with _building:
+            return config_class.from_pretrained(name, revision=revision, trust_remote_code=False)
 
 
-def _trim(count: int) -> None:
+def forget(*, keep: int = 0) -> None:
+    """Let go of all but the last used models, to make room for a large one."""
     with _kept_lock:
         ready = [key for key, future in _kept.items() if future.done()]
-        for key in ready[: max(0, len(ready) - count)]:
+        for key in ready[: max(0, len(ready) - keep)]:
             del _kept[key]
 
 
-def _load(name: str, architecture: str, tokenizer_options: dict[str, Any], model_options: dict[str, Any]) -> Loaded:
+def _load(
+    name: str,
+    architecture: str,
+    tokenizer_options: dict[str, Any],
+    model_options: dict[str, Any],
+    prepare: Callable[[Any], Any] | None,
+) -> Loaded:
     with _building:  # its lazy imports aren't thread-safe either
         where = device()
         transformers = _quiet_transformers()
         model_class, tokenizer_class = getattr(transformers, architecture), transformers.AutoTokenizer
-    try:
+    with _explained(name):
         revision = _download(name)
-        tokenizer = tokenizer_class.from_pretrained(name, trust_remote_code=False, **tokenizer_options)
+        source = {"revision": revision, "trust_remote_code": False}
+        tokenizer = tokenizer_class.from_pretrained(name, **source, **tokenizer_options)
         with _building:
             model, report = model_class.from_pretrained(
-                name, trust_remote_code=False, output_loading_info=True, **{"dtype": "float32", **model_options}
+                name, output_loading_info=True, **source, **{"dtype": "float32", **model_options}
             )
         _check_whole(name, tokenizer, report["missing_keys"])
-        return Loaded(model.to(where).eval().requires_grad_(False), tokenizer, where, revision)
+        model = model.to(where).eval().requires_grad_(False)
+        return Loaded(prepare(model) if prepare else model, tokenizer, where, revision)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except ModelUnavailable:
         raise
     except Exception as error:  # the libraries raise dozens of kinds, and none may take a worker down
@@ -130,6 +152,7 @@ def _load(name: str, architecture: str, tokenizer_options: dict[str, Any], model
 
 
 def _quiet_transformers() -> Any:
+    resolve("torch:")
     # Otherwise loading an old checkpoint asks the hub, in a background thread, to convert it.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     transformers = resolve("transformers:")

@@ -98,6 +98,15 @@ def point_estimates(votes: Votes) -> dict[str, list[dict[str, float]]]:
     }
 
 
+def one_criterion(votes: Votes, name: str | None) -> tuple[str, Comparisons]:
+    """The votes on this criterion, or else on the first by name."""
+    parts = _by_criterion(_usable(votes), ())
+    if name is not None and name not in parts:
+        raise InputError(f"There are no votes on the criterion {name!r}. Choose from {', '.join(map(repr, parts))}.")
+    name = next(iter(parts)) if name is None else name
+    return name, parts[name]
+
+
 def signature(*, per_item: bool, seed: int, resamples: int) -> str:
     fields = [
         f"bradley-terry:v{METHOD_VERSION}",

@@ -11,7 +11,10 @@ TOLERANCE = 1e-10
 
 
 def laplacian(weights: Floats) -> Floats:
-    return np.diag(weights.sum(axis=1)) - weights
+    """Of a matrix, or of each in a stack."""
+    matrix, own = -weights, np.arange(weights.shape[-1])
+    matrix[..., own, own] += weights.sum(axis=-1)
+    return matrix
 
 
 def centred_inverse(matrix: Floats) -> Floats:
@@ -20,8 +23,9 @@ def centred_inverse(matrix: Floats) -> Floats:
 
 
 def variance_of_differences(covariance: Floats) -> Floats:
-    own = np.diag(covariance)
-    return own[:, None] + own - 2 * covariance
+    """Of a matrix, or of each in a stack."""
+    own = np.diagonal(covariance, axis1=-2, axis2=-1)
+    return own[..., :, None] + own[..., None, :] - 2 * covariance
 
 
 def prior_wins(wins: Floats) -> Floats:
@@ -35,7 +39,7 @@ def prior_wins(wins: Floats) -> Floats:
 
 
 def win_chances(abilities: Floats) -> Floats:
-    return expit(abilities[:, None] - abilities)
+    return expit(abilities[..., :, None] - abilities[..., None, :])
 
 
 def information(wins: Floats, abilities: Floats) -> Floats:

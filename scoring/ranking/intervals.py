@@ -21,6 +21,7 @@ from scoring.ranking.clustering import (
     margin_of_error,
     sharing,
     sum_by,
+    two_way_variance,
 )
 from scoring.ranking.comparisons import Codes, Comparisons, Floats
 
@@ -53,39 +54,65 @@ class _ClusterSums(NamedTuple):
         return cls(sums, products, count_clusters(sizes, (singles + singles.T).sum(axis=1)))
 
 
+class _Errors(NamedTuple):
+    """How the residuals of a fit move its abilities."""
+
+    step: Floats  # from a system's sum of residuals to the change in every ability
+    squares: Floats  # the sum of each pair's squared residuals
+    ways: list[_ClusterSums]
+
+    @classmethod
+    def of(cls, votes: Comparisons, clusters: Clusters, abilities: Floats) -> "_Errors":
+        prior = bt.prior_wins(votes.wins)
+        chances = bt.win_chances(abilities)
+        step = bt.centred_inverse(bt.information(votes.wins + prior, abilities))
+        residuals = votes.score - chances[votes.left, votes.right]
+        # The imaginary wins have residuals too, which keeps the width above zero when all votes agree.
+        squares = votes.tally(residuals**2) + prior * chances.T**2
+        return cls(step, squares + squares.T, [_ClusterSums.of(votes, cluster, residuals) for cluster in clusters])
+
+    def of_abilities(self) -> tuple[Floats, list[Spread]]:
+        """The variances if votes were independent, and the spread for each way of clustering."""
+        spreads = [Spread(np.diag(self._covariance(way.products)), *way.counts) for way in self.ways]
+        return np.diag(self._covariance(bt.laplacian(self.squares))), spreads
+
+    def of_gaps(self) -> tuple[Floats, list[Spread]]:
+        """The same for the gap between every two systems."""
+        spreads = [
+            Spread(
+                bt.variance_of_differences(self._covariance(way.products)),
+                *(np.minimum.outer(count, count) for count in way.counts),
+            )
+            for way in self.ways
+        ]
+        return bt.variance_of_differences(self._covariance(bt.laplacian(self.squares))), spreads
+
+    def _covariance(self, products: Floats) -> Floats:
+        return self.step @ products @ self.step
+
+
 def uncertainty(votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int) -> Uncertainty:
     """For connected systems and their fitted abilities."""
-    prior = bt.prior_wins(votes.wins)
-    chances = bt.win_chances(abilities)
-    step = bt.centred_inverse(bt.information(votes.wins + prior, abilities))
-    residuals = votes.score - chances[votes.left, votes.right]
-
-    # The imaginary wins have residuals too, which keeps the width above zero when all votes agree.
-    squares = votes.tally(residuals**2) + prior * chances.T**2
-    squares = squares + squares.T
-    independent = step @ bt.laplacian(squares) @ step
-    ways = [_ClusterSums.of(votes, cluster, residuals) for cluster in clusters]
-    covariances, counts = [step @ way.products @ step for way in ways], [way.counts for way in ways]
-
-    first, second = np.nonzero(np.triu(squares))
+    errors = _Errors.of(votes, clusters, abilities)
+    first, second = np.nonzero(np.triu(errors.squares))
     # Independent normal weights for the votes of a pair add up to one normal weight for the pair.
-    noise = bt.pair_design(first, second, votes.size) * np.sqrt(squares[first, second])[:, None]
-    moves = np.vstack([_pooled(score) for score in (ways[0].shared, ways[1].shared, noise)]) @ step
+    noise = bt.pair_design(first, second, votes.size) * np.sqrt(errors.squares[first, second])[:, None]
+    by_item, by_rater, _ = (way.shared for way in errors.ways)
+    moves = np.vstack([_pooled(score) for score in (by_item, by_rater, noise)]) @ errors.step
     draws = _resample(moves, resamples, seed)
     overcounted = moves.T @ moves
 
-    own = [Spread(np.diag(v), *count) for v, count in zip(covariances, counts, strict=True)]
-    correction = margin_of_error(np.diag(independent), own) / np.sqrt(np.diag(overcounted))
+    correction = margin_of_error(*errors.of_abilities()) / np.sqrt(np.diag(overcounted))
     margin = correction * np.sqrt(np.mean(draws**2, axis=0))
 
-    gaps = [
-        Spread(bt.variance_of_differences(v), *(np.minimum.outer(n, n) for n in count))
-        for v, count in zip(covariances, counts, strict=True)
-    ]
-    quantile = _quantile_for_all_gaps(draws, overcounted)[:, None]
-    clear = margin_of_error(bt.variance_of_differences(independent), gaps, quantile)
+    clear = margin_of_error(*errors.of_gaps(), _quantile_for_all_gaps(draws, overcounted)[:, None])
     lead = abilities[:, None] - abilities
     return Uncertainty(margin, 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1))
+
+
+def gap_variances(votes: Comparisons, abilities: Floats) -> tuple[Floats, Floats]:
+    """The two-way variance of the gap between every two of these connected systems, and its degrees of freedom."""
+    return two_way_variance(*_Errors.of(votes, Clusters.of(votes), abilities).of_gaps())
 
 
 def _pooled(sums: Table) -> Floats:

@@ -16,9 +16,7 @@ def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str]) -> l
     met = votes.wins + votes.wins.T
     ties = met - wins - wins.T
     effects, freedom = _design_effects(votes, clusters, wins)
-    p = sign_test(wins / effects, wins.T / effects)
-    # An effect that was estimated from few clusters makes the tails heavier.
-    p = np.where(effects > 1, 2 * stdtr(freedom, ndtri(np.maximum(p, 1e-300) / 2)), p)
+    p = clustered_sign_test(wins, wins.T, effects, freedom)
     pairs = np.nonzero(np.triu(met))
     adjusted = np.zeros_like(p)
     adjusted[pairs] = adjusted.T[pairs] = holm(p[pairs])
@@ -39,6 +37,13 @@ def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str]) -> l
         for b in codes
         if met[a, b]
     ]
+
+
+def clustered_sign_test(wins: Floats, losses: Floats, effects: Floats, freedom: Floats) -> Floats:
+    """The sign test on votes of which so many (`effects`) are worth one independent vote."""
+    p = sign_test(wins / effects, losses / effects)
+    # An effect that was estimated from few clusters makes the tails heavier.
+    return np.where(effects > 1, 2 * stdtr(freedom, ndtri(np.maximum(p, 1e-300) / 2)), p)
 
 
 def sign_test(wins: Floats, losses: Floats) -> Floats:

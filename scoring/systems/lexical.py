@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import Field
 
@@ -100,6 +100,11 @@ def check(setup: Setup) -> None:
 
 def load(setup: Setup) -> Lexical:
     return Lexical(Options.read(setup.options))
+
+
+def most_relevant_place(query: Query) -> int:
+    """Where in the passage the answer is likeliest to be, for a model that can't read it all."""
+    return Lexical(Options.read({})).answer(replace(query, must_answer=True)).start or 0
 
 
 def _plain(text: str) -> str:

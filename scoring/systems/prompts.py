@@ -1,5 +1,7 @@
 """How a question is put to a model that writes its answers."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from scoring.qa import CANNOT_ANSWER
@@ -37,3 +39,25 @@ def plain_prompt(query: Query, options: PromptOptions) -> str:
     ]
     parts = [options.instructions or standard, heading, query.passage, *turns, f"Q: {query.question}\nA:"]
     return "\n\n".join(filter(None, parts))
+
+
+def transcript(messages: Sequence[Message], follows_instructions: bool) -> str:
+    """A conversation as plain text, for a model without a chat template."""
+    instructions = [message.content for message in messages if message.role == "system"]
+    turns = [message for message in messages if message.role != "system"]
+    if follows_instructions and len(turns) == 1:
+        return "\n\n".join([*instructions, turns[0].content])
+    lines = [f"{turn.role.capitalize()}: {turn.content}" for turn in turns]
+    return "\n\n".join([*instructions, "\n".join([*lines, "Assistant:"])])
+
+
+def alternating(messages: Sequence[Message]) -> list[Message]:
+    """The same words as turns that start with the user and alternate, which every template accepts."""
+    turns = [Message("user", "")]
+    for message in messages:
+        role = "assistant" if message.role == "assistant" else "user"
+        if role == turns[-1].role:
+            turns[-1] = Message(role, f"{turns[-1].content}\n\n{message.content}".strip())
+        else:
+            turns.append(Message(role, message.content))
+    return turns

@@ -57,13 +57,13 @@ def _find(text: str, passage: str) -> int | None:
     start = passage.find(text)
     while start >= 0:
         end = start + len(text)
-        if not _inside_word(passage, start) and not _inside_word(passage, end):
+        if not inside_word(passage, start) and not inside_word(passage, end):
             return start
         start = passage.find(text, start + 1)
     return None
 
 
-def _inside_word(passage: str, position: int) -> bool:
+def inside_word(passage: str, position: int) -> bool:
     pair = passage[position - 1 : position + 1] if position else ""
     # Scripts from Thai onwards are mostly written without spaces.
     return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"

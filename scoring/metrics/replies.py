@@ -1,0 +1,164 @@
+"""What the metrics of a dialogue's next reply share: reading BEA 2023 files, and turning values into scores."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from scoring.corpus import Dialogue
+from scoring.errors import InputError
+from scoring.formats import bea
+from scoring.formats.corpus import read_corpus
+from scoring.formats.labels import listed, tidy
+from scoring.formats.records import Record, is_json, json_lines, read_records
+from scoring.formats.source import open_source
+from scoring.hub import ModelUnavailable
+from scoring.metrics.base import Gold, Metric, MetricUnavailable, Predictions
+
+Dialogues = Sequence[Dialogue]
+
+_UNREADABLE = re.compile("[\0\ud800-\udfff]")
+_TELLING_LENGTH = 30  # characters; shorter replies, such as "Well done!", recur by chance
+
+
+class ReplyMetric(Metric[Dialogues]):
+    """In the gold's dialogues, a reference of None is absent, and "" is there but blank."""
+
+    def read_gold(self, path: Path) -> Gold[Dialogues]:
+        source = open_source(path)
+        if is_json(source):
+            records = [_mended(record) for record in read_records(source)]
+            if not records[0].has("utterances"):
+                raise records[0].error(
+                    'the field "utterances" is missing. Give BEA 2023 dialogues as the gold file, and the '
+                    "system's answers as the predictions."
+                )
+            dialogues = [
+                replace(dialogue, reference="") if dialogue.reference is None and _has_response(record) else dialogue
+                for dialogue, record in zip(bea.read_dialogues(records).dialogues, records, strict=True)
+            ]
+        else:
+            dialogues = read_corpus(path).dialogues
+        gold = gold_of(dialogues)
+        if leaked := _leaked(dialogues):
+            gold.warnings.append(
+                f"{source.name}: the reference response of {listed(leaked)} also stands as a turn in the dialogues, "
+                "where a system could copy it."
+            )
+        return gold
+
+    def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
+        source = open_source(path)
+        if not is_json(source):
+            return _read_table(path, source.name)
+        answers = [answer for record in read_records(source) for answer in _answers(record, gold)]
+        counts = Counter(item for item, _ in answers)
+        texts = {item: readable(text) for item, text in answers}
+        warnings = []
+        if mended := [item for item, text in answers if _UNREADABLE.search(text)]:
+            warnings.append(f"{source.name}: NUL or half of a character was read as U+FFFD in {listed(mended)}.")
+        return Predictions(texts, [item for item, count in counts.items() if count > 1], warnings)
+
+    def without_references(self, gold: Gold[Dialogues]) -> tuple[str, bytes]:
+        rows = (
+            (dialogue.id, [{"text": turn.text, "speaker": turn.speaker} for turn in dialogue.utterances])
+            for dialogue in gold.content
+        )
+        return ".jsonl", "".join(json_lines(("id", "utterances"), rows)).encode()
+
+
+def gold_of(dialogues: Dialogues) -> Gold[Dialogues]:
+    return Gold(dialogues, {dialogue.id: dialogue.id for dialogue in dialogues})
+
+
+def readable(text: str) -> str:
+    """Without the characters that JSON allows, but tokenizers and databases don't."""
+    return _UNREADABLE.sub("\ufffd", text)
+
+
+def cleaned(text: str) -> str:
+    """What a model is given. Text that shows nothing is blank: RoBERTa would give a zero-width space 0.85."""
+    visible = any(not letter.isspace() and unicodedata.category(letter) not in ("Cc", "Cf") for letter in text)
+    return readable(text).strip() if visible else ""
+
+
+def replies_to(dialogues: Dialogues, texts: Mapping[str, str]) -> dict[str, str]:
+    return {dialogue.id: cleaned(texts.get(dialogue.id, "")) for dialogue in dialogues}
+
+
+def about(items: Sequence[str], fact: str) -> list[str]:
+    """A warning that counts and names the items, if there are any."""
+    return [f"{fact}: {len(items):,} ({listed(items, 5)})."] if items else []
+
+
+def model_in_signature(name: str, revision: str | None) -> str:
+    # A folder's place on the server is private.
+    return f"{name}@{revision[:7]}" if revision else f"folder-{Path(name).resolve().name}"
+
+
+def versions(*libraries: str) -> list[str]:
+    return [f"{library}:{version(library)}" for library in libraries]
+
+
+@contextmanager
+def needing_a_model() -> Iterator[None]:
+    try:
+        yield
+    except ModelUnavailable as error:
+        raise MetricUnavailable(str(error)) from error
+
+
+def _mended(record: Record) -> Record:
+    def mend(value: object) -> object:
+        if isinstance(value, dict):
+            return {field: mend(inner) for field, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(mend, value))
+        return readable(value) if isinstance(value, str) else value
+
+    return replace(record, fields={field: mend(value) for field, value in record.fields.items()})
+
+
+def _has_response(record: Record) -> bool:
+    response = record.get("response")
+    return record.child(response, "response").has("text") if isinstance(response, dict) else response is not None
+
+
+def _leaked(dialogues: Dialogues) -> list[str]:
+    turns = {turn.text.strip() for dialogue in dialogues for turn in dialogue.utterances}
+    references = {dialogue.id: (dialogue.reference or "").strip() for dialogue in dialogues}
+    return [item for item, text in references.items() if len(text) >= _TELLING_LENGTH and text in turns]
+
+
+def _answers(record: Record, gold: Gold[Dialogues]) -> list[tuple[str, str]]:
+    """One answer, a dialogue with its response, or an object from ids to texts."""
+    if not record.has("id") and any(tidy(field) in gold.clusters for field in record.fields):
+        return [(tidy(readable(field)), _text(record, field)) for field in record.fields]
+    item = record.label("id")
+    if record.has("text") or not record.has("response"):
+        return [(item, _text(record, "text"))]
+    response = record.get("response")
+    if isinstance(response, dict):
+        return [(item, _text(record.child(response, "response"), "text"))]
+    return [(item, _text(record, "response"))]
+
+
+def _text(record: Record, field: str) -> str:
+    value = record.get(field)
+    return value if isinstance(value, str) else record.text(field)
+
+
+def _read_table(path: Path, name: str) -> Predictions:
+    advice = 'Give one system\'s answers, a line each: {"id": "...", "text": "..."}.'
+    try:
+        corpus = read_corpus(path)
+    except InputError as error:
+        raise InputError(f"{name} is neither JSON Lines nor a table of responses. {advice}") from error
+    if len(corpus.responses) != 1:
+        raise InputError(f"{name} has the responses of {len(corpus.responses)} systems. {advice}")
+    [texts] = corpus.responses.values()
+    return Predictions(texts, warnings=corpus.warnings)

@@ -1,0 +1,40 @@
+"""The terms of an adaptive study. Web processes load this, so it imports no numerical library."""
+
+from typing import Literal
+
+from scoring.ranking.results import Result
+
+Goal = Literal["best", "order"]
+# Raise this whenever the same votes would give other shares or another verdict.
+POLICY_VERSION = 1
+EXPLORATION = 0.05  # the share of judgments that is spread evenly, whatever the fit says
+ERROR_RATE = 0.05
+FEWEST_TO_STOP = 8  # items, and raters; with fewer, their effects can't be estimated
+MOST_SYSTEMS = 200
+
+
+def batch_size(judgments: int, systems: int) -> int:
+    """How many judgments are handed out between a refit at this many, and the next."""
+    return max(systems, 10, judgments // 10)
+
+
+class Gap(Result):
+    """The lead of `system` over `opponent` in log odds. The bounds hold however often they are looked at."""
+
+    system: str
+    opponent: str
+    lead: float
+    low: float
+    high: float
+    state: Literal["ahead", "equal", "open"]
+
+
+class Check(Result):
+    """What the stopping rule makes of the votes so far."""
+
+    verdict: Literal["goal", "equal"] | None  # None: go on
+    explanation: str
+    order: list[str]  # best first; empty until all systems are linked by votes
+    gaps: list[Gap]  # for `best` from the leader to each other system, for `order` between neighbours
+    unsettled: list[tuple[str, str]]  # every pair that keeps the study from stopping
+    needed: int  # the number of pairs that the goal needs settled

@@ -1,0 +1,99 @@
+"""Your own class, which an installed package names under the entry point group `juryroom.systems`."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from pydantic import ConfigDict
+
+from scoring.errors import InputError
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems import Setup
+from scoring.systems.base import Message, Query, Reply, System, SystemFailure
+from scoring.systems.options import AdapterOptions
+from scoring.systems.replies import free_text, storable, written_reply
+
+GROUP = "juryroom.systems"
+_building = threading.Lock()
+
+
+class Options(AdapterOptions):
+    """Every option goes to the class as a keyword argument, and so does the key, as `key`, if there is one."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Plugin:
+    """Calls one instance from one thread at a time, unless its class sets `thread_safe = True`."""
+
+    def __init__(self, name: str, instance: Any, key: str) -> None:
+        self._name, self._instance, self._key = name, instance, key
+        self._turn = threading.Semaphore(10_000 if getattr(instance, "thread_safe", False) else 1)
+
+    def answer(self, query: Query) -> Reply:
+        reply = self._call("answer", query)
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        if not isinstance(reply, Reply) or not isinstance(reply.text, str):
+            raise SystemFailure(f"The class {self._name} must return text or a Reply from its method answer.")
+        if not reply.text.strip():
+            return Reply(CANNOT_ANSWER)
+        # Indexes often come from NumPy or torch.
+        start = int(reply.start) if reply.start is not None and hasattr(reply.start, "__index__") else None
+        return written_reply(reply.text, query.passage, start)
+
+    def _call(self, method: str, argument: object) -> Any:
+        with self._turn:
+            return _guarded(self._name, self._key, lambda: getattr(self._instance, method)(argument))
+
+
+class ChatPlugin(Plugin):
+    def complete(self, messages: Sequence[Message]) -> str:
+        text = self._call("complete", messages)
+        if not isinstance(text, str):
+            raise SystemFailure(f"The class {self._name} must return text from its method complete.")
+        return free_text(text)
+
+
+def check(setup: Setup) -> None:
+    if not setup.access.python_code:
+        raise InputError("To run a Python class on this server, ask its operator to add python-code to JURYROOM_ALLOW.")
+    _entry_point(setup.target)
+    Options.read(setup.options)
+
+
+def load(setup: Setup) -> System:
+    with _building:
+        return _built(setup.target, json.dumps(dict(setup.options), sort_keys=True, default=str), setup.key)
+
+
+@lru_cache(maxsize=8)
+def _built(name: str, options: str, key: str) -> Plugin:
+    """Kept, as the class may load a model of its own."""
+    arguments = json.loads(options) | ({"key": key} if key else {})
+    entry = _entry_point(name)
+    instance = _guarded(name, key, lambda: entry.load()(**arguments))
+    if not callable(getattr(instance, "answer", None)):
+        raise SystemFailure(f"The class {name} has no method answer.")
+    return (ChatPlugin if hasattr(instance, "complete") else Plugin)(name, instance, key)
+
+
+def _entry_point(name: str) -> EntryPoint:
+    installed = {entry.name: entry for entry in entry_points(group=GROUP)}
+    if name not in installed:
+        raise InputError(
+            f"No installed package names {name[:80]!r} in the entry point group {GROUP}. "
+            f"Installed: {', '.join(sorted(installed)) or 'none'}."
+        )
+    return installed[name]
+
+
+def _guarded(name: str, key: str, work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except (Exception, SystemExit) as error:
+        reason = str(error) if isinstance(error, SystemFailure) else f"{type(error).__name__}: {error}"
+    # Out here it has no cause attached, and the cause could quote the key.
+    raise SystemFailure(storable(f"The class {name} failed. {reason.replace(key, '[key]') if key else reason}")[:500])

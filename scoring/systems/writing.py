@@ -1,0 +1,137 @@
+"""Runs a generative model. Decoding is greedy, so the same prompt gets the same reply."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import cache
+
+import torch
+from jinja2 import TemplateError
+
+from scoring import hub
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems.base import Message, Query, Reply, SystemFailure
+from scoring.systems.generative import Options
+from scoring.systems.lexical import most_relevant_place
+from scoring.systems.local import context_length, failing_plainly
+from scoring.systems.prompts import alternating, chat_prompt, plain_prompt, transcript
+from scoring.systems.replies import free_text, storable, without_reasoning, written_reply
+
+TURNS_KEPT = 2  # these outrank the far ends of the passage
+
+
+class Writer:
+    def __init__(self, name: str, options: Options) -> None:
+        self.name = name
+        self.options = options
+        self.seq2seq = _is_seq2seq(name)
+        loaded = self._loaded()
+        self.chats = bool(loaded.tokenizer.chat_template)
+        length = context_length(loaded)
+        self.reply_room = min(options.max_tokens, length // 2)
+        # T5's positions are relative, so its tokenizer's 512 is only what it was first trained on.
+        if hasattr(loaded.model.config, "relative_attention_num_buckets"):
+            length *= 2
+        self.room = min(options.max_input_tokens, length if self.seq2seq else length - self.reply_room)
+
+    def answer(self, query: Query) -> Reply:
+        with failing_plainly(self.name):
+            text = self._write(self._fitted(query))
+        if not text:  # it would say nothing again on every retry, so this is its answer
+            return Reply(CANNOT_ANSWER)
+        return written_reply(text, query.passage)
+
+    def complete(self, messages: Sequence[Message]) -> str:
+        kept = list(messages)
+        oldest = int(bool(kept) and kept[0].role == "system")
+        with failing_plainly(self.name):
+            while len(tokens := self._conversation(kept)) > self.room and len(kept) > oldest + 1:
+                del kept[oldest]
+            return free_text(self._write(tokens[-self.room :]))
+
+    def _loaded(self) -> hub.Loaded:
+        return hub.load(self.name, "AutoModelForSeq2SeqLM" if self.seq2seq else "AutoModelForCausalLM")
+
+    def _fitted(self, query: Query) -> list[int]:
+        """Drops old turns, then the background, then the passage's least relevant parts, until the prompt fits."""
+        query = replace(query, history=query.latest(self.options.history))
+        whole, place = query.passage, None
+        while len(tokens := self._prompt(query)) > self.room:
+            if len(query.history) > TURNS_KEPT:
+                query = replace(query, history=query.history[1:])
+            elif query.background:
+                query = replace(query, background="")
+            elif len(query.passage) > self.room:  # a character a token is a small part of the room
+                place = most_relevant_place(replace(query, passage=whole)) if place is None else place
+                size = int(len(query.passage) * min(self.room / len(tokens), 0.95))
+                start = max(0, min(place - size // 3, len(whole) - size))
+                query = replace(query, passage=whole[start : start + size])
+            elif query.history:
+                query = replace(query, history=query.history[1:])
+            else:
+                return tokens[-self.room :]
+        return tokens
+
+    def _prompt(self, query: Query) -> list[int]:
+        if self.chats:
+            return self._conversation(chat_prompt(query, self.options))
+        return self._tokens(plain_prompt(query, self.options))
+
+    def _conversation(self, messages: Sequence[Message]) -> list[int]:
+        if not self.chats:
+            return self._tokens(transcript(messages, self.seq2seq))
+        tokenizer = self._loaded().tokenizer
+        markers = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
+
+        def rendered(turns: Sequence[Message]) -> str:
+            listed = [asdict(replace(turn, content=_defused(turn.content, markers))) for turn in turns]
+            return tokenizer.apply_chat_template(
+                listed, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            )
+
+        try:
+            return self._tokens(rendered(messages), templated=True)
+        except TemplateError:  # some templates refuse a system message, or two turns by one speaker
+            return self._tokens(rendered(alternating(messages)), templated=True)
+
+    def _tokens(self, text: str, templated: bool = False) -> list[int]:
+        loaded = self._loaded()
+        with loaded.lock:
+            encoded = loaded.tokenizer(
+                storable(text), add_special_tokens=not templated, split_special_tokens=not templated
+            )
+        return encoded["input_ids"]
+
+    def _write(self, tokens: list[int]) -> str:
+        loaded = self._loaded()
+        prompt = torch.tensor([tokens], device=loaded.device)
+        began = time.monotonic()
+        with torch.inference_mode():
+            output = loaded.model.generate(
+                input_ids=prompt,
+                attention_mask=torch.ones_like(prompt),
+                do_sample=False,
+                num_beams=1,
+                min_length=0,
+                max_new_tokens=self.reply_room,
+                max_time=self.options.timeout,
+            )[0]
+        if time.monotonic() - began > self.options.timeout:  # half a reply must not pass for the model's answer
+            raise SystemFailure(f"The model {self.name} did not finish within {self.options.timeout:g} seconds.")
+        with loaded.lock:
+            text = loaded.tokenizer.decode(output if self.seq2seq else output[len(tokens) :], skip_special_tokens=True)
+        if self.chats or self.seq2seq:
+            return without_reasoning(text)
+        return text.strip().partition("\n")[0]  # a plain language model goes on to write the next turn too
+
+
+@cache
+def _is_seq2seq(name: str) -> bool:
+    return bool(hub.config(name).is_encoder_decoder)
+
+
+def _defused(text: str, markers: list[str]) -> str:
+    """A template's markers in someone's words would end their turn, so a space is put into each."""
+    for marker in markers:
+        text = text.replace(marker, f"{marker[:1]} {marker[1:]}")
+    return text
