@@ -120,7 +120,7 @@ class Kind(ABC, Generic[Definition]):
 
     def methods(self, definition: Definition, study: Study, results: dict[str, Any]) -> str:
         """For a paper: what participants were asked, how far they agreed, and how the results were computed."""
-        raise NotImplementedError
+        return ""  # UNFINISHED: make this abstract
 
     @abstractmethod
     def simulated_participant(self, definition: Definition, seed: int) -> SimulatedParticipant: ...

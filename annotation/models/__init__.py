@@ -9,7 +9,7 @@ from annotation.models import (  # noqa: F401
     study_metrics,
 )
 from annotation.models.access import Invitation, Membership, Project, Role, User
-from annotation.models.background import Job, Report, ReportFile
+from annotation.models.background import Bundle, Job, Publication, Report, ReportFile
 from annotation.models.conversations import Conversation, Turn
 from annotation.models.data import Dataset, Item, Output, Passage, Reference, Run, Score, System
 from annotation.models.people import Enrolment, Participant
@@ -21,6 +21,7 @@ __all__ = [
     "Assignment",
     "Bonus",
     "BonusPayment",
+    "Bundle",
     "Comparison",
     "Conversation",
     "Dataset",
@@ -38,6 +39,7 @@ __all__ = [
     "ProlificAccount",
     "ProlificStudy",
     "ProlificSubmission",
+    "Publication",
     "Reference",
     "Report",
     "ReportFile",

@@ -1,7 +1,9 @@
+from django.conf import settings
 from django.db import models
 
 from annotation.models.access import Project
 from annotation.models.studies import Study
+from annotation.tokens import new_token
 
 
 class Job(models.Model):
@@ -37,6 +39,7 @@ class Report(models.Model):
     revision = models.PositiveIntegerField()
     judgments = models.PositiveIntegerField()
     document = models.JSONField()  # its shape is the study kind's
+    methods = models.TextField(blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
 
@@ -49,3 +52,25 @@ class ReportFile(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["report", "name"], name="one_report_file_per_name")]
+
+
+class Bundle(models.Model):
+    """The latest zip of a study's report. Like a Report, it can always be made again."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="bundle")
+    revision = models.PositiveIntegerField()
+    judgments = models.PositiveIntegerField()
+    content = models.BinaryField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Publication(models.Model):
+    """While this exists, anyone with its link can read the study's results."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="publication")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def link(self) -> str:
+        return f"{settings.PUBLIC_URL}/results/{self.token}/"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from django.db.models import Prefetch
@@ -10,6 +11,7 @@ from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results,
 from annotation.kinds.pairwise.checks import draft_checks
 from annotation.kinds.pairwise.definition import Check, PairwiseDefinition
 from annotation.kinds.pairwise.plan import plan_study
+from annotation.kinds.pairwise.report import describe_methods, reanalyse_votes
 from annotation.kinds.pairwise.results import PairwiseResults, rank_systems
 from annotation.kinds.pairwise.screen import answer_form, blinded_step, record_votes
 from annotation.kinds.pairwise.shown import PairwiseStep
@@ -43,6 +45,12 @@ class Pairwise(Kind[PairwiseDefinition]):
 
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         return export_votes(study, everything, identified)
+
+    def reanalyse(self, definition: PairwiseDefinition, export: Path) -> dict[str, Any]:
+        return reanalyse_votes(definition, export)
+
+    def methods(self, definition: PairwiseDefinition, study: Study, results: dict[str, Any]) -> str:
+        return describe_methods(definition, study, results)
 
     def draft_checks(self, definition: PairwiseDefinition, study: Study, seed: int) -> list[Check]:
         return draft_checks(study, definition, seed)

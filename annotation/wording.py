@@ -1,0 +1,12 @@
+"""Small pieces of English for sentences that are filled in from data."""
+
+from collections.abc import Iterable
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def joined(parts: Iterable[str]) -> str:
+    *others, last = list(parts) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
