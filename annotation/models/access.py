@@ -4,8 +4,10 @@ from django.db.models.functions import Lower
 
 
 class User(AbstractUser):
-    """An organizer. People who rate are Participants and have no account."""
+    """An organizer, or an entrant in competitions. People who rate are Participants and have no account."""
 
+    # False for someone who registered for a competition, until they accept an invitation to a project.
+    is_organizer = models.BooleanField(default=True)
     password_is_generated = models.BooleanField(default=False)
 
     class Meta:

@@ -1,0 +1,103 @@
+"""Reads a table of scores, with a row for each system and a column for each measure."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from scoring.errors import InputError
+from scoring.formats.labels import key, listed, quoted, tidy, yes_or_no
+from scoring.formats.records import Record, is_json, read_records
+from scoring.formats.source import Source, open_source
+from scoring.formats.table import read_table
+from scoring.leaderboard import BEA_DECIDING, BEA_TIE_BREAK, Cell, Column, Row
+
+_SYSTEM_NAMES = ("system", "system_name", "model", "team", "team_name", "user", "name", "submission")
+_BEA_COLUMNS = {key(name): name for name in (*BEA_DECIDING, *BEA_TIE_BREAK, "final_best")}
+_OTHER_SPELLINGS = {"bertscoreprecision": "bertscorep", "bertscorerecall": "bertscorer", "final": "finalavg"}
+_MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+# What an index or one of our own exports holds beside the scores.
+_NO_SCORE = re.compile(r"|#|unnamed\d+|index|id|position|rank|averagerank|tiebreak|entries|competes|provisional")
+_ABOUT_A_SCORE = re.compile(r"(.+)(rank|low|high|signature)")
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    name: str
+    columns: list[Column]
+    rows: list[Row]
+
+
+def read_score_table(path: Path, *, several_rows: bool, needed: Collection[str] = ()) -> ScoreTable:
+    """A column with no number in it is passed over, unless it is `needed`. A blank cell is a missing score."""
+    source = open_source(path)
+    records = list(read_records(source) if is_json(source) else _table_records(source))
+    if not records:
+        raise InputError(f"{source.name} has no rows of scores. Add a row for each system.")
+    if (system := records[0].first_of(_SYSTEM_NAMES)) is None:
+        raise InputError(
+            f'{source.name} has no column "system", only {listed(list(records[0].fields))}. Name the column of '
+            "systems so, in the first row."
+        )
+    fields = _score_fields(records, {score_key(name) for name in needed})
+    rows, places = [], dict[str, str]()
+    for record in records:
+        name = record.label(system)
+        if name in places and not several_rows:
+            raise record.error(f"the system {quoted(name)} is also on {places[name]}. Give each row its own name.")
+        places[name] = record.place
+        values = {column: _score(record, field) for column, field in fields.items()}
+        cells = {column: Cell(value) for column, value in values.items() if value is not None}
+        rows.append(Row(name, cells, not record.has("competes") or yes_or_no(record.text("competes")) is not False))
+    return ScoreTable(source.name, [Column(column, column) for column in fields], rows)
+
+
+def score_key(name: str) -> str:
+    """The same for every way to write one column's name."""
+    plain = key(name).removeprefix("dialogrpt")
+    return _BEA_COLUMNS.get(_OTHER_SPELLINGS.get(plain, plain), key(name))
+
+
+def _table_records(source: Source) -> Iterator[Record]:
+    table = read_table(source, {*map(key, _SYSTEM_NAMES), *_BEA_COLUMNS, "f1", "em", "exactmatch", "score"})
+    if twice := [name for name, count in Counter(map(score_key, table.header)).items() if name and count > 1]:
+        raise InputError(f"{source.name} has the column {quoted(twice[0])} twice. Keep one.")
+    for place, cells in table.rows():
+        yield Record(source.name, place, dict(zip(table.header, cells, strict=True)))
+
+
+def _score_fields(records: list[Record], needed: set[str]) -> dict[str, str]:
+    """Each column's name on the board, with its name in the file."""
+    names = list(dict.fromkeys(field for record in records for field in record.fields))
+    keys, fields = set(map(key, names)), {}
+    for name in names:
+        about = _ABOUT_A_SCORE.fullmatch(key(name))
+        if score_key(name) in _BEA_COLUMNS.values():
+            fields[score_key(name)] = name
+        elif score_key(name) in needed or not (
+            key(name) in map(key, _SYSTEM_NAMES)
+            or _NO_SCORE.fullmatch(key(name))
+            or (about and about[1] in keys)
+            or not any(_NUMBER.fullmatch(_plain(record.get(name))) for record in records)
+        ):
+            fields[tidy(records[0].as_text(name, "name"))] = name
+    return fields
+
+
+def _plain(value: object) -> str:
+    return "" if value is None else tidy(str(value)).lower().replace("−", "-")
+
+
+def _score(record: Record, field: str) -> float | None:
+    text = _plain(record.get(field))
+    if text in _MISSING:
+        return None
+    if _NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+        return value
+    raise record.error(
+        f"{quoted(text)} in the column {quoted(field)} is not a score. Give a plain number, or leave the cell blank "
+        "if the score is missing."
+    )
