@@ -3,10 +3,14 @@
 from collections import defaultdict
 from typing import Any
 
+from django.db import transaction
+
 from annotation.models import Dataset, Item, Passage, Project, Reference
+from annotation.models.generalisation import AnswerDetail
 from scoring import qa
 
 
+@transaction.atomic
 def store(project: Project, name: str, questions: qa.QuestionSet, **details: Any) -> Dataset:
     """A new data set with an item for each question. `details` are more of the Dataset's fields."""
     dataset = project.datasets.create(name=name, format=questions.format, warnings=questions.warnings, **details)
@@ -22,7 +26,17 @@ def store(project: Project, name: str, questions: qa.QuestionSet, **details: Any
         for item, (_, question) in zip(items, asked, strict=True)
         for answer in question.answers
     )
+    AnswerDetail.objects.bulk_create(
+        _detail(item, question)
+        for item, (_, question) in zip(items, asked, strict=True)
+        if question.withheld or question.original
+    )
     return dataset
+
+
+def _detail(item: Item, question: qa.Question) -> AnswerDetail:
+    told = question.original or qa.Answer("")
+    return AnswerDetail(item=item, withheld=question.withheld, original=told.text, original_start=told.start)
 
 
 def store_passages(dataset: Dataset, passages: list[qa.Passage]) -> list[Passage]:
@@ -44,10 +58,14 @@ def load(dataset: Dataset) -> qa.QuestionSet:
     references = Reference.objects.filter(item__dataset=dataset).order_by("pk")
     for item_id, text, start in references.values_list("item_id", "text", "start"):
         answers[item_id].append(qa.Answer(text, start))
-    for item in dataset.items.order_by("pk"):
-        questions[item.passage_id].append(qa.Question(item.key, item.question, tuple(answers[item.pk])))
+    details = {detail.item_id: detail for detail in AnswerDetail.objects.filter(item__dataset=dataset)}
+    plain = AnswerDetail()
+    for pk, passage_id, key, text in dataset.items.order_by("pk").values_list("pk", "passage_id", "key", "question"):
+        detail = details.get(pk, plain)
+        original = qa.Answer(detail.original, detail.original_start) if detail.original else None
+        questions[passage_id].append(qa.Question(key, text, tuple(answers[pk]), original, detail.withheld))
     passages = [
         qa.Passage(row.key, row.text, row.article, tuple(questions[row.pk]), row.section, row.background)
         for row in dataset.passages.order_by("pk")
     ]
-    return qa.QuestionSet(dataset.format, passages, dataset.warnings)
+    return qa.QuestionSet(dataset.format, passages, list(dataset.warnings))

@@ -1,6 +1,7 @@
 """Writes passages and questions in the public layouts, with their answers or, for entrants, without."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
@@ -8,9 +9,10 @@ from typing import Any, Literal
 from scoring.errors import InputError
 from scoring.formats.labels import quoted
 from scoring.formats.records import json_lines
-from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR, Answer, Passage, Question
+from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR, Answer, Format, Passage, Question, QuestionSet
 
 Json = dict[str, Any]
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
 def squad_json(passages: Sequence[Passage], version: Literal["1.1", "2.0"] = "2.0", *, answers: bool = True) -> str:
@@ -62,37 +64,90 @@ def flat_lines(
             yield from json_lines(list(row), [list(row.values())])
 
 
-def quac_questions(passages: Sequence[Passage]) -> str:
-    """QuAC's layout, without answers or dialogue acts."""
+def in_own_layout(questions: QuestionSet, *, answers: bool = True) -> tuple[str, str]:
+    """The suffix and text of a file in the layout that the questions came in, which scores as that one does."""
+    passages = questions.passages
+    match questions.format:
+        case Format.QUAC:
+            return ".json", quac_json(passages, answers=answers)
+        case Format.DROP:
+            return ".json", drop_json(passages, answers=answers)
+        case Format.MRQA:
+            return ".jsonl", mrqa_lines(passages, answers=answers)
+        case Format.FLAT:
+            return ".jsonl", "".join(flat_lines(passages, answers=answers))
+        case Format.QUALES:
+            return ".json", quales_json(passages, answers=answers)
+        case Format.SQUAD_1:
+            return ".json", squad_json(passages, "1.1", answers=answers)
+        case _:
+            return ".json", squad_json(passages, answers=answers)
+
+
+def quac_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
+    """QuAC's layout, without dialogue acts."""
+
+    def paragraph(passage: Passage) -> Json:
+        def span(answer: Answer) -> Json:
+            return _span(Answer(CANNOT_ANSWER, len(passage.text) + 1) if answer.text == CANNOT_ANSWER else answer)
+
+        def said(question: Question) -> Json:
+            given = {"answers": [span(answer) for answer in question.answers or (Answer(CANNOT_ANSWER),)]}
+            return given | ({"orig_answer": span(question.original)} if question.original else {})
+
+        context = f"{passage.text} {CANNOT_ANSWER}"
+        return {"id": passage.id, "context": context, "qas": _entries(passage, "id", said, answers)}
+
     data = [
         {
-            "title": passage.article,
-            "section_title": passage.section,
-            "background": passage.background,
-            "paragraphs": [
-                {"id": passage.id, "context": f"{passage.text} {CANNOT_ANSWER}", "qas": _bare(passage, "id")}
-            ],
+            "title": each.article,
+            "section_title": each.section,
+            "background": each.background,
+            "paragraphs": [paragraph(each)],
         }
-        for passage in passages
+        for each in passages
     ]
     return _dump({"data": data})
 
 
-def drop_questions(passages: Sequence[Passage]) -> str:
-    """DROP's layout, without answers."""
-    return _dump({each.id: {"passage": each.text, "qa_pairs": _bare(each, "query_id")} for each in passages})
+def drop_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
+    """DROP's layout. A date comes as a span, which DROP's scorer takes to be the same."""
 
+    def entry(text: str) -> Json:
+        number = text if _NUMBER.fullmatch(text) else ""
+        spans = text.split(SPAN_SEPARATOR) if text and not number else []
+        return {"number": number, "date": {"day": "", "month": "", "year": ""}, "spans": spans}
 
-def mrqa_questions(passages: Sequence[Passage]) -> str:
-    """MRQA's layout, without answers or tokens."""
-    rows = ((passage.text, _bare(passage, "qid")) for passage in passages)
-    return "".join(
-        [*json_lines(["header"], [[{"dataset": "", "split": "test"}]]), *json_lines(["context", "qas"], rows)]
+    def said(question: Question) -> Json:
+        first, *others = [entry(answer.text) for answer in question.spans] or [entry("")]
+        return {"answer": first, "validated_answers": others}
+
+    return _dump(
+        {each.id: {"passage": each.text, "qa_pairs": _entries(each, "query_id", said, answers)} for each in passages}
     )
 
 
-def _bare(passage: Passage, id_field: str) -> list[Json]:
-    return [{id_field: question.id, "question": question.text} for question in passage.questions]
+def mrqa_lines(passages: Sequence[Passage], *, answers: bool = True) -> str:
+    """MRQA's layout, without tokens."""
+
+    def said(question: Question) -> Json:
+        detected = [
+            {"text": each.text, "char_spans": [[each.start, each.start + len(each.text) - 1]]}
+            for each in dict.fromkeys(question.spans)
+            if each.start is not None
+        ]
+        return {"answers": [answer.text for answer in question.spans], "detected_answers": detected}
+
+    header = {"dataset": "", "split": "dev" if answers else "test"}
+    rows = ((passage.text, _entries(passage, "qid", said, answers)) for passage in passages)
+    return "".join([*json_lines(["header"], [[header]]), *json_lines(["context", "qas"], rows)])
+
+
+def _entries(passage: Passage, id_field: str, said: Callable[[Question], Json], answers: bool) -> list[Json]:
+    return [
+        {id_field: each.id, "question": each.text} | (said(each) if answers and not each.withheld else {})
+        for each in passage.questions
+    ]
 
 
 def _articles(passages: Sequence[Passage], entry: Callable[[Question], Json]) -> list[Json]:

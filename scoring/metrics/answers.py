@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from scoring.errors import InputError
-from scoring.formats import question_writer as writer
 from scoring.formats.labels import listed
 from scoring.formats.predictions import read_predictions
+from scoring.formats.question_writer import in_own_layout
 from scoring.formats.questions import read_questions
 from scoring.metrics.base import Gold, Measure, Metric, Predictions, Progress, Scores
 from scoring.metrics.statistics import PERCENT, mean_measure
@@ -45,22 +45,11 @@ class AnswerMetric(Metric[QuestionSet]):
 
     def without_references(self, gold: Gold[QuestionSet]) -> tuple[str, bytes]:
         # Written anew from ids, passages and questions, so that no field of the original can slip through.
-        passages = gold.content.passages
-        match gold.content.format:
-            case Format.QUAC:
-                return ".json", writer.quac_questions(passages).encode()
-            case Format.DROP:
-                return ".json", writer.drop_questions(passages).encode()
-            case Format.MRQA:
-                return ".jsonl", writer.mrqa_questions(passages).encode()
-            case Format.FLAT:
-                return ".jsonl", "".join(writer.flat_lines(_shuffled(passages), answers=False)).encode()
-            case Format.QUALES:
-                return ".json", writer.quales_json(_shuffled(passages), answers=False).encode()
-            case Format.SQUAD_1:
-                return ".json", writer.squad_json(passages, "1.1", answers=False).encode()
-            case _:
-                return ".json", writer.squad_json(_shuffled(passages), answers=False).encode()
+        questions = gold.content
+        if questions.format not in (Format.QUAC, Format.DROP, Format.MRQA, Format.SQUAD_1):
+            questions = replace(questions, passages=_shuffled(questions.passages))
+        suffix, text = in_own_layout(questions, answers=False)
+        return suffix, text.encode()
 
     def score(
         self, gold: Gold[QuestionSet], runs: Mapping[str, Mapping[str, str]], progress: Progress

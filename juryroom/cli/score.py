@@ -1,0 +1,181 @@
+"""`juryroom score`: any metric on one or several files of predictions."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from juryroom.cli.output import say, write_whole
+from juryroom.cli.terminal import check_folder, columns, progress_bar
+from scoring.errors import InputError
+from scoring.formats.corpus import system_name
+from scoring.formats.csv_writer import csv_lines
+from scoring.metrics import METRICS, metric_named
+from scoring.metrics.base import Gold, Metric, Scores
+from scoring.metrics.ids import check_ids
+from scoring.metrics.statistics import paired_tests
+
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+Json = dict[str, Any]
+
+
+@click.command()
+@click.argument("gold_file", metavar="GOLD", type=INPUT)
+@click.argument("prediction_files", metavar="PREDICTIONS...", type=INPUT, nargs=-1, required=True)
+@click.option("--metric", "name", required=True, type=click.Choice(list(METRICS), case_sensitive=False))
+@click.option("--model", metavar="NAME", help="bertscore, dialogrpt: a model on the Hugging Face hub, or a folder.")
+@click.option("--layer", type=int, help="bertscore: the layer to compare.")
+@click.option("--idf", is_flag=True, help="bertscore: weigh tokens by how rare they are in the references.")
+@click.option("--rescale", is_flag=True, help="bertscore: rescale so that unrelated text scores about 0.")
+@click.option("--language", metavar="CODE", help="bertscore: the language of the baseline to rescale by.")
+@click.option("--precision", metavar="NAME", help="The model's arithmetic: float32, or the faster bfloat16 or int8.")
+@click.option("--option", "others", metavar="NAME=VALUE", multiple=True, help="Any other option of the metric.")
+@click.option("--per-item", is_flag=True, help="Also print each item's values.")
+@click.option("--items", type=click.Path(dir_okay=False, path_type=Path), help="Save each item's values as CSV.")
+@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+def score(
+    gold_file: Path,
+    prediction_files: tuple[Path, ...],
+    name: str,
+    others: tuple[str, ...],
+    per_item: bool,
+    items: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Score predictions against gold data.
+
+    Each file of PREDICTIONS is one system. Several are compared with each other by paired tests.
+    """
+    metric = metric_named(name, **_options(flags, others))
+    check_folder(items)
+    gold = metric.read_gold(gold_file)
+    runs, faults = {}, {}
+    for system, path in zip(_system_names(prediction_files), prediction_files, strict=True):
+        predictions = metric.read_predictions(path, gold)
+        faults[system] = check_ids(predictions, gold, path.name)
+        runs[system] = {item: text for item, text in predictions.texts.items() if item in gold.clusters}
+
+    with progress_bar("Scoring") as progress, redirect_stdout(sys.stderr):  # libraries that load models may print
+        results = metric.score(gold, runs, progress)
+
+    systems = [
+        _described(system, scores, per_item)
+        | {"missing": len(gold.clusters) - len(runs[system]), "warnings": faults[system] + scores.warnings}
+        for system, scores in results.items()
+    ]
+    tests = _tests(metric, results, gold)
+    warnings = gold.warnings + [warning for each in faults.values() for warning in each] + _metric_warnings(results)
+    if items:
+        write_whole(items, (line.encode() for line in csv_lines(*_item_table(results, signed=True))))
+    if as_json:
+        rest = {"metric": name, "items": len(gold.clusters), "systems": systems, "tests": tests, "warnings": warnings}
+        click.echo(json.dumps(systems[0] | rest))
+    else:
+        for line in _summary(metric, results, tests, per_item):
+            say(line)
+    for warning in warnings:
+        say(f"Warning: {warning}", err=True)
+
+
+def _options(flags: Json, others: Sequence[str]) -> Json:
+    options = {name: value for name, value in flags.items() if value is not None and value is not False}
+    for option in others:
+        name, equals, value = option.partition("=")
+        if not (name and equals):
+            raise InputError(f"--option {option}: write it as NAME=VALUE, such as version=1.1.")
+        options[name.strip().replace("-", "_")] = value
+    return options
+
+
+def _system_names(paths: Sequence[Path]) -> list[str]:
+    """After the files, with their folders where that is all that tells them apart."""
+    for names in ([system_name(path) for path in paths], list(map(str, paths))):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path} ({number})" for number, path in enumerate(paths, 1)]
+
+
+def _described(system: str, scores: Scores, per_item: bool) -> Json:
+    measures = scores.measures.items()
+    described = {
+        "signature": scores.signature,
+        "scores": {key: each.value for key, each in measures},
+        "intervals": {key: {"low": each.low, "high": each.high} for key, each in measures},
+        "system": system,
+    }
+    return described | ({"per_item": {key: each.per_item for key, each in measures}} if per_item else {})
+
+
+def _tests(metric: Metric[Any], results: dict[str, Scores], gold: Gold[Any]) -> list[Json]:
+    return [
+        {"measure": key, "system": first, "other": second, **asdict(test)}
+        for key in metric.measures
+        for (first, second), test in paired_tests(
+            {system: scores.measures[key] for system, scores in results.items() if key in scores.measures},
+            gold.clusters,
+        ).items()
+    ]
+
+
+def _metric_warnings(results: dict[str, Scores]) -> list[str]:
+    """One that holds for every system is given once."""
+    return list(
+        dict.fromkeys(
+            warning if all(warning in other.warnings for other in results.values()) else f"{system}: {warning}"
+            for system, scores in results.items()
+            for warning in scores.warnings
+        )
+    )
+
+
+def _item_table(results: dict[str, Scores], signed: bool) -> tuple[list[str], list[list[Any]]]:
+    keys = list(dict.fromkeys(key for each in results.values() for key in each.measures if each.measures[key].per_item))
+    rows = []
+    for system, scores in results.items():
+        values = [scores.measures[key].per_item if key in scores.measures else {} for key in keys]
+        for item in dict.fromkeys(item for each in values for item in each):
+            rows.append([system, item, *(each.get(item) for each in values), *[scores.signature] * signed])
+    return ["system", "item", *keys, *["signature"] * signed], rows
+
+
+def _summary(metric: Metric[Any], results: dict[str, Scores], tests: list[Json], per_item: bool) -> Iterator[str]:
+    labels = metric.measures | metric.details
+
+    def number(value: float | None, sign: str = "") -> str:
+        return "" if value is None else f"{value:{sign}z.{metric.decimals}f}"
+
+    def interval(low: float | None, high: float | None, sign: str = "") -> str:
+        return "none" if low is None else f"{number(low, sign)} to {number(high, sign)}"
+
+    if per_item:
+        header, values = _item_table(results, signed=False)
+        rows = [[*map(number, numbers), f"{system}: {item}"] for system, item, *numbers in values]
+        yield from (*columns([[*header[2:], "item"], *rows]), "")
+    for system, scores in results.items():
+        rows = [
+            [number(each.value), interval(each.low, each.high), labels.get(key, key)]
+            for key, each in scores.measures.items()
+        ]
+        yield from (system, *columns([["Score", "95% interval", "Measure"], *rows]), "")
+    if tests:
+        rows = [
+            [
+                number(test["difference"], "+"),
+                interval(test["low"], test["high"], "+"),
+                _p_value(test["p_holm"]),
+                f"{labels[test['measure']]}: {test['system']} minus {test['other']}",
+            ]
+            for test in tests
+        ]
+        yield from ("Paired tests", *columns([["Difference", "95% interval", "Holm's p", "Of"], *rows]), "")
+    yield from dict.fromkeys(scores.signature for scores in results.values())
+
+
+def _p_value(p: float | None) -> str:
+    return "none" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,0 +1,29 @@
+"""What the scoring commands share: a progress bar, aligned columns, and an early check of where files go."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from scoring.errors import InputError
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function that takes the share that is done."""
+    with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield lambda share: bar.update(round(100 * share) - bar.pos)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The last cell of a row is its name, and is not padded."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  ".join(["", *map(str.rjust, row[:-1], widths), row[-1]]) for row in rows)
+
+
+def check_folder(path: Path | None) -> None:
+    """Before slow work, so that its result isn't lost to a typing slip."""
+    if path and not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another.")

@@ -1,0 +1,114 @@
+"""Reads the list of runs that a generalisation table is made from: a row for each system, data set and seed."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scoring.errors import InputError
+from scoring.formats.corpus import system_name
+from scoring.formats.labels import key, listed, quoted, tidy
+from scoring.formats.question_rows import table_records
+from scoring.formats.records import Record, is_json, read_records
+from scoring.formats.source import open_source
+
+COLUMNS = ("system", "gold", "predictions", "spec", "options", "seed", "dataset", "metric", "written_against")
+
+
+@dataclass
+class ListedDataset:
+    name: str
+    gold: Path
+    metric: str = ""
+    written_against: str = ""
+
+
+@dataclass(frozen=True)
+class ListedRun:
+    system: str
+    dataset: str
+    seed: str
+    predictions: Path | None
+    spec: str
+    options: dict[str, Any]
+
+
+@dataclass
+class RunList:
+    datasets: dict[str, ListedDataset]
+    runs: list[ListedRun]
+    warnings: list[str]
+
+
+def read_run_list(path: Path) -> RunList:
+    """Paths are relative to the list. What describes a data set need stand in only one of its rows."""
+    source = open_source(path)
+    records = list(read_records(source) if is_json(source) else table_records(source, map(key, COLUMNS)))
+    if not records:
+        raise InputError(f"{source.name} lists no runs. Add a row with a system, a gold file and its predictions.")
+    found = RunList({}, [], [])
+    for record in records:
+        _add_run(found, record, _dataset(found, record, path.parent), path.parent)
+    known = set(map(key, COLUMNS))
+    if unknown := sorted({name for record in records for name in record.fields if key(name) not in known}):
+        found.warnings.append(f"{source.name}: these columns were ignored: {listed(unknown)}.")
+    systems = {run.system for run in found.runs}
+    found.warnings += [
+        f"{source.name}: {each.name} was written against {quoted(each.written_against)}, which has no run here."
+        for each in found.datasets.values()
+        if each.written_against and each.written_against not in systems
+    ]
+    return found
+
+
+def _optional(record: Record, field: str) -> str:
+    return tidy(record.text(field, required=False))
+
+
+def _file(record: Record, field: str, folder: Path) -> Path:
+    """Not tidied like a name, since a file system may tell two spellings of an accent apart."""
+    return (folder / record.text(field).strip()).resolve()
+
+
+def _dataset(found: RunList, record: Record, folder: Path) -> ListedDataset:
+    record.label("gold")
+    gold = _file(record, "gold", folder)
+    named_before = next((each.name for each in found.datasets.values() if each.gold == gold), None)
+    name = _optional(record, "dataset") or named_before or system_name(gold)
+    dataset = found.datasets.setdefault(name, ListedDataset(name, gold))
+    if dataset.gold != gold:
+        raise record.error(f'two gold files are called {quoted(name)}. Tell them apart in a "dataset" column.')
+    for field in ("metric", "written_against"):
+        value, earlier = _optional(record, field), getattr(dataset, field)
+        value = value.lower() if field == "metric" else value
+        if value and earlier not in ("", value):
+            raise record.error(f'an earlier row gives {name} the "{field}" {quoted(earlier)}. Keep one.')
+        setattr(dataset, field, value or earlier)
+    return dataset
+
+
+def _add_run(found: RunList, record: Record, dataset: ListedDataset, folder: Path) -> None:
+    predictions = _file(record, "predictions", folder) if _optional(record, "predictions") else None
+    system, seed, spec = record.label("system"), _optional(record, "seed"), _optional(record, "spec")
+    if not (predictions or spec):
+        raise record.error('give a file of "predictions", or the "spec" of a system to run.')
+    for other in found.runs:
+        if (other.system, other.dataset) != (system, dataset.name):
+            continue
+        if other.seed == seed:
+            raise record.error(f'{system} has this run on {dataset.name} already. Give each its own "seed".')
+        if predictions and other.predictions == predictions:
+            raise record.error(f"{predictions.name} stands for two seeds. Give each seed its own predictions.")
+    found.runs.append(ListedRun(system, dataset.name, seed, predictions, spec, _options(record)))
+
+
+def _options(record: Record) -> dict[str, Any]:
+    options = record.get("options")
+    if isinstance(options, str):
+        try:
+            options = json.loads(options) if options.strip() else None
+        except (ValueError, RecursionError):
+            options = False
+    if options is None or isinstance(options, dict):
+        return options or {}
+    raise record.error('"options" must be a JSON object, such as {"max_answer_tokens": 30}.')
