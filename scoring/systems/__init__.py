@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
@@ -72,3 +73,10 @@ def load_system(
     """A model's weights load once in a process, however often this is called. Raises SystemFailure."""
     check_system(spec, options, access)
     return resolve_name(adapter_of(spec).module).load(Setup(spec.partition(":")[2], options or {}, key, access))
+
+
+def describe(spec: str, options: Mapping[str, Any]) -> str:
+    """For signatures. A long value, such as a prompt, stands as its digest."""
+    values = {name: str(value) for name, value in sorted(options.items())}
+    short = {name: sha256(text.encode()).hexdigest()[:8] if len(text) > 24 else text for name, text in values.items()}
+    return ",".join([spec, *(f"{name}={text}" for name, text in short.items())])

@@ -43,6 +43,10 @@ class SystemFailure(Exception):
     """The system gave no answer, which is not a wrong answer. The message is for organizers, and holds no key."""
 
 
+class EmptyReply(SystemFailure):
+    """The model was reached, and wrote nothing."""
+
+
 class System(Protocol):
     """Several threads may call one system at once."""
 

@@ -2,19 +2,18 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from pydantic import ConfigDict
 
-from scoring.errors import InputError
+from scoring.access import EVERYTHING
 from scoring.qa import CANNOT_ANSWER
-from scoring.systems import Setup
+from scoring.systems import Setup, plugins
 from scoring.systems.base import Message, Query, Reply, System, SystemFailure
 from scoring.systems.options import AdapterOptions
-from scoring.systems.replies import free_text, storable, written_reply
+from scoring.systems.replies import free_text, written_reply
 
 GROUP = "juryroom.systems"
 _building = threading.Lock()
@@ -46,7 +45,7 @@ class Plugin:
 
     def _call(self, method: str, argument: object) -> Any:
         with self._turn:
-            return _guarded(self._name, self._key, lambda: getattr(self._instance, method)(argument))
+            return plugins.guarded(self._name, self._key, lambda: getattr(self._instance, method)(argument))
 
 
 class ChatPlugin(Plugin):
@@ -58,9 +57,7 @@ class ChatPlugin(Plugin):
 
 
 def check(setup: Setup) -> None:
-    if not setup.access.python_code:
-        raise InputError("To run a Python class on this server, ask its operator to add python-code to JURYROOM_ALLOW.")
-    _entry_point(setup.target)
+    plugins.find(GROUP, setup.target, setup.access)
     Options.read(setup.options)
 
 
@@ -73,27 +70,8 @@ def load(setup: Setup) -> System:
 def _built(name: str, options: str, key: str) -> Plugin:
     """Kept, as the class may load a model of its own."""
     arguments = json.loads(options) | ({"key": key} if key else {})
-    entry = _entry_point(name)
-    instance = _guarded(name, key, lambda: entry.load()(**arguments))
+    entry = plugins.find(GROUP, name, EVERYTHING)
+    instance = plugins.guarded(name, key, lambda: entry.load()(**arguments))
     if not callable(getattr(instance, "answer", None)):
         raise SystemFailure(f"The class {name} has no method answer.")
     return (ChatPlugin if hasattr(instance, "complete") else Plugin)(name, instance, key)
-
-
-def _entry_point(name: str) -> EntryPoint:
-    installed = {entry.name: entry for entry in entry_points(group=GROUP)}
-    if name not in installed:
-        raise InputError(
-            f"No installed package names {name[:80]!r} in the entry point group {GROUP}. "
-            f"Installed: {', '.join(sorted(installed)) or 'none'}."
-        )
-    return installed[name]
-
-
-def _guarded(name: str, key: str, work: Callable[[], Any]) -> Any:
-    try:
-        return work()
-    except (Exception, SystemExit) as error:
-        reason = str(error) if isinstance(error, SystemFailure) else f"{type(error).__name__}: {error}"
-    # Out here it has no cause attached, and the cause could quote the key.
-    raise SystemFailure(storable(f"The class {name} failed. {reason.replace(key, '[key]') if key else reason}")[:500])

@@ -4,7 +4,7 @@ import re
 import string
 
 from scoring.qa import CANNOT_ANSWER
-from scoring.systems.base import Reply, SystemFailure
+from scoring.systems.base import EmptyReply, Reply
 
 LONGEST_REPLY = 20_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -20,7 +20,7 @@ def storable(text: str) -> str:
 def free_text(text: str) -> str:
     text = storable(text).strip()[:LONGEST_REPLY]
     if not text:
-        raise SystemFailure("The model's reply was empty.")
+        raise EmptyReply("The model's reply was empty.")
     return text
 
 
