@@ -8,7 +8,8 @@ from itertools import combinations
 import pytest
 
 from scoring.errors import InputError
-from scoring.tables import TABLES, escape_tex, render_table
+from scoring.latex import escape_tex
+from scoring.tables import TABLES, render_table
 from tests.conftest import unavailable
 from tests.scoring.ranking.helpers import analysed, record
 
