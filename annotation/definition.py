@@ -133,11 +133,11 @@ class SystemChoice(Settings):
             value = {"name": spec.partition(":")[2][:200] or spec} | value
         if isinstance(value, dict) and isinstance(options := value.get("options"), dict):
             # As in a study file, every value is text, so that the same options compare equal from anywhere.
-            value = value | {"options": {key: _as_text(option) for key, option in options.items()}}
+            value = value | {"options": {key: as_text(option) for key, option in options.items()}}
         return value
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 

@@ -7,7 +7,7 @@ from annotation import follow_ups, jobs, slots
 from annotation.assignment import lock
 from annotation.enrolment import has_worked, leave, reopen
 from annotation.kinds import kind_of
-from annotation.models import Assignment, Comparison, Enrolment, Event, Participant, Report, Study, User
+from annotation.models import Assignment, Bundle, Comparison, Enrolment, Event, Participant, Report, Study, User
 
 State = Assignment.State
 
@@ -59,6 +59,7 @@ def erase(participant: Participant, actor: User | None) -> None:
         enrolment.delete()
         study.events.filter(rater=participant.pseudonym).update(rater="", detail="")
         Report.objects.filter(study=study).delete()
+        Bundle.objects.filter(study=study).delete()
         Event.objects.create(study=study, actor=actor, action="erased", detail="A participant's data was erased.")
         _refit(study)
     participant.delete()

@@ -23,7 +23,7 @@ HANDLERS = {
     "reply": ("annotation.turns.reply_in_background", "chat"),
     "load_system": ("annotation.systems.load_in_background", "chat"),
     "prolific_sync": ("annotation.prolific.sync.sync_in_background", "chat"),
-    "report": ("annotation.reports.make_report", "fits"),
+    "report": ("annotation.fitting.make_report", "fits"),
     "bundle": ("annotation.bundle.jobs.make_bundle", "fits"),
     "rehearse": ("annotation.rehearsal.rehearse_in_background", "fits"),
     "steer": ("annotation.adaptive.jobs.steer", "fits"),

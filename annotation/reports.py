@@ -6,8 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation import jobs
-from annotation.kinds import definition_of, kind_of
-from annotation.models import Assignment, Job, Report, ReportFile, Study, Task
+from annotation.models import Assignment, Job, Report, Study, Task
 
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
 CONTENT_TYPES = {
@@ -58,22 +57,3 @@ def refresh(study: Study, pause: timedelta = timedelta(0)) -> Job | None:
 
 def download_name(study: Study, name: str) -> str:
     return f"{study.slug}{'-simulated' if study.simulated else ''}-{name}"
-
-
-def make_report(running: jobs.Running) -> None:
-    study = running.study
-    # Counted before the fit, so that an answer which arrives meanwhile makes the report look outdated.
-    judgments = counted_answers(study).count()
-    results = kind_of(study).results(definition_of(study), study, running.progress) if judgments else None
-    with running.finishing():
-        # An exclusion or erasure during the fit has queued another; what was withdrawn must not come back.
-        if not Study.objects.select_for_update().filter(pk=study.pk, revision=study.revision).exists():
-            return
-        Report.objects.filter(study=study).delete()
-        if results:
-            report = Report.objects.create(
-                study=study, revision=study.revision, judgments=judgments, document=results.document
-            )
-            ReportFile.objects.bulk_create(
-                ReportFile(report=report, name=name, content=content) for name, content in results.files.items()
-            )

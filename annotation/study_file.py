@@ -20,10 +20,15 @@ MAX_VALUES = 100_000
 @contextmanager
 def open_study_file(path: Path) -> Iterator[tuple[StudyDefinition, dict[str, bytes]]]:
     """The definition and the files that it names. A DefinitionError in the block is given its line."""
+    with open_definition(path) as definition:
+        yield definition, _files_beside(path, definition.file_names())
+
+
+@contextmanager
+def open_definition(path: Path) -> Iterator[StudyDefinition]:
     reader = _Reader(path.name)
     try:
-        definition = parse_definition(reader.settings(read_text(path)))
-        yield definition, _files_beside(path, definition.file_names())
+        yield parse_definition(reader.settings(read_text(path)))
     except DefinitionError as error:
         lines = [f"{reader.place(where)}: {describe(where, message)}" for where, message in error.problems]
         raise InputError("\n".join(lines)) from error
@@ -42,8 +47,8 @@ def _files_beside(study_file: Path, names: list[str]) -> dict[str, bytes]:
     return files
 
 
-def study_file_text(definition: StudyDefinition) -> str:
-    document = definition.model_dump(mode="json", exclude_defaults=True)
+def study_file_text(definition: StudyDefinition, without: set[str] | None = None) -> str:
+    document = definition.model_dump(mode="json", exclude_defaults=True, exclude=without)
     return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=110)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -10,13 +11,15 @@ from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError, QuerySet
 from django.utils import timezone
 from django.views.decorators.debug import sensitive_variables
+from pydantic.fields import FieldInfo
 
 from annotation import jobs
-from annotation.definition import SystemChoice
+from annotation.definition import SystemChoice, as_text
 from annotation.errors import DefinitionError
 from annotation.models import Project, Study, System
 from annotation.sealing import seal, unseal
 from scoring import systems as adapters
+from scoring.access import HUB_NAME
 from scoring.errors import InputError
 from scoring.systems import base
 
@@ -41,7 +44,7 @@ def check(choices: Sequence[SystemChoice], skill: adapters.Skill) -> None:
         try:
             if choice.spec:
                 adapters.check_system(choice.spec, choice.options, settings.MODEL_ACCESS)
-                _require(choice.name, choice.spec, skill)
+                require(choice.name, choice.spec, skill)
         except InputError as error:
             raise DefinitionError([(("systems", index), str(error))]) from error
 
@@ -52,7 +55,7 @@ def resolve(project: Project, choices: Sequence[SystemChoice], skill: adapters.S
     for index, choice in enumerate(choices):
         try:
             system = _named(project, choice)
-            _require(system.name, system.spec, skill)
+            require(system.name, system.spec, skill)
         except InputError as error:
             raise DefinitionError([(("systems", index), str(error))]) from error
         found.append(system)
@@ -70,17 +73,20 @@ def _named(project: Project, choice: SystemChoice) -> System:
     return system
 
 
-def _require(name: str, spec: str, skill: adapters.Skill) -> None:
+def require(name: str, spec: str, skill: adapters.Skill) -> None:
     if skill not in adapters.adapter_of(spec).skills:
         raise InputError(f"{name} can't {SKILLS[skill]}. Choose another system.")
 
 
 @sensitive_variables()
 def add(project: Project, name: str, spec: str, options: Mapping[str, Any], key: str = "") -> System:
+    if not 0 < len(name := name.strip()) <= 200 or not name.isprintable():
+        raise InputError("Give the system a name of 1 to 200 characters, on one line.")
+    options = {option: as_text(value) for option, value in options.items()}
     adapters.check_system(spec, options, settings.MODEL_ACCESS)
     try:
         with transaction.atomic():
-            return project.systems.create(name=name, spec=spec, options=dict(options), sealed_key=_sealed(key))
+            return project.systems.create(name=name, spec=spec, options=options, sealed_key=_sealed(key))
     except IntegrityError as error:
         raise InputError(f"This project already has a system called {name}. Choose another name.") from error
 
@@ -139,3 +145,17 @@ def load_in_background(running: jobs.Running) -> None:
 
 def rest(system: System, period: timedelta | None) -> None:
     System.objects.filter(pk=system.pk).update(resting_until=timezone.now() + period if period else None)
+
+
+def options_of(adapter: str) -> dict[str, FieldInfo]:
+    """The options that an adapter declares, each with its default and description."""
+    declared = getattr(import_module(adapters.ADAPTERS[adapter].module), "Options", None)
+    return dict(declared.model_fields) if declared else {}
+
+
+def public_description(system: System) -> str:
+    """What kind of model it is, without the address of any server or folder."""
+    target = system.spec.partition(":")[2]
+    model = re.split(r"@?https?://", target, flags=re.IGNORECASE)[0].rstrip(":")
+    label = adapters.adapter_of(system.spec).label
+    return f"{label}: {model}" if model and HUB_NAME.fullmatch(model.rpartition(":")[2]) else label

@@ -149,7 +149,12 @@ def test_a_viewer_changes_nothing_and_learns_no_identity_or_link(world):
     client = signed_in(make_member(world.project, "viewer"))
     seen = walk(world, client, lambda route: belongs_to_project(route) and not route.endswith("/leave/"))
     allowed = {route for route, method, status, _ in seen if method != "GET" and status not in (403, 405)}
-    assert {route.partition("study_id>/")[2] for route in allowed} == {"preview/", "results/", "results/refit/"}
+    assert {route.partition("study_id>/")[2] for route in allowed} == {
+        "preview/",
+        "results/",
+        "results/refit/",
+        "report/",
+    }
     secrets = (PROLIFIC_ID, SUBMISSION_ID, world.study.link_token, world.rater.token, "@example.org")
     assert [(route, secret) for route, *_, text in seen for secret in secrets if secret in text] == []
     assert client.get(f"/studies/{world.study.pk}/votes.csv?identified=on").status_code == 403

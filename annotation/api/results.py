@@ -24,6 +24,7 @@ class ReportInfo(Reply):
     created_at: datetime
     judgments: int
     document: Findings
+    methods: str = Field(description="Paragraphs for a paper, filled in from what happened.")
     files: list[str] = Field(description="Names of plots and tables, such as `boxplot.svg`.")
 
 
@@ -47,7 +48,13 @@ def keep_fresh(study: Study) -> Job | None:
 
 def report_info(report: Report) -> ReportInfo:
     files = list(report.files.order_by("name").values_list("name", flat=True))
-    return ReportInfo(created_at=report.created_at, judgments=report.judgments, document=report.document, files=files)
+    return ReportInfo(
+        created_at=report.created_at,
+        judgments=report.judgments,
+        document=report.document,
+        methods=report.methods,
+        files=files,
+    )
 
 
 class Results(StudyView):

@@ -14,6 +14,7 @@ from annotation.models.conversations import Conversation, Turn
 from annotation.models.data import Dataset, Item, Output, Passage, Reference, Run, Score, System
 from annotation.models.people import Enrolment, Participant
 from annotation.models.prolific import Bonus, BonusPayment, ProlificAccount, ProlificStudy, ProlificSubmission
+from annotation.models.responses import WrittenResponse
 from annotation.models.studies import Entrant, Event, SourceFile, Study
 from annotation.models.work import Assignment, Comparison, Task
 
@@ -52,4 +53,5 @@ __all__ = [
     "Task",
     "Turn",
     "User",
+    "WrittenResponse",
 ]

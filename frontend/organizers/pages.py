@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from annotation.kinds import definition_of, kind_of, summary_of
-from annotation.models import Study
-from annotation.reports import CONTENT_TYPES
+from annotation.models import ReportFile, Study
+from annotation.reports import CONTENT_TYPES, download_name
 
 PAGE_SIZE = 50
 
@@ -45,3 +46,10 @@ def download(
     if isinstance(content, bytes):
         return HttpResponse(content, headers=headers)
     return StreamingHttpResponse(content, headers=headers)
+
+
+def result_download(
+    request: HttpRequest, study: Study, files: QuerySet[ReportFile], name: str
+) -> HttpResponse | StreamingHttpResponse:
+    file = get_object_or_404(files, report__study=study, name=name.replace("\0", ""))
+    return download(download_name(study, file.name), bytes(file.content), attachment="inline" not in request.GET)

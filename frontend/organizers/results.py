@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django_htmx.http import retarget
 
 from annotation import follow_ups, jobs, reports
@@ -10,7 +10,7 @@ from annotation.exports import WRITERS, export_lines, export_name, own_format
 from annotation.kinds import kind_of
 from annotation.models import ReportFile, Role, Study
 from frontend.organizers.access import OrganizerRequest, study_page
-from frontend.organizers.pages import download, study_template
+from frontend.organizers.pages import download, result_download, study_template
 from scoring.errors import InputError
 
 
@@ -40,8 +40,7 @@ def results(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 @study_page(get=Role.VIEWER)
 def report_file(request: OrganizerRequest, study: Study, name: str) -> HttpResponseBase:
-    file = get_object_or_404(ReportFile, report__study=study, name=name.replace("\0", ""))
-    return download(reports.download_name(study, name), bytes(file.content), attachment="inline" not in request.GET)
+    return result_download(request, study, ReportFile.objects.all(), name)
 
 
 @study_page(get=Role.VIEWER)

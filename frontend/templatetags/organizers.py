@@ -31,7 +31,7 @@ PROJECT_TABS = {
 @register.simple_tag(takes_context=True)
 def study_tabs(context: template.Context) -> list[dict[str, Any]]:
     request, study = context["request"], context["study"]
-    labels = STUDY_TABS | KIND_PAGES[study.kind].tabs | {"study-log": "Log"}
+    labels = STUDY_TABS | KIND_PAGES[study.kind].tabs | {"study-report": "Report", "study-log": "Log"}
     if not request.may_edit or study.simulated:
         del labels["study-recruit"]
     if not kind_of(study).has_checks:
@@ -66,3 +66,19 @@ def win_rows(criterion: dict[str, Any]) -> list[tuple[str, list[dict[str, Any] |
 @register.filter
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3f}"
+
+
+@register.simple_tag(takes_context=True)
+def result_link(context: template.Context, name: str) -> str:
+    """Where one of the results' files is. The public page and the report say so themselves, in `result_files`."""
+    if files := context.get("result_files"):
+        return files.link(name)
+    return reverse("study-report-file", args=[context["study"].pk, name])
+
+
+@register.simple_tag(takes_context=True)
+def result_image(context: template.Context, name: str) -> str:
+    if files := context.get("result_files"):
+        return files.image(name)
+    # A new address for each fit, since a page that polls keeps the images that it has.
+    return f"{result_link(context, name)}?inline={getattr(context.get('report'), 'pk', '')}"

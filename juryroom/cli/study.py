@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -25,7 +26,7 @@ in_project = click.option("--project", help="The project's name or number, if se
 
 @click.group()
 def study() -> None:
-    """Check, create, run, rehearse and export studies."""
+    """Check, create, run, rehearse, export and report on studies."""
 
 
 @study.command()
@@ -33,9 +34,7 @@ def study() -> None:
 @as_json
 def check(path: Path, as_json: bool) -> None:
     """Report problems, and the judgments needed, without creating anything."""
-    with TemporaryDirectory() as scratch:
-        os.environ["JURYROOM_HOME"] = scratch  # loading the settings would otherwise make the data folder
-        load_django()
+    with _without_database():
         from annotation import studies
         from annotation.study_file import open_study_file
 
@@ -160,6 +159,59 @@ def export(
     else:
         write_whole(output, chunks)
         click.echo(f"Wrote {'SIMULATED' if found.simulated else 'the'} {kind.export_name} to {output}.", err=True)
+
+
+@study.command()
+@click.argument("slug")
+@click.option(
+    "--output", type=click.Path(dir_okay=False, path_type=Path), help="A zip file.  [default: SLUG-report.zip]"
+)
+@in_project
+def report(slug: str, output: Path | None, project: str | None) -> None:
+    """Write the report: a web page, figures, tables, methods and raw data, in one zip."""
+    found = _find(slug, project)
+    from annotation.bundle.packing import pack
+    from annotation.reports import download_name
+
+    output = output or Path(download_name(found, "report.zip"))
+    if output.suffix.lower() != ".zip":
+        raise InputError(f"{output.name}: the report is a zip of several files, so end its name in .zip.")
+    content, judgments = pack(found, lambda share: None)
+    write_whole(output, [content])
+    say(f"Wrote the report on {judgments:,} {'SIMULATED ' if found.simulated else ''}judgments to {output}.")
+
+
+@study.command()
+@study_file
+@click.argument("export_path", metavar="EXPORT.jsonl", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--check", "reported", type=click.Path(dir_okay=False, path_type=Path), help="A report's results.json.")
+@as_json
+def analyse(path: Path, export_path: Path, reported: Path | None, as_json: bool) -> None:
+    """Compute a study's results from its export, without a database.
+
+    It prints them as JSON. With --check, it instead says whether they are those in a report, and fails if not.
+    """
+    with _without_database():
+        from annotation.bundle.checking import check_against
+        from annotation.kinds import KINDS
+        from annotation.study_file import open_definition
+
+        with open_definition(path) as definition:
+            analysis = KINDS[definition.kind].reanalyse(definition, export_path)
+    if reported:
+        check_against(reported, analysis)
+        simulated = " They are SIMULATED." if analysis.get("simulated") else ""
+        say(f"The numbers are the same as in {reported.name}.{simulated}", err=as_json)
+    if as_json or not reported:
+        click.echo(json.dumps(analysis, indent=None if as_json else 1))
+
+
+@contextmanager
+def _without_database() -> Iterator[None]:
+    with TemporaryDirectory() as scratch:
+        os.environ["JURYROOM_HOME"] = scratch  # loading the settings would otherwise make the data folder
+        load_django()
+        yield
 
 
 def _find(slug: str, project: str | None) -> "Study":

@@ -16,8 +16,8 @@ FOR_OWNERS = {
     "revoke_invitation",
     "erase_rater",
 }
-READS_FOR_EDITORS = {"draft_checks", "list_personal_links"}
-WRITES_FOR_VIEWERS = {"leave_project", "refit_results"}
+READS_FOR_EDITORS = {"draft_checks", "list_personal_links", "get_results_link"}
+WRITES_FOR_VIEWERS = {"leave_project", "refit_results", "make_report"}
 
 
 @pytest.fixture

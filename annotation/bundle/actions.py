@@ -1,0 +1,39 @@
+from django.db import transaction
+
+from annotation import jobs, reports
+from annotation.models import Bundle, Event, Job, Publication, Study, User
+from scoring.errors import InputError
+
+
+def require_judgments(study: Study) -> None:
+    if not reports.counted_answers(study).exists():
+        raise InputError(f"{study.slug} has no judgments to report yet. To see a report, rehearse the study.")
+
+
+def request_bundle(study: Study) -> Job:
+    require_judgments(study)
+    return jobs.enqueue(study, "bundle")
+
+
+def stored_bundle(study: Study) -> Bundle | None:
+    """None once a rater has been excluded or reinstated since, as its numbers no longer hold."""
+    return Bundle.objects.filter(study=study, revision=study.revision).defer("content").first()
+
+
+def publication_of(study: Study) -> Publication | None:
+    return Publication.objects.filter(study=study).first()
+
+
+@transaction.atomic
+def publish(study: Study, actor: User | None) -> Publication:
+    publication, new = Publication.objects.get_or_create(study=study)
+    if new:
+        Event.objects.create(study=study, actor=actor, action="published", detail="A link to the results was made.")
+    return publication
+
+
+@transaction.atomic
+def revoke(study: Study, actor: User | None) -> None:
+    """The link never works again: publishing anew gives another."""
+    if Publication.objects.filter(study=study).delete()[0]:
+        Event.objects.create(study=study, actor=actor, action="unpublished", detail="The results link was revoked.")

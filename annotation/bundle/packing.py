@@ -1,0 +1,66 @@
+"""Gathers everything in a report from one moment of the study, and zips it."""
+
+import io
+import json
+from contextlib import suppress
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from annotation.bundle.actions import require_judgments
+from annotation.bundle.page import place_of, report_page
+from annotation.definition import StudyDefinition
+from annotation.exports import export_lines, own_format
+from annotation.kinds import definition_of, kind_of
+from annotation.kinds.base import Progress
+from annotation.methods import methods_text
+from annotation.models import Study
+from annotation.reports import counted_answers, download_name
+from annotation.snapshots import snapshot
+from annotation.study_file import study_file_text
+from scoring.errors import InputError
+from scoring.latex import tex_paragraphs
+
+
+def pack(study: Study, progress: Progress) -> tuple[bytes, int]:
+    """The zip, and the number of judgments in it. This is slow, so only a job or a command calls it."""
+    with snapshot():
+        require_judgments(study)
+        judgments = counted_answers(study).count()
+        files = _contents(study, progress)
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(f"{download_name(study, 'report')}/{name}", content)
+    return buffer.getvalue(), judgments
+
+
+def _contents(study: Study, progress: Progress) -> dict[str, bytes]:
+    kind, definition = kind_of(study), definition_of(study)
+    results = kind.results(definition, study, lambda share: progress(0.9 * share))
+    methods = methods_text(study, results.document)
+    files = {
+        "methods.txt": f"{methods}\n".encode(),
+        "methods.tex": tex_paragraphs(methods).encode(),
+        "results.json": json.dumps(results.document["analysis"], ensure_ascii=False, indent=1).encode(),
+        "study.yaml": _study_file(definition),
+        **_data(study),
+        **{place_of(name): content for name, content in results.files.items()},
+    }
+    command = f"juryroom study analyse study.yaml data/{kind.export_name}.jsonl --check results.json"
+    return {"report.html": report_page(study, results, methods, command, files).encode(), **files}
+
+
+def _study_file(definition: StudyDefinition) -> bytes:
+    # Anyone with a completion code could claim the reward.
+    return study_file_text(definition, without={"codes"}).encode()
+
+
+def _data(study: Study) -> dict[str, bytes]:
+    kind = kind_of(study)
+    files = {
+        f"data/{kind.export_name}.{form}": "".join(export_lines(study, form)).encode() for form in ("jsonl", "csv")
+    }
+    files[f"data/all-{kind.export_name}.csv"] = "".join(export_lines(study, "csv", everything=True)).encode()
+    for name in kind.downloads:
+        with suppress(InputError):  # such as a set of validated questions, before any is validated
+            files[f"data/{name}"] = own_format(study, name)
+    return files

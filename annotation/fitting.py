@@ -1,0 +1,33 @@
+"""The job that fits a study's results."""
+
+from annotation import jobs
+from annotation.kinds import definition_of, kind_of
+from annotation.methods import methods_text
+from annotation.models import Report, ReportFile, Study
+from annotation.reports import counted_answers
+from annotation.snapshots import snapshot
+
+
+def make_report(running: jobs.Running) -> None:
+    study = running.study
+    with snapshot():
+        judgments = counted_answers(study).count()
+        results = kind_of(study).results(definition_of(study), study, running.progress) if judgments else None
+        methods = methods_text(study, results.document) if results else ""
+    with running.finishing():
+        # An exclusion or erasure during the fit has queued another; what was withdrawn must not come back.
+        if not is_unchanged(study):
+            return
+        Report.objects.filter(study=study).delete()
+        if results:
+            report = Report.objects.create(
+                study=study, revision=study.revision, judgments=judgments, document=results.document, methods=methods
+            )
+            ReportFile.objects.bulk_create(
+                ReportFile(report=report, name=name, content=content) for name, content in results.files.items()
+            )
+
+
+def is_unchanged(study: Study) -> bool:
+    """Whether the same past answers count as when the study was loaded. It stays so until the transaction ends."""
+    return Study.objects.select_for_update().filter(pk=study.pk, revision=study.revision).exists()

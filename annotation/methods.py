@@ -1,0 +1,133 @@
+"""A study's methods for a paper, filled in from what happened and not from what was planned."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.db.models import Count, Max, Min, QuerySet, Sum
+
+from annotation import monitoring, reports, systems
+from annotation.definition import StudyDefinition
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Assignment, Bonus, BonusPayment, Enrolment, Participant, ProlificStudy, Study, Task
+from annotation.prolific.money import from_cents
+from annotation.wording import counted, joined
+
+Source, Stage, Role = Participant.Source, Enrolment.Stage, Task.Role
+WAYS_IN = {
+    Source.PROLIFIC: "through Prolific",
+    Source.INVITATION: "by invitation",
+    Source.OPEN: "by an open link",
+    Source.SIMULATED: "from the simulation",
+}
+SIMULATED = "SIMULATED: no person gave these judgments. They come from a rehearsal, and say nothing about the systems."
+
+
+def methods_text(study: Study, results: dict[str, Any]) -> str:
+    """Plain text, with a blank line between paragraphs."""
+    definition, progress = definition_of(study), monitoring.progress(study)
+    conduct = [
+        _collection(study, progress),
+        _checks(study, definition),
+        _exclusions(study, progress),
+        _uncounted(progress),
+        _time_and_pay(study, definition, progress),
+        _live_systems(study),
+        f"The seed for the order of tasks and for all resampling was {definition.seed}.",
+    ]
+    paragraphs = [
+        SIMULATED if study.simulated else "",
+        " ".join(filter(None, conduct)),
+        kind_of(study).methods(definition, study, results),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _collection(study: Study, progress: monitoring.Progress) -> str:
+    answers = reports.counted_answers(study)
+    times = answers.aggregate(first=Min("answered_at"), last=Max("answered_at"))
+    first, last = (f"{times[end].day} {times[end]:%B %Y}" for end in ("first", "last"))
+    when = f"on {first}" if first == last else f"between {first} and {last}"
+    people = dict(answers.values_list("enrolment__participant__source").annotate(Count("enrolment", distinct=True)))
+    ways = [
+        f"{people[source]:,} {way}" if len(people) > 1 else way for source, way in WAYS_IN.items() if source in people
+    ]
+    short = f", of {progress.needed:,} planned" if progress.done < progress.needed else ""
+    return (
+        f"The results rest on {counted(progress.done, 'completed task')}{short}, collected {when} with Juryroom "
+        f"{version('juryroom')}. They were done by {counted(sum(people.values()), 'rater')}, who came {joined(ways)}."
+    )
+
+
+def _checks(study: Study, definition: StudyDefinition) -> str:
+    tasks = dict(study.tasks.values_list("role").annotate(Count("pk")))
+    numbers = {
+        "practice task": tasks.get(Role.PRACTICE, 0),
+        "attention check": tasks.get(Role.ATTENTION, 0),
+        "gold task": tasks.get(Role.GOLD, 0) + tasks.get(Role.ONBOARDING, 0),
+    }
+    used = [counted(number, name) for name, number in numbers.items() if number]
+    if not used:
+        return ""
+    failed = study.enrolments.filter(stage=Stage.FAILED_PRACTICE).count()
+    return " ".join(
+        [
+            f"The study also had {joined(used)}, which are not in the results.",
+            *[f"{counted(failed, 'person', 'people')} failed the practice and did no tasks."] * bool(failed),
+            *[f"Missing {counted(definition.attention_failures, 'attention check')} excluded a rater."]
+            * bool(numbers["attention check"]),
+        ]
+    )
+
+
+def _exclusions(study: Study, progress: monitoring.Progress) -> str:
+    excluded: QuerySet[Enrolment] = study.enrolments.filter(excluded=True)
+    everyone, by_checks = excluded.count(), excluded.filter(stage=Stage.FAILED_CHECKS).count()
+    causes = {"for missing attention checks": by_checks, "by the organizers": everyone - by_checks}
+    sentence = "No rater was excluded."
+    if everyone:
+        why = joined(f"{number:,} {cause}" for cause, number in causes.items() if number)
+        sentence = (
+            f"We excluded {counted(everyone, 'rater')} ({why}), and with them "
+            f"{counted(progress.excluded, 'completed task')}."
+        )
+    if erased := study.events.filter(action="erased").count():
+        sentence += f" The data of {counted(erased, 'person', 'people')} was erased."
+    return sentence
+
+
+def _uncounted(progress: monitoring.Progress) -> str:
+    causes = {
+        "finished after going to someone else": progress.late,
+        "left because a model failed": progress.interrupted,
+    }
+    parts = [f"{counted(number, 'task')} {cause}" for cause, number in causes.items() if number]
+    return f"We also left out {joined(parts)}." if parts else ""
+
+
+def _time_and_pay(study: Study, definition: StudyDefinition, progress: monitoring.Progress) -> str:
+    if study.simulated:
+        return ""
+    sentences = []
+    if progress.median_task_seconds is not None:
+        sentences.append(f"The median time for a task was {progress.median_task_seconds:.0f} seconds.")
+    # Prolific pays what was published there, whatever the settings have said since.
+    published = ProlificStudy.objects.filter(study=study).exclude(status__in=["", ProlificStudy.UNPUBLISHED]).first()
+    reward = from_cents(published.reward_cents) if published else definition.pay.reward
+    currency, seconds = definition.pay.currency, progress.median_session_seconds
+    if reward:
+        hourly = f", or {float(reward) * 3600 / seconds:.2f} {currency} an hour at the median time" if seconds else ""
+        sentences.append(f"The reward was {reward:.2f} {currency} for each rater{hourly}.")
+    else:
+        sentences.append("No reward was recorded.")
+    paid = Bonus.objects.filter(payment__study=study, payment__state=BonusPayment.State.PAID)
+    for currency_paid, cents in paid.values_list("payment__currency").annotate(Sum("cents")).order_by():
+        sentences.append(f"Bonuses came to {from_cents(cents):.2f} {currency_paid} in all.")
+    return " ".join(sentences)
+
+
+def _live_systems(study: Study) -> str:
+    asked = Assignment.objects.filter(task__study=study).values("task__system")
+    described = [
+        f"{each.name} ({systems.public_description(each)})" for each in systems.of_study(study).filter(pk__in=asked)
+    ]
+    return f"The live {'model was' if len(described) == 1 else 'models were'} {joined(described)}." if described else ""

@@ -1,0 +1,46 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+
+from annotation import jobs, reports
+from annotation.bundle import actions
+from annotation.models import Role, Study
+from frontend.organizers.access import OrganizerRequest, study_page
+from frontend.organizers.pages import download, study_template
+
+
+@study_page(get=Role.VIEWER, post=Role.VIEWER)
+def report(request: OrganizerRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        actions.request_bundle(study)
+        return redirect("study-report", study.pk)
+    state = {
+        "job": jobs.latest(study, "bundle"),
+        "bundle": actions.stored_bundle(study),
+        "judgments": reports.counted_answers(study).count(),
+    }
+    if request.headers.get("HX-Request"):
+        return study_template(request, study, "sharing/download", **state)
+    reports.refresh(study)
+    publication = actions.publication_of(study) if request.may_edit else None
+    return study_template(
+        request, study, "sharing/tab", report=reports.stored_report(study), publication=publication, **state
+    )
+
+
+@study_page(get=Role.VIEWER)
+def report_zip(request: OrganizerRequest, study: Study) -> HttpResponseBase:
+    if (bundle := actions.stored_bundle(study)) is None:
+        return redirect("study-report", study.pk)
+    return download(reports.download_name(study, "report.zip"), bytes(bundle.content))
+
+
+@study_page(post=Role.EDITOR)
+def link(request: OrganizerRequest, study: Study) -> HttpResponse:
+    if request.POST.get("action") == "publish":
+        actions.publish(study, request.user)
+    elif request.POST.get("action") == "revoke":
+        actions.revoke(study, request.user)
+        messages.success(request, "The link is revoked, and will never work again.")
+    return redirect("study-report", study.pk)

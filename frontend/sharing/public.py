@@ -1,0 +1,50 @@
+"""The read-only results, for whoever has the link."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotation import reports
+from annotation.models import ReportFile, Study
+from frontend.organizers.pages import result_download, study_template
+
+# Strangers must not be able to keep the worker busy.
+REFIT_AT_MOST_EVERY = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class PublishedFiles:
+    token: str
+
+    def link(self, name: str) -> str:
+        return reverse("public-result-file", args=[self.token, name])
+
+    def image(self, name: str) -> str:
+        return f"{self.link(name)}?inline"
+
+
+@never_cache
+@require_safe
+def results(request: HttpRequest, token: str) -> HttpResponse:
+    study = get_object_or_404(Study, publication__token=token)
+    reports.refresh(study, REFIT_AT_MOST_EVERY)
+    report = reports.stored_report(study)
+    if report and report.revision != study.revision:  # it still counts someone who has been excluded
+        report = None
+    return study_template(
+        request, study, "sharing/public", report=report, standalone=True, result_files=PublishedFiles(token)
+    )
+
+
+@never_cache
+@require_safe
+def result_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
+    study = get_object_or_404(Study, publication__token=token)
+    current = ReportFile.objects.filter(report__revision=study.revision)
+    return result_download(request, study, current, name)

@@ -1,0 +1,95 @@
+"""A project's live systems, and the playground for trying one."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from annotation import playground, turns
+from annotation import systems as actions
+from annotation.models import Project, Role, System
+from frontend.organizers.access import OrganizerRequest, project_page
+from frontend.systems.forms import WITH_KEY, KeyForm, SystemForm
+from scoring.errors import InputError
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems import ADAPTERS, adapter_of
+
+
+@project_page(get=Role.VIEWER)
+def systems(request: OrganizerRequest, project: Project) -> HttpResponse:
+    rows = [(system, adapter_of(system.spec)) for system in actions.live(project)]
+    adapters = [
+        (name, adapter, [actions.SKILLS[skill] for skill in adapter.skills]) for name, adapter in ADAPTERS.items()
+    ]
+    return render(request, "systems/list.html", {"project": project, "rows": rows, "adapters": adapters})
+
+
+@sensitive_post_parameters()
+@project_page(get=Role.EDITOR, post=Role.EDITOR)
+def new_system(request: OrganizerRequest, project: Project) -> HttpResponse:
+    adapter = request.GET.get("adapter", "extractive")
+    if adapter not in ADAPTERS:
+        raise Http404
+    form = SystemForm(adapter, request.POST or None)
+    if form.is_valid():
+        try:
+            name, key = form.cleaned_data["name"], form.cleaned_data.get("key", "")
+            return redirect(
+                "project-system", project.pk, actions.add(project, name, form.spec(), form.options(), key).pk
+            )
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "systems/new.html", {"project": project, "form": form, "adapter": ADAPTERS[adapter]})
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def system(request: OrganizerRequest, project: Project, system_id: int) -> HttpResponse:
+    found = get_object_or_404(actions.live(project), pk=system_id)
+    if request.method == "POST":
+        _play(request, found)
+        return redirect(f"{request.path}#playground")
+    conversation = playground.conversation_with(found, request.user)
+    said = list(conversation.turns.defer("query")) if conversation else []
+    wait = turns.wait_for(said[-1] if said else None)
+    polling = bool(request.headers.get("HX-Request"))
+    if polling and wait == request.GET.get("wait"):
+        return HttpResponse(status=204)
+    context = {
+        "project": project,
+        "system": found,
+        "adapter": adapter_of(found.spec),
+        "key_form": KeyForm() if found.spec.partition(":")[0] in WITH_KEY else None,
+        "conversation": conversation,
+        "turns": said,
+        "latest": {"text": said[-1].reply, "start": said[-1].start} if said else None,
+        "wait": wait,
+        "declined": CANNOT_ANSWER,
+    }
+    return render(request, "systems/playground.html" if polling else "systems/system.html", context)
+
+
+def _play(request: OrganizerRequest, system: System) -> None:
+    action, number = request.POST.get("action"), request.POST.get("number", "")
+    if action == "retry":
+        playground.retry(system, request.user)
+        return
+    if action == "start":
+        playground.start(system, request.user, request.POST.get("passage", ""))
+    known = number.isascii() and number.isdecimal() and len(number) < 6
+    playground.ask(system, request.user, request.POST.get("question", ""), int(number) if known else None)
+
+
+@sensitive_post_parameters()
+@project_page(post=Role.EDITOR)
+def change(request: OrganizerRequest, project: Project, system_id: int) -> HttpResponse:
+    found = get_object_or_404(actions.live(project), pk=system_id)
+    action, key = request.POST.get("action"), request.POST.get("key", "")
+    if action == "remove":
+        actions.remove(found)
+        messages.success(request, f"{found.name} is removed.")
+        return redirect("project-systems", project.pk)
+    if action != "remove-key" and not key.strip():
+        raise InputError("Paste the new key first.")
+    actions.set_key(found, "" if action == "remove-key" else key)
+    messages.success(request, "The key is saved." if found.sealed_key else "The key is removed.")
+    return redirect("project-system", project.pk, found.pk)
