@@ -73,6 +73,9 @@ def content_words(text: str) -> set[str]:
 def rewritten(question: str, found: Sequence[Referent]) -> str:
     text = question
     for each in reversed(found):
-        ending = "'s" if is_possessive(question, each.start, each.end) else ""
+        if content_words(each.antecedent) <= content_words(question[each.start : each.end]):
+            continue  # "the tour" for "that tour" would tell nothing new
+        mark = "'" if each.antecedent.endswith("s") else "'s"
+        ending = mark if is_possessive(question, each.start, each.end) else ""
         text = f"{text[: each.start]}{each.antecedent}{ending}{text[each.end :]}"
     return text

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from scoring.convqa.phrases import BE, PRONOUNS, Phrase, Word, is_ordinary, noun_phrases, tagged
 
@@ -24,7 +25,7 @@ GROUPS = BANDS | _words(
     committee council police orchestra network studio tribe people"""
 )
 KINDS_OF_WORK = (
-    _words("album record lp ep cd release"),
+    _words("album record lp ep cd"),
     _words("song single track hit"),
     _words("film movie picture comedy"),
     _words("book novel memoir autobiography"),
@@ -39,7 +40,7 @@ TIMES = _words(
 )
 # Nobody asks about these as "it".
 EMPTY_NOUNS = TIMES | _words("article section aspects aspect information name names title kind type thing things fact")
-PLACE_WORDS = _words("in at near from to")
+PLACE_WORDS = _words("in at near from to between")
 
 
 @dataclass(eq=False)
@@ -50,8 +51,13 @@ class Entity:
     name: frozenset[str] = frozenset()  # its name's words, in lower case
     salience: float = 0
 
+    @property
+    def is_person(self) -> bool:
+        return self.pronouns - {"there"} <= {"he", "she"}
+
     def is_a(self, noun: str) -> bool:
-        return bool(self.nouns & next((alike for alike in SYNONYMS if noun in alike), {noun}))
+        alike = next((words for words in SYNONYMS if noun in words), {noun})
+        return bool(self.nouns & alike) or self.text.lower().rstrip('"').endswith(f" {noun}")
 
 
 def topic_of(title: str, background: str) -> Entity | None:
@@ -60,28 +66,33 @@ def topic_of(title: str, background: str) -> Entity | None:
     if not text:
         return None
     words = tagged(background[:2000])
-    verb = next((place for place, word in enumerate(words) if word.lower in BE), len(words))
-    noun = next((each.words[-1].lower for each in noun_phrases(words[verb:]) if each.form == "common"), "")
+    sentence = list(takewhile(lambda word: word.text != ".", words))
+    verb = next((place for place, word in enumerate(sentence) if word.lower in BE), 0)
+    subject = background[: words[verb].start] if verb else ""
+    predicate = list(takewhile(lambda word: word.role not in "IW", sentence[verb + 1 :] if verb else []))
+    nouns = {each.words[-1].lower for each in noun_phrases(predicate) if each.form == "common"}
     used = Counter(PRONOUNS[word.lower] for word in words if word.lower in PRONOUNS)
-    has_dates = re.search(r"\(.*\b(born|\d{3,4}\)|\d{4} ?[-–])", background[: words[verb - 1].end] if verb else "")
-    if not has_dates and (noun in GROUPS or (verb < len(words) and words[verb].lower in ("are", "were"))):
+    person = {max(("he", "she"), key=used.__getitem__)} if used["he"] != used["she"] else {"he", "she"}
+    if nouns & PEOPLE or re.search(r"\(.*\b(born|\d{3,4}\)|\d{4} ?[-–])", subject):
+        pronouns = person
+    elif nouns & GROUPS or (verb and words[verb].lower in ("are", "were")):
         pronouns = {"they", "it"}
-    elif noun not in WORKS and used["he"] != used["she"] and used["he"] + used["she"] > used["it"]:
-        pronouns = {max(("he", "she"), key=used.__getitem__)}
-    elif has_dates or noun in PEOPLE:
-        pronouns = {"he", "she"}
+    elif nouns & WORKS:
+        pronouns = {"it"}
     else:
-        pronouns = {"it", "they"} if noun else {"he", "she", "it", "they"}
+        pronouns = person if used["he"] + used["she"] > used["it"] + used["they"] else person | {"it", "they"}
     # A background opens with the name in full, and that may differ from the title.
-    opening = re.split(r"[(,]", background[: words[verb - 1].end] if verb else "")[0].split()
+    opening = re.split(r"[(,]", subject)[0].split()
     aliases = opening if all(not word[0].islower() for word in opening) else []
-    name = frozenset(re.findall(r"\w+", " ".join([text, *aliases]).lower())) - {"the", "of", "and"}
-    return Entity(text, frozenset(pronouns), {noun} - {""}, name)
+    return Entity(text, frozenset(pronouns), nouns, _name_words([text, *aliases]))
+
+
+def _name_words(parts: list[str]) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", " ".join(parts).lower())) - {"the", "of", "and"}
 
 
 def name_of(phrase: Phrase) -> frozenset[str]:
-    parts = [word.lower for word in phrase.words if word.role != "D" or phrase.form == "title"]
-    return frozenset(re.findall(r"\w+", " ".join(parts))) - {"the", "of", "and"}
+    return _name_words([word.text for word in phrase.words if word.role != "D" or phrase.form == "title"])
 
 
 def entity_of(phrase: Phrase, text: str, words: list[Word], called: str) -> Entity | None:
@@ -91,16 +102,16 @@ def entity_of(phrase: Phrase, text: str, words: list[Word], called: str) -> Enti
     if phrase.form == "common":
         if last.lower in EMPTY_NOUNS:
             return None
-        if first.lower in ("a", "an") or first.role == "W":
+        if first.lower in ("a", "an", "the") or first.role == "W":
             wording = "the" + text[first.end : last.end]
         pronouns = {"they"} if last.plural else _pronouns_for(last.lower)
         return Entity(wording + _complement(phrase, text, words), frozenset(pronouns), {last.lower})
     if phrase.form == "title":
         return Entity(f'"{wording}"', frozenset({"it"}), {called} - {""}, name_of(phrase))
-    if any(word.lower in TIMES for word in phrase.words[:2]) and all(word.role != "D" for word in phrase.words):
+    if first.lower == "no." or (first.role != "D" and any(word.lower in TIMES for word in phrase.words[:2])):
         return None
     before = words[phrase.place - 1].lower if phrase.place else ""
-    nouns = {called, last.lower if last.lower in GROUPS | WORKS or first.lower == "the" else ""} - {""}
+    nouns = {called, last.lower if last.lower in GROUPS | WORKS else ""} - {""}
     pronouns = _pronouns_for(called) if called else _guessed_pronouns(phrase, before)
     return Entity(
         wording, frozenset(pronouns | ({"there"} if before in PLACE_WORDS else set())), nouns, name_of(phrase)
@@ -123,7 +134,7 @@ def _guessed_pronouns(phrase: Phrase, before: str) -> set[str]:
     unusual = [not is_ordinary(word.text) for word in phrase.words]
     if not any(unusual):
         return {"it"}
-    return {"he", "she"} if len(unusual) > 1 else {"he", "she", "it"}
+    return {"he", "she"} if len(unusual) > 1 or phrase.place == 0 else {"he", "she", "it"}
 
 
 def _complement(phrase: Phrase, text: str, words: list[Word]) -> str:

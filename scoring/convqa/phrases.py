@@ -24,7 +24,8 @@ PRONOUNS = {
 POINTERS = frozenset({"this", "that", "these", "those"})
 EMPTY_IT = re.compile(
     r"\bit (?:\w+ )?(?:takes?|took|says?|mentions?|states?|tells?|lists?|seems?|true|possible|like to|like for)\b"
-    r"|\bit (?:hard|difficult|easy|necessary|important) (?:to|for)\b|\b(?:makes?|made) it (?:to|big|into)\b",
+    r"|\bit (?:hard|difficult|easy|necessary|important) (?:to|for)\b|\b(?:makes?|made) it (?:to|big|into)\b"
+    r"|\b(?:he|she|they) (?:do|did) it\b",
     re.IGNORECASE,
 )
 BE = frozenset({"is", "are", "was", "were", "be", "been", "'s", "isn't", "wasn't", "weren't"})
@@ -128,7 +129,8 @@ def anaphors(text: str, words: list[Word]) -> Iterator[Anaphor]:
         after = words[place + 1].lower if place + 1 < len(words) else ""
         described = re.match(r"DN+(?![PQ])", roles[place:]) if word.lower in POINTERS | {"the"} else None
         if word.lower in PRONOUNS:
-            if word.lower != "it" or not any(word.start in span for span in empty):
+            is_empty = word.lower == "it" and any(word.start in span for span in empty)
+            if not is_empty and (word.lower, after) != ("their", "any"):  # a common slip for "there"
                 yield Anaphor((word,), PRONOUNS[word.lower], place)
         elif described:
             end = place + described.end()

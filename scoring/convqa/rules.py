@@ -15,7 +15,7 @@ from scoring.qa import CANNOT_ANSWER
 # What a mention adds to its entity's salience.
 MENTIONED, NAMED, ASKED_FOR, PRONOUN, AFTER_PREPOSITION = 1.0, 1.0, 1.5, 2.0, -0.5
 # Askers keep returning to the article's subject, so it starts this far ahead.
-TOPIC_LEAD = {"he": 3.0, "she": 3.0, "they": 3.0, "it": 0.0}
+TOPIC_LEAD = 3.0
 LONGEST_TEXT = 2000  # characters of one turn that are read
 LONGEST_EVENT = 14  # words
 
@@ -43,7 +43,7 @@ class Reading:
         self.asked_about: Entity | None = None  # a person whom the latest question is about, instead of the topic
         if not self.topic:
             self._read(discourse.background)
-        if re.fullmatch(r"[A-Z][a-z]+( ([A-Z][a-z]+|of|the))* [A-Z][a-z]+", discourse.section):
+        if re.fullmatch(r"[A-Z][a-z]+( ([A-Z]\w+|of|the|and))* [A-Z][a-z]+", discourse.section):
             self._read(f'"{discourse.section}"')
 
     def ask(self, question: str) -> list[Referent]:
@@ -51,7 +51,7 @@ class Reading:
             entity.salience /= 2
         self.wanted = ""
         found, mentioned = self._read(question)
-        people = [entity for entity in mentioned if entity.pronouns <= {"he", "she"}]
+        people = [each for each in mentioned if each.is_person and each.name and not any(map(is_ordinary, each.name))]
         self.asked_about = people[0] if people and self.topic not in mentioned else None
         self.wanted = _wanted(tagged(question[:LONGEST_TEXT], self.names))
         return found
@@ -99,6 +99,8 @@ class Reading:
             self.entities.append(entity)
             if answers:
                 weight, self.wanted = weight + ASKED_FOR, ""
+            elif "there" in entity.pronouns and not entity.nouns:  # a place is mostly only the setting
+                weight = MENTIONED
         entity.salience += weight + AFTER_PREPOSITION * (phrase.place > 0 and words[phrase.place - 1].role == "I")
         # Where a name is what has it, as in "Bryan's speech", the name is mentioned too.
         owner = {word.lower for word in phrase.words if word.role == "P"}
@@ -116,21 +118,33 @@ class Reading:
         return self._most_salient(anaphor.wants, other), end
 
     def _most_salient(self, pronoun: str, other: Entity | None) -> Entity | None:
+        topic = self.topic
         fitting = [each for each in self.entities if pronoun in each.pronouns and each is not other]
-        if pronoun in ("he", "she") and self.topic in fitting:
-            return self.topic
-        lead = TOPIC_LEAD.get(pronoun, 0)
-        return max(fitting, key=lambda each: each.salience + lead * (each is self.topic), default=None)
+        if pronoun in ("he", "she") and topic in fitting:
+            return topic
+        if pronoun in ("he", "she") and topic and topic.is_person and not (fitting or other):
+            return topic  # the background's pronouns were about somebody else
+        if topic and topic.is_person and pronoun == "they":
+            fitting += [
+                Entity(f"{topic.text} and {each.text}", frozenset(), salience=each.salience - MENTIONED / 4)
+                for each in self.entities
+                if each.is_person and each.name and each is not topic
+            ]
+        # A band is seldom "it", though it can be.
+        lead = -TOPIC_LEAD if pronoun == "it" and topic and "they" in topic.pronouns else TOPIC_LEAD
+        return max(fitting, key=lambda each: each.salience + lead * (each is topic), default=None)
 
     def _described(self, anaphor: Anaphor) -> Iterator[tuple[Entity, int]]:
         """Candidates for "the album", best first."""
         ranked = sorted(self.entities, key=lambda each: (not each.name, -each.salience))
-        for word in reversed(anaphor.words[1:]):
-            yield from ((each, word.end) for each in ranked if each.name and each.is_a(word.lower))
-            if word.lower in WORKS:  # a title is often given without saying what it is the title of
-                unknown = [each for each in ranked if each.name and not each.nouns and each.pronouns == {"it"}]
-                yield from ((each, word.end) for each in unknown)
-            yield from ((each, word.end) for each in ranked if each.is_a(word.lower))
+        _, noun, *more = anaphor.words
+        if more:
+            compound = " ".join(word.lower for word in (noun, *more))
+            yield from ((each, more[-1].end) for each in ranked if compound in each.text.lower())
+        yield from ((each, noun.end) for each in ranked if each.name and each.is_a(noun.lower))
+        if noun.lower in WORKS:  # a title is often given without saying what it is the title of
+            yield from ((each, noun.end) for each in ranked if each.name and not each.nouns and each.pronouns == {"it"})
+        yield from ((each, noun.end) for each in ranked if each.is_a(noun.lower))
 
 
 def _worded(entity: Entity, anaphor: Anaphor) -> str:
