@@ -1,6 +1,7 @@
 """Hands out tasks as expiring leases."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -12,10 +13,12 @@ from django.utils import timezone
 from annotation import slots, sql
 from annotation.definition import StudyDefinition
 from annotation.kinds import definition_of
+from annotation.kinds.pairwise.definition import is_adaptive
 from annotation.models import Assignment, Enrolment, Study, Task
 from annotation.schedule import check_schedule
 
 State, Role = Assignment.State, Task.Role
+PAIR_DRAWS = 6  # after so many pairs with nothing for this person, any task will do
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ def claim(enrolment: Enrolment, now: datetime | None = None) -> Lease | None:
         history = _History(sql.shown_to(enrolment.pk))
         assignment = _live_lease(history, definition, now)
         if assignment is None and enrolment.study.state != Study.State.PAUSED and history.regular_answers() < most:
+            if is_adaptive(definition) and not sql.may_hand_out(enrolment.study_id):
+                return None
             assignment = _resume(history, definition, now) or _next(enrolment, history, checks, definition, now)
     return _lease(assignment, history, checks, most) if assignment else None
 
@@ -82,6 +87,8 @@ def has_work(study: Study, enrolment: Enrolment | None = None, now: datetime | N
     definition = definition_of(study)
     history = _History(sql.shown_to(enrolment.pk)) if enrolment else _History()
     if history.regular_answers() >= quota(study, definition):
+        return False
+    if is_adaptive(definition) and not sql.may_hand_out(study.pk):
         return False
     return bool(
         history.resumable()
@@ -151,13 +158,33 @@ def _next(
         lease.swapped = random.Random(f"{enrolment.seed}:{sorted(checks).index(check)}").random() < 0.5
         lease.save()
         return lease
+    if not is_adaptive(definition):
+        return _take(lease, lambda: head(ready_at=now) or head(), definition.seed)
+    if not sql.hold_budget(enrolment.study_id):
+        return None
+    chance = random.Random(f"{enrolment.seed}:pair:{len(history)}")
+    if _take(lease, lambda: _steered_task(enrolment.study_id, head, chance), definition.seed):
+        return lease
+    sql.change_held(enrolment.study_id, -1)
+    return None
+
+
+def _take(lease: Assignment, find: Callable[[], sql.OpenTask | None], seed: int) -> Assignment | None:
     # Each miss means that somebody else got a slot, so this ends.
-    while task := head(ready_at=now) or head():
-        if (swapped := slots.take(task, definition.seed)) is not None:
-            lease.task, lease.swapped = Task(**task._asdict()), swapped
+    while task := find():
+        if (swapped := slots.take(task, seed)) is not None:
+            lease.task, lease.swapped = Task(study_id=lease.enrolment.study_id, **task._asdict()), swapped
             lease.save()
             return lease
     return None
+
+
+def _steered_task(study: int, head: Callable[..., sql.OpenTask | None], chance: random.Random) -> sql.OpenTask | None:
+    """Draws a pair by the shares of the last refit, and gives its least judged item that this person may see."""
+    for _ in range(PAIR_DRAWS):
+        if (pair := sql.pair_at(study, chance.random())) and (task := head(pair=pair)):
+            return task
+    return head()
 
 
 def _due_check(enrolment: Enrolment, history: _History, checks: dict[int, str], most: int) -> int | None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotation import enrolment as steps
 from annotation import follow_ups, jobs, reports, studies
+from annotation.adaptive.jobs import refit_if_due
 from annotation.answers import submit
 from annotation.assignment import has_work
 from annotation.kinds import definition_of, kind_of, summary_of
@@ -91,4 +92,6 @@ def _answer_some(enrolment: Enrolment, answer: SimulatedParticipant, chance: ran
             break
         now += timedelta(seconds=TYPICAL_SECONDS * chance.lognormvariate(0, 0.4))
         submit(enrolment, lease.assignment, answer(lease.assignment, chance), now)
+        if lease.assignment.task.pair_id:
+            refit_if_due(enrolment.study)
     return now

@@ -6,6 +6,8 @@ size. Positions keep each block together, which keeps a study balanced wherever 
 for every round, so raters don't meet the tasks in one order.
 
 Every change is a conditional update, so the quota holds on any database without locking the queue.
+
+A task of an adaptive study belongs to a pair, and each of its slots that is taken also holds a judgment of the budget.
 """
 
 import random
@@ -15,6 +17,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation import sql
+from annotation.adaptive import steering
 from annotation.definition import StudyDefinition
 from annotation.models import Assignment, Study, Task
 
@@ -54,6 +57,16 @@ def retake(assignment: Assignment) -> bool:
     """Take a slot again, with the sides that this person has already seen, if one is open."""
     if assignment.task.role != Task.Role.REGULAR:
         return True
+    task = assignment.task
+    if task.pair_id and not sql.hold_budget(task.study_id):
+        return False
+    taken = _take_again(assignment)
+    if task.pair_id and not taken:
+        sql.change_held(task.study_id, -1)
+    return taken
+
+
+def _take_again(assignment: Assignment) -> bool:
     return bool(
         Task.objects.filter(pk=assignment.task_id, open_slots__gt=0).update(
             open_slots=F("open_slots") - 1, side_balance=F("side_balance") + _lean(assignment.swapped)
@@ -67,6 +80,8 @@ def release(assignment: Assignment, new_state: Assignment.State) -> bool:
         if not Assignment.objects.filter(pk=assignment.pk, state=assignment.state).update(state=new_state):
             return False
         assignment.state = new_state
+        if assignment.task.pair_id:
+            sql.change_held(assignment.task.study_id, -1)
         if assignment.task.role == Task.Role.REGULAR:
             Task.objects.filter(pk=assignment.task_id).update(
                 open_slots=F("open_slots") + 1, side_balance=F("side_balance") - _lean(assignment.swapped)
@@ -86,7 +101,10 @@ def _fill_with_late_answer(task: Task) -> None:
     """An answer that is already paid for beats asking someone else."""
     late = task.assignments.filter(state=State.LATE).order_by("answered_at").first()
     if late and Assignment.objects.filter(pk=late.pk, state=State.LATE).update(state=State.DONE):
-        retake(late)
+        _take_again(late)
+        if task.pair_id:
+            sql.change_held(task.study_id, 1)
+            steering.count_answer(task.study_id)
 
 
 def _lean(swapped: bool) -> int:

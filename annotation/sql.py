@@ -30,6 +30,7 @@ class OpenTask(NamedTuple):
     first_id: int | None
     second_id: int | None
     system_id: int | None
+    pair_id: int | None
     follow_up: bool
     source_id: int | None
     open_slots: int
@@ -101,11 +102,12 @@ def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
 
 
 def first_open_task(
-    study: int, enrolment: int | None, repeat_items: bool, ready_at: datetime | None = None
+    study: int, enrolment: int | None, repeat_items: bool, ready_at: datetime | None = None, pair: int | None = None
 ) -> OpenTask | None:
     """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation.
 
-    With `ready_at`, it also skips the tasks of systems that are resting then.
+    With `ready_at`, it also skips the tasks of systems that are resting then. With `pair`, it looks only at that
+    pair of an adaptive study.
     """
     new_task = "task.id NOT IN (SELECT id FROM seen)"
     new_item = """
@@ -125,7 +127,7 @@ def first_open_task(
             WHERE task.id = shown.task_id AND shown.enrolment_id = %s AND task.role = 'regular'
         )
         SELECT {", ".join(f"task.{column}" for column in OpenTask._fields)} FROM annotation_task task
-        WHERE study_id = %s AND open_slots > 0 AND {new_task if repeat_items else new_item}
+        WHERE {"pair_id" if pair else "study_id"} = %s AND open_slots > 0 AND {new_task if repeat_items else new_item}
         AND (NOT task.follow_up OR EXISTS (
             SELECT 1 FROM annotation_assignment source
             JOIN annotation_enrolment author ON author.id = source.enrolment_id
@@ -136,7 +138,8 @@ def first_open_task(
         ))
         ORDER BY task.open_slots DESC, task.position LIMIT 1
     """
-    rows = _rows(statement, [enrolment, study, enrolment or 0, connection.ops.adapt_datetimefield_value(ready_at)])
+    ready = connection.ops.adapt_datetimefield_value(ready_at)
+    rows = _rows(statement, [enrolment, pair or study, enrolment or 0, ready])
     return OpenTask(*rows[0]) if rows else None
 
 
@@ -156,3 +159,36 @@ def end_lease(assignment: int, now: datetime, seconds: float) -> bool:
         WHERE id = %s AND state = 'leased'
     """
     return _changes_a_row(statement, [connection.ops.adapt_datetimefield_value(now), seconds, assignment])
+
+
+def pair_at(study: int, draw: float) -> int | None:
+    """The pair whose share holds this number between 0 and 1."""
+    rows = _rows(
+        "SELECT id FROM annotation_pair WHERE study_id = %s AND up_to > %s ORDER BY up_to LIMIT 1", [study, draw]
+    )
+    return rows[0][0] if rows else None
+
+
+def may_hand_out(study: int) -> bool:
+    """Whether an adaptive study is still going, or has been reopened, and has some of its budget left."""
+    statement = """
+        SELECT 1 FROM annotation_steering JOIN annotation_study study ON study.id = study_id
+        WHERE study_id = %s AND held < budget AND (stopped = '' OR study.state <> 'closed')
+    """
+    return bool(_rows(statement, [study]))
+
+
+def hold_budget(study: int) -> bool:
+    """Set aside one judgment of an adaptive study's budget, if one is left."""
+    statement = "UPDATE annotation_steering SET held = held + 1 WHERE study_id = %s AND held < budget"
+    return _changes_a_row(statement, [study])
+
+
+def change_held(study: int, change: int) -> None:
+    _changes_a_row("UPDATE annotation_steering SET held = held + %s WHERE study_id = %s", [change, study])
+
+
+def count_answer(study: int) -> tuple[int, int]:
+    """An adaptive study's answers, with this one, and the number at which its next refit is due."""
+    _changes_a_row("UPDATE annotation_steering SET answers = answers + 1 WHERE study_id = %s", [study])
+    return _rows("SELECT answers, refit_at FROM annotation_steering WHERE study_id = %s", [study])[0]

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 
+from annotation.models.adaptive import Pair
 from annotation.models.data import Item, Output, System
 from annotation.models.people import Enrolment
 from annotation.models.studies import Study
@@ -24,6 +25,7 @@ class Task(models.Model):
     first = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
     second = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
     system = models.ForeignKey(System, models.PROTECT, null=True, related_name="tasks")  # the live model to talk to
+    pair = models.ForeignKey(Pair, models.CASCADE, null=True, related_name="tasks", db_index=False)  # if adaptive
     # A follow-up has others check the work of its source, which is null once that person is erased.
     follow_up = models.BooleanField(default=False)
     source = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="follow_ups")
@@ -39,6 +41,9 @@ class Task(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["study", "-open_slots", "position"], name="next_task_to_hand_out"),
+            models.Index(
+                fields=["pair", "-open_slots", "position"], condition=Q(pair__isnull=False), name="next_task_of_a_pair"
+            ),
             models.Index(fields=["study", "role"], name="checks_of_a_study"),
         ]
         constraints = [

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Prefetch
 
+from annotation import sql
 from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 from annotation.kinds.pairwise.checks import draft_checks
 from annotation.kinds.pairwise.definition import Check, PairwiseDefinition
@@ -16,6 +17,7 @@ from annotation.kinds.pairwise.results import PairwiseResults, rank_systems
 from annotation.kinds.pairwise.screen import answer_form, blinded_step, record_votes
 from annotation.kinds.pairwise.shown import PairwiseStep
 from annotation.kinds.pairwise.simulation import SimulatedRater
+from annotation.kinds.pairwise.steered import follow_change
 from annotation.kinds.pairwise.votes import export_votes
 from annotation.models import Assignment, Comparison, Study
 
@@ -51,6 +53,13 @@ class Pairwise(Kind[PairwiseDefinition]):
 
     def methods(self, definition: PairwiseDefinition, study: Study, results: dict[str, Any]) -> str:
         return describe_methods(definition, study, results)
+
+    def after_change(self, study: Study, reopened: bool = False) -> None:
+        if study.document.get("goal"):
+            follow_change(study, reopened)
+
+    def ended_early(self, study: Study) -> bool:
+        return bool(study.document.get("goal")) and not sql.may_hand_out(study.pk)
 
     def draft_checks(self, definition: PairwiseDefinition, study: Study, seed: int) -> list[Check]:
         return draft_checks(study, definition, seed)

@@ -1,10 +1,11 @@
 from collections import Counter
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from django.utils.translation import gettext, gettext_noop
 from pydantic import Field, field_validator, model_validator
 
 from annotation.definition import FileName, Name, Settings, StudyDefinition, Text
+from scoring.ranking.adaptive.terms import Goal
 
 PRESET_QUESTIONS = {
     "speak": gettext_noop("Which one speaks more like a teacher?"),
@@ -99,6 +100,15 @@ class PairwiseDefinition(StudyDefinition):
     cant_tell: bool = True
     reason: Literal["none", "optional", "required"] = "none"
     checks: tuple[Check, ...] = ()
+    # With a goal the study is adaptive, and ratings_per_task is the most that a task gets.
+    goal: Goal | None = None
+    budget: Annotated[int, Field(ge=1, le=10_000_000)] | None = None  # in judgments
+    margin: Annotated[float, Field(ge=0, le=5, allow_inf_nan=False)] = 0  # in log odds
+    stop_early: bool = True
+    goal_criterion: Name | None = None
+
+    # The stopping rule's bounds hold whenever they are read, so none of these can spoil it.
+    LIVE_SETTINGS: ClassVar[frozenset[str]] = StudyDefinition.LIVE_SETTINGS | {"budget", "margin", "stop_early"}
 
     @field_validator("systems", mode="before")
     @classmethod
@@ -124,6 +134,24 @@ class PairwiseDefinition(StudyDefinition):
             raise ValueError(f"Two criteria are called {name!r}. Rename one.")
         return criteria
 
+    @model_validator(mode="after")
+    def _goal_and_budget_go_together(self) -> Self:
+        if self.goal and self.budget is None:
+            raise ValueError("An adaptive study needs a budget: the most judgments that it may collect.")
+        if not self.goal and (self.budget or self.margin or self.goal_criterion):
+            raise ValueError(
+                "A budget, a margin and a goal's criterion are for adaptive studies. "
+                "Set the goal to best or order, or remove them."
+            )
+        names = [criterion.name for criterion in self.criteria]
+        if self.goal_criterion and self.goal_criterion not in names:
+            raise ValueError(f"The goal's criterion must be one of the study's: {', '.join(names)}.")
+        return self
+
+    @property
+    def deciding_criterion(self) -> str:
+        return self.goal_criterion or self.criteria[0].name
+
     def file_names(self) -> list[str]:
         return [*([self.data] if self.data else []), *(system.file for system in self.systems)]
 
@@ -135,3 +163,7 @@ class PairwiseDefinition(StudyDefinition):
     def without_file(self, name: str) -> dict[str, object]:
         changes: dict[str, object] = {"systems": [system for system in self.systems if system.file != name]}
         return changes | ({"data": None, "columns": None} if name == self.data else {})
+
+
+def is_adaptive(definition: StudyDefinition) -> bool:
+    return isinstance(definition, PairwiseDefinition) and definition.goal is not None

@@ -12,6 +12,10 @@ class PlannedTask(NamedTuple):
     second: str
     block: int
 
+    @property
+    def pair(self) -> tuple[str, str]:
+        return min(self.first, self.second), max(self.first, self.second)
+
 
 def plan_tasks(
     items: Sequence[str], answered: Mapping[str, Collection[str]], anchor: str | None, seed: int

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
+from annotation.adaptive import steering
 from annotation.kinds.base import Outcome
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.models import Assignment, Comparison, Item, Output, Task
@@ -91,6 +92,8 @@ def record_votes(definition: PairwiseDefinition, assignment: Assignment, answer:
         Comparison(assignment_id=assignment.pk, criterion=criterion.name, left_id=left, right_id=right, winner=winner)
         for criterion, winner in zip(definition.criteria, winners, strict=True)
     )
+    if assignment.task.pair_id:
+        steering.count_answer(assignment.task.study_id)
     return Outcome(passed=_passed(assignment, winners), reason=answer.get("reason", ""))
 
 

@@ -1,0 +1,1 @@
+"""Adaptive pairwise studies, and the planner of any pairwise study."""

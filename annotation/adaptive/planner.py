@@ -1,0 +1,1 @@
+"""Plans a study in the background."""
