@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from scoring.formats.csv_writer import csv_lines
+from scoring.latex import LINE_BREAK, Layout, Section, escape_tex, tex_name, tex_paragraphs, tex_table
 from scoring.leaderboard import Board, Cell, Column, Row
-from scoring.tables import CHARACTER_DEFINITION, CHARACTER_MACRO, LINE_BREAK, LINES_ON_A_PAGE, escape_tex
 
 SCORES_ACROSS = 4  # more would run off the page, so they go into a further table
-NAME_WIDTH = 20
+NAME_WIDTH = 18
 HEADING_WIDTH = 10
 
 
@@ -43,47 +43,39 @@ def as_csv(sheet: Sheet) -> str:
 
 def as_tex(sheet: Sheet) -> str:
     board = sheet.board
-    height = sum(1 + _stacked(row.system, NAME_WIDTH, "l").count(LINE_BREAK) for row in board.rows)
     groups = [board.columns[start : start + SCORES_ACROSS] for start in range(0, len(board.columns), SCORES_ACROSS)]
-    long = height > LINES_ON_A_PAGE
-    body = [line for columns in groups for line in _table(board, columns, "longtable" if long else "tabular")]
-    notes = ["Ranks are in brackets.", board.caution, *sheet.notes]
-    body += [rf"\noindent {escape_tex(' '.join(filter(None, notes)))}\par"]
-    lines = [f"% {' '.join(text.split())}" for text in dict.fromkeys([board.signature, *sheet.signatures.values()])]
-    lines += [rf"% Needs \usepackage{{booktabs{',longtable' if long else ''}}}."]
-    lines += CHARACTER_DEFINITION if any(CHARACTER_MACRO in line for line in body) else ()
-    lines += [r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}", *body, r"\endgroup"]
-    return "".join(f"{line}\n" for line in lines)
+    tables = [tex_table(_layout(board, columns), _signature(sheet, columns)) for columns in groups]
+    notes = tex_paragraphs(" ".join(filter(None, ["Ranks are in brackets.", board.caution, *sheet.notes])))
+    opening = r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}\setlength{\parindent}{0pt}"
+    return f"{opening}\n" + "\\par\\medskip\n".join([*tables, notes]) + "\\par\\endgroup\n"
 
 
 WRITERS = {"csv": as_csv, "tex": as_tex}
 
 
-def _table(board: Board, columns: Sequence[Column], environment: str) -> Iterator[str]:
+def _signature(sheet: Sheet, columns: Sequence[Column]) -> str:
+    own = (sheet.signatures.get(column.key) for column in columns)
+    return " ".join(filter(None, dict.fromkeys([sheet.board.signature, *own])))
+
+
+def _layout(board: Board, columns: Sequence[Column]) -> Layout:
     averaged = board.rule == "bea2023" and columns[0] == board.columns[0]
-    headings = [*(["Mean rank"] if averaged else []), *(column.label for column in columns)]
-    widths = [4] * averaged + [HEADING_WIDTH] * len(columns)
-    indent = r"\noindent" if environment == "tabular" else ""
-    yield rf"{indent}\begin{{{environment}}}{{rl{'r' * len(headings)}}}"
-    yield r"\toprule"
-    stacked = [_stacked(text, width, "r", "b") for text, width in zip(headings, widths, strict=True)]
-    yield " & ".join([r"\#", "System", *stacked]) + r" \\"
-    yield r"\midrule"
-    if environment == "longtable":
-        yield r"\endhead"
-    for row in board.rows:
-        average = ["--" if row.average_rank is None else f"{row.average_rank:.1f}"] * averaged
-        scores = [_score(row.cells.get(column.key), column) for column in columns]
-        yield " & ".join([str(row.position or "--"), _stacked(row.system, NAME_WIDTH, "l"), *average, *scores]) + r" \\"
-    yield r"\bottomrule"
-    yield rf"\end{{{environment}}}\par\medskip"
+    headings = [_heading("Mean rank", 4)] * averaged + [_heading(column.label) for column in columns]
+    rows = [
+        [
+            str(row.position or "--"),
+            tex_name(row.system, NAME_WIDTH),
+            *["--" if row.average_rank is None else f"{row.average_rank:.1f}"] * averaged,
+            *(_score(row.cells.get(column.key), column) for column in columns),
+        ]
+        for row in board.rows
+    ]
+    return Layout("rl" + "r" * len(headings), [r"\#", "System", *headings], [Section("", rows)], [])
 
 
-def _stacked(text: str, width: int, side: str, anchor: str = "t") -> str:
-    lines = [escape_tex(line) for line in textwrap.wrap(text, width, max_lines=10, placeholder="...")]
-    if len(lines) <= 1:
-        return "".join(lines)
-    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{LINE_BREAK.join(lines)}\end{{tabular}}"
+def _heading(text: str, width: int = HEADING_WIDTH) -> str:
+    lines = textwrap.wrap(text.replace("_", " "), width, max_lines=6, placeholder="...")
+    return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{LINE_BREAK.join(map(escape_tex, lines))}\end{{tabular}}"
 
 
 def _score(cell: Cell | None, column: Column) -> str:

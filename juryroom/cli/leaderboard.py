@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from juryroom.cli.output import say, write_whole
+from juryroom.cli.terminal import columns
 from scoring.errors import InputError
 from scoring.formats.labels import listed, quoted
 from scoring.formats.score_table import ScoreTable, read_score_table, score_key
@@ -92,6 +93,5 @@ def _summary(board: Board) -> Iterator[str]:
     for row in board.rows:
         place = [str(row.position), f"{row.average_rank:.1f}"] if row.position else ["-", "-"]
         lines.append([*place, *(score(row, column) for column in board.columns), row.system])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    yield from ("  ".join([*map(str.rjust, line[:-1], widths), line[-1]]) for line in lines)
+    yield from columns(lines)
     yield from ("", board.signature)
