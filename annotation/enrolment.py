@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.assignment import Lease, claim, has_work, lock, release_lease
-from annotation.kinds import definition_of
+from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Enrolment, Participant, Study, Task
 from scoring.errors import InputError
 
@@ -115,7 +115,7 @@ def next_task(enrolment: Enrolment, now: datetime | None = None) -> Lease | None
 def stop_working(enrolment: Enrolment, now: datetime | None = None) -> None:
     if not lock(enrolment, Stage.WORKING):
         return
-    if not has_worked(enrolment):
+    if not has_worked(enrolment) and not kind_of(enrolment.study).ended_early(enrolment.study):
         leave(enrolment, Stage.NO_WORK, now)
     elif definition_of(enrolment.study).ask_comments and not enrolment.comments:
         release_lease(enrolment)

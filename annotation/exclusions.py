@@ -86,3 +86,4 @@ def _note_change(enrolment: Enrolment, actor: User | None, action: str, detail: 
 def _refit(study: Study) -> None:
     Study.objects.filter(pk=study.pk).update(revision=F("revision") + 1)
     jobs.enqueue(study, "report")
+    kind_of(study).after_change(study)

@@ -20,6 +20,7 @@ WAYS_IN = {
     Source.SIMULATED: "from the simulation",
 }
 SIMULATED = "SIMULATED: no person gave these judgments. They come from a rehearsal, and say nothing about the systems."
+IMPORTED = "The judgments were imported from a file, so who gave them, when and for what pay is not recorded here."
 
 
 def methods_text(study: Study, results: dict[str, Any]) -> str:
@@ -34,6 +35,8 @@ def methods_text(study: Study, results: dict[str, Any]) -> str:
         _live_systems(study),
         f"The seed for the order of tasks and for all resampling was {definition.seed}.",
     ]
+    if study.enrolments.filter(participant__source=Source.IMPORTED).exists():
+        conduct = [IMPORTED, conduct[-1]]
     paragraphs = [
         SIMULATED if study.simulated else "",
         " ".join(filter(None, conduct)),

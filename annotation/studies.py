@@ -79,9 +79,10 @@ def update(
             raise DefinitionError([((name,), advice) for name in frozen])
         _check_keep_out(study, definition)
         study.document = definition.model_dump(mode="json")
-        if "tasks_per_rater" in changed:  # the number of raters needed follows from it
+        if {"tasks_per_rater", "budget"} & set(changed):  # the number of raters needed follows from these
             study.summary = check(definition, stored_files(study)).summary.model_dump(mode="json")
         study.save(update_fields=["document", "summary"])
+        KINDS[study.kind].after_change(study)
     if changed or files is not None:
         Event.objects.create(study=study, actor=actor, action="changed", detail=", ".join(changed) or "files")
 
@@ -126,8 +127,10 @@ def change_state(study: Study, action: str, actor: User | None = None) -> None:
     study.state = target
     study.save(update_fields=["state"])
     Event.objects.create(study=study, actor=actor, action=target)
-    if target == State.OPEN and not study.simulated:
-        live_systems.load_ahead(study)
+    if target == State.OPEN:
+        KINDS[study.kind].after_change(study, reopened=True)
+        if not study.simulated:
+            live_systems.load_ahead(study)
 
 
 def clone(study: Study, slug: str, actor: User | None = None, *, simulated: bool = False) -> Study:

@@ -63,8 +63,8 @@ def _abilities(analysis: Analysis) -> Layout:
             rows = [
                 [
                     tex_name(system.system, mark=r"$^\dagger$" if system.thin else ""),
-                    _number(system.ability),
-                    _interval(system.low, system.high),
+                    tex_number(system.ability),
+                    tex_interval(system.low, system.high),
                     system.rank_range.replace("–", "--"),
                     f"{system.votes:,}",
                 ]
@@ -92,8 +92,8 @@ def _wins(analysis: Analysis) -> Layout:
                 tex_name(cell.opponent, NAME_WIDTH // 2),
                 *(f"{count:,}" for count in (cell.wins, cell.losses, cell.ties)),
                 rf"{100 * cell.rate:.1f}\%",
-                _p_value(cell.p),
-                _p_value(cell.p_holm),
+                tex_p_value(cell.p),
+                tex_p_value(cell.p_holm),
             ]
             for cell in result.wins
             if place[cell.system] < place[cell.opponent]
@@ -106,7 +106,7 @@ def _wins(analysis: Analysis) -> Layout:
 
 def _items(analysis: Analysis) -> Layout:
     def cells(row: ItemResult) -> list[str]:
-        numbers = [_number(row.ability), _interval(row.low, row.high), _number(row.rank), str(row.out_of)]
+        numbers = [tex_number(row.ability), tex_interval(row.low, row.high), tex_number(row.rank), str(row.out_of)]
         return [tex_name(row.item, NAME_WIDTH // 2), tex_name(row.system, NAME_WIDTH // 2), *numbers]
 
     sections = [
@@ -116,13 +116,13 @@ def _items(analysis: Analysis) -> Layout:
     return Layout("llrcrr", ["Item", "System", "Ability", r"95\% interval", "Rank", "Out of"], sections, [])
 
 
-def _number(value: float) -> str:
+def tex_number(value: float) -> str:
     return f"${value:z.2f}$"
 
 
-def _interval(low: float, high: float) -> str:
+def tex_interval(low: float, high: float) -> str:
     return f"$[{low:z.2f}, {high:z.2f}]$"
 
 
-def _p_value(p: float) -> str:
+def tex_p_value(p: float) -> str:
     return "$<0.001$" if p < 0.001 else f"${p:.3f}$"

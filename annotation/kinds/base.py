@@ -144,3 +144,14 @@ class Kind(ABC, Generic[Definition]):
     def erase(self, enrolment: Enrolment) -> None:
         """Delete what a person wrote, as far as it doesn't go with their assignments."""
         return
+
+    def after_change(self, study: Study, reopened: bool = False) -> None:
+        """Called after a launched study's settings, or which answers count, have changed, and as it opens.
+
+        On opening it may raise InputError.
+        """
+        return
+
+    def ended_early(self, study: Study) -> bool:
+        """Whether the study itself has cut the work short, so that everyone who had started is owed their pay."""
+        return False

@@ -453,6 +453,20 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AlterField(
+            model_name="participant",
+            name="source",
+            field=models.CharField(
+                choices=[
+                    ("open", "Open"),
+                    ("invitation", "Invitation"),
+                    ("prolific", "Prolific"),
+                    ("simulated", "Simulated"),
+                    ("imported", "Imported"),
+                ],
+                max_length=12,
+            ),
+        ),
+        migrations.AlterField(
             model_name="task",
             name="first",
             field=models.ForeignKey(

@@ -13,6 +13,7 @@ class Participant(models.Model):
         INVITATION = "invitation"
         PROLIFIC = "prolific"
         SIMULATED = "simulated"
+        IMPORTED = "imported"  # stands in for the judges of an imported file
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="participants")
     source = models.CharField(max_length=12, choices=Source)

@@ -177,10 +177,11 @@ class SettingsForm(forms.Form):
             self.fields["systems"] = SystemsField(study.project, self.SKILL)
         if not kind_of(study).has_checks:
             del self.fields["attention_failures"]
-        live = definition_of(study).LIVE_SETTINGS
+        definition = definition_of(study)
+        live, document = definition.LIVE_SETTINGS, definition.model_dump(mode="json")
         for name, field in self.fields.items():
             setting, _, part = name.partition("__")
-            field.initial = study.document[setting][part] if part else study.document[setting]
+            field.initial = document[setting][part] if part else document[setting]
             field.disabled = study.state != Study.State.DRAFT and setting not in live
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
