@@ -57,9 +57,8 @@ def report(name: str, texts: dict[str, str], people: dict[str, str], dialogues: 
         ours, theirs = ([added(asked[key], each[key]) for key in asked] for each in (texts, people))
         shared = sum((one & other).total() for one, other in zip(ours, theirs, strict=True))
         print(f"  gain {gain.difference:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})")
-        print(
-            f"  changed {changed}: closer {sum(gain > 0 for gain in gains)}, further {sum(gain < 0 for gain in gains)}"
-        )
+        closer, further = sum(each > 0 for each in gains), sum(each < 0 for each in gains)
+        print(f"  changed {changed}: {closer} closer to people's, {further} further")
         print(
             f"  added words: precision {100 * shared / sum(each.total() for each in ours):.1f}, "
             f"recall {100 * shared / sum(each.total() for each in theirs):.1f}"

@@ -34,6 +34,17 @@ class ProtocolRun(models.Model):
             models.UniqueConstraint(fields=["evaluation", "system", "protocol"], name="one_run_per_protocol")
         ]
 
+    @property
+    def state(self) -> str:
+        """As a job's. One that is neither finished nor in a worker's hands has failed, and can be resumed."""
+        if self.finished_at:
+            return Job.State.DONE
+        return self.job.state if self.job and self.job.pending else Job.State.FAILED
+
+    @property
+    def error(self) -> str:
+        return self.job.error if self.job and self.state == Job.State.FAILED else ""
+
 
 class ProtocolTurn(models.Model):
     run = models.ForeignKey(ProtocolRun, models.CASCADE, related_name="turns")

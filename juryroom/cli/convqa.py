@@ -88,7 +88,7 @@ def convqa(
     check_folder(turns)
     gold = protocols.dialogues_of(read_questions(gold_file), gold_file.name, limit)
     rewrites = read_rewrites(rewrites_file) if rewrites_file else {}
-    warnings = protocols.rewrite_warnings(gold, rewrites) if "replace" in names else []
+    warnings = protocols.rewrite_warnings(gold.clusters, rewrites) if "replace" in names else []
     warnings = gold.warnings + [each + ("" if rewrites else " Add --rewrites FILE.") for each in warnings]
     for warning in warnings:  # before the wait, while stopping costs nothing
         say(f"Warning: {warning}", err=True)
@@ -96,13 +96,9 @@ def convqa(
     try:
         with redirect_stdout(sys.stderr):  # libraries that load models may print
             loaded = _resolver(resolver, _options(resolver_options))
-            runs = _examine(gold, systems, _options(options), names, loaded, rewrites)
+            runs, scores = _examine(gold, systems, _options(options), names, loaded, rewrites)
     except SystemFailure as error:
         raise InputError(f"{error} Nothing was scored, as a missing answer is not a wrong one.") from error
-    scores = {
-        run: protocols.score(gold, {step.question.id: step.answer for step in steps}, run[1], run[0], loaded.name)
-        for run, steps in runs.items()
-    }
 
     if predictions:
         write_whole(predictions, map(str.encode, prediction_lines(gold.clusters, next(iter(runs.values())))))
@@ -152,19 +148,24 @@ def _examine(
     names: Sequence[str],
     resolver: Resolver,
     rewrites: Mapping[str, str],
-) -> dict[Run, list[Step]]:
+) -> tuple[dict[Run, list[Step]], dict[Run, Scores]]:
     runs: dict[Run, list[Step]] = {}
+    scores = {}
     passages = gold.content.passages
     # All load first, so that a wrong name doesn't show only after an hour.
     systems = [load_system(spec, options, os.environ.get("JURYROOM_SYSTEM_KEY", "")) for spec in specs]
     with progress_bar("Answering") as progress:
         for index, (spec, system) in enumerate(zip(specs, systems, strict=True)):
-            examiner = Examiner(system, resolver, rewrites)
+            label = describe(spec, options)
+            examiner = Examiner(label, system, resolver, rewrites)
             for number, passage in enumerate(passages, 1):
                 for name in names:
-                    runs.setdefault((describe(spec, options), name), []).extend(examiner.steps(passage, name))
+                    runs.setdefault((label, name), []).extend(examiner.steps(passage, name))
                 progress((index + number / len(passages)) / len(specs))
-    return runs
+            for name in names:
+                answers = {step.question.id: step.answer for step in runs[label, name]}
+                scores[label, name] = examiner.score(gold, name, answers)
+    return runs, scores
 
 
 def _report(gold: Gold[QuestionSet], runs: Mapping[Run, list[Step]], scores: Mapping[Run, Scores]) -> Json:

@@ -1,6 +1,6 @@
 """Puts a dialogue's questions to a system, with the history that each protocol prescribes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -39,7 +39,10 @@ class Step:
 class Examiner:
     """Protocols often make the same call. Run them a dialogue at a time, and each such call is made once."""
 
-    def __init__(self, system: System, resolver: Resolver, rewrites: Mapping[str, str]) -> None:
+    def __init__(self, name: str, system: System, resolver: Resolver, rewrites: Mapping[str, str]) -> None:
+        revision = getattr(system, "revision", None)
+        self.signature = f"system:{name}" + (f"|revision:{revision[:7]}" if revision else "")
+        self.resolver = resolver
         self.rewrites = rewrites
         self._answer = lru_cache(REMEMBERED)(system.answer)
         self._referents = lru_cache(REMEMBERED)(lambda discourse: referents(resolver, discourse))
@@ -58,6 +61,15 @@ class Examiner:
             answer = self._answer(replace(about, question=step.asked, history=history)).text
             own.append(Exchange(step.asked, answer))
             yield replace(step, answer=answer)
+
+    def score(self, gold: Gold[QuestionSet], protocol: str, answers: Mapping[str, str]) -> Scores:
+        scores = Quac().score_one(gold, answers)
+        parts = [scores.signature, f"protocol:{protocol}", self.signature, f"dialogues:{len(gold.content.passages)}"]
+        if protocol in MENDING:
+            parts.append(f"resolver:{self.resolver.name}")
+        if protocol == "replace":
+            parts.append(f"rewrites:{sum(question in self.rewrites for question in gold.clusters)}")
+        return scores.model_copy(update={"signature": "|".join(parts)})
 
     def _mended(self, step: Step, passage: Passage, protocol: str, gold: list[Exchange], own: list[Exchange]) -> Step:
         text = step.question.text
@@ -93,20 +105,13 @@ def dialogues_of(questions: QuestionSet, name: str, limit: int | None = None) ->
     return gold
 
 
-def score(gold: Gold[QuestionSet], answers: Mapping[str, str], protocol: str, system: str, resolver: str) -> Scores:
-    scores = Quac().score_one(gold, answers)
-    settings = [f"protocol:{protocol}", f"system:{system}", f"dialogues:{len(gold.content.passages)}"]
-    settings += [f"resolver:{resolver}"] if protocol in MENDING else []
-    return scores.model_copy(update={"signature": "|".join([scores.signature, *settings])})
-
-
-def rewrite_warnings(gold: Gold[QuestionSet], rewrites: Mapping[str, str]) -> list[str]:
+def rewrite_warnings(questions: Collection[str], rewrites: Mapping[str, str]) -> list[str]:
     """For `replace`, which quietly turns into `pred` where it has no rewrites."""
     if not rewrites:
         return ["No people's rewrites were given, so replace changes no question and scores the same as pred."]
-    if missing := sum(question not in rewrites for question in gold.clusters):
+    if missing := sum(question not in rewrites for question in questions):
         return [
-            f"{missing:,} of the {len(gold.clusters):,} questions have no rewrite in the file given, and replace asks "
+            f"{missing:,} of the {len(questions):,} questions have no rewrite in the file given, and replace asks "
             "those unchanged, as pred does. CANARD's test file is the one for QuAC's development set."
         ]
     return []
