@@ -32,6 +32,8 @@ STATE_MESSAGES = {
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
+    if not (user.is_organizer or user.is_superuser):
+        return redirect("competitions")
     counted = Q(tasks__role=Task.Role.REGULAR, tasks__assignments__state=Assignment.State.DONE)
     listed = list(projects.visible_studies(user).annotate(done=Count("tasks__assignments", filter=counted)))
     extra = follow_ups.extra_judgments(listed)
