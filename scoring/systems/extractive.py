@@ -22,6 +22,7 @@ class Options(AdapterOptions):
     window_tokens: int = Field(
         512, ge=64, le=16384, description="A long passage is read in overlapping windows of at most this length."
     )
+    timeout: float = Field(300, gt=0, le=3600, description="The most seconds that reading a passage may take.")
 
 
 def check(setup: Setup) -> None:

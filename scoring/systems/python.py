@@ -2,11 +2,14 @@
 
 import json
 import threading
+import time
 from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from scoring.access import EVERYTHING
 from scoring.qa import CANNOT_ANSWER
@@ -16,21 +19,24 @@ from scoring.systems.options import AdapterOptions
 from scoring.systems.replies import free_text, written_reply
 
 GROUP = "juryroom.systems"
+MOST_AT_ONCE = 1000
 _building = threading.Lock()
 
 
 class Options(AdapterOptions):
-    """Every option goes to the class as a keyword argument, and so does the key, as `key`, if there is one."""
+    """Every other option goes to the class as a keyword argument, and so does the key, as `key`, if there is one."""
 
     model_config = ConfigDict(extra="allow")
+
+    timeout: float = Field(300, gt=0, le=3600, description="The most seconds that a call may take.")
 
 
 class Plugin:
     """Calls one instance from one thread at a time, unless its class sets `thread_safe = True`."""
 
-    def __init__(self, name: str, instance: Any, key: str) -> None:
-        self._name, self._instance, self._key = name, instance, key
-        self._turn = threading.Semaphore(10_000 if getattr(instance, "thread_safe", False) else 1)
+    def __init__(self, name: str, instance: Any, key: str, timeout: float) -> None:
+        self._name, self._instance, self._key, self._timeout = name, instance, key, timeout
+        self._turn = threading.Semaphore(MOST_AT_ONCE if getattr(instance, "thread_safe", False) else 1)
 
     def answer(self, query: Query) -> Reply:
         reply = self._call("answer", query)
@@ -44,8 +50,25 @@ class Plugin:
         return written_reply(reply.text, query.passage, start)
 
     def _call(self, method: str, argument: object) -> Any:
-        with self._turn:
-            return plugins.guarded(self._name, self._key, lambda: getattr(self._instance, method)(argument))
+        """Python can't stop a thread, so a call that overruns is left to finish unheard."""
+        deadline = time.monotonic() + self._timeout
+        outcome: Future[Any] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(
+                    plugins.guarded(self._name, self._key, lambda: getattr(self._instance, method)(argument))
+                )
+            except SystemFailure as failure:
+                outcome.set_exception(failure)
+            finally:
+                self._turn.release()
+
+        if self._turn.acquire(timeout=self._timeout):
+            threading.Thread(target=work, daemon=True).start()
+            with suppress(TimeoutError):
+                return outcome.result(deadline - time.monotonic())
+        raise SystemFailure(f"The class {self._name} did not answer within {self._timeout:g} seconds.")
 
 
 class ChatPlugin(Plugin):
@@ -69,9 +92,10 @@ def load(setup: Setup) -> System:
 @lru_cache(maxsize=8)
 def _built(name: str, options: str, key: str) -> Plugin:
     """Kept, as the class may load a model of its own."""
-    arguments = json.loads(options) | ({"key": key} if key else {})
+    settings = Options.read(json.loads(options))
+    arguments = (settings.model_extra or {}) | ({"key": key} if key else {})
     entry = plugins.find(GROUP, name, EVERYTHING)
     instance = plugins.guarded(name, key, lambda: entry.load()(**arguments))
     if not callable(getattr(instance, "answer", None)):
         raise SystemFailure(f"The class {name} has no method answer.")
-    return (ChatPlugin if hasattr(instance, "complete") else Plugin)(name, instance, key)
+    return (ChatPlugin if hasattr(instance, "complete") else Plugin)(name, instance, key, settings.timeout)

@@ -1,8 +1,10 @@
 """Picks an extractive model's best span over overlapping windows, as transformers has no pipeline for it."""
 
 import math
+import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import torch
 
@@ -14,6 +16,7 @@ from scoring.systems.local import context_length, failing_plainly
 from scoring.systems.replies import inside_word, span_reply, storable
 
 LONGEST_WORD = 30
+REMEMBERED = 128  # inputs; histories that differ often come to the same one
 
 
 class Window(NamedTuple):
@@ -33,12 +36,19 @@ class SpanReader:
     def __init__(self, name: str, options: Options) -> None:
         self.name = name
         self.options = options
-        if not self._loaded().tokenizer.is_fast:
+        loaded = self._loaded()
+        if not loaded.tokenizer.is_fast:
             raise SystemFailure(f"The model {name} needs a fast tokenizer (tokenizer.json) to locate its answers.")
+        self.revision = loaded.revision
+        self.length = min(options.window_tokens, context_length(loaded))
+        self.read = lru_cache(REMEMBERED)(lambda question, passage: list(self._windows(question, passage)))
 
     def answer(self, query: Query) -> Reply:
+        if not query.passage.strip():
+            return Reply(CANNOT_ANSWER)
+        marker = f" {CANNOT_ANSWER}" if self.options.append_cannotanswer and not query.must_answer else ""
         with failing_plainly(self.name), torch.inference_mode():
-            return self._choose(list(self._windows(query)), query) if query.passage.strip() else Reply(CANNOT_ANSWER)
+            return self._choose(self.read(self._question(query), storable(query.passage) + marker), query)
 
     def _loaded(self) -> hub.Loaded:
         return hub.load(self.name, "AutoModelForQuestionAnswering")
@@ -61,19 +71,16 @@ class SpanReader:
             return Reply(CANNOT_ANSWER)
         return span_reply(query.passage, *_whole_words(query.passage, best.start, best.end))
 
-    def _windows(self, query: Query) -> Iterator[Window]:
+    def _windows(self, question: str, passage: str) -> Iterator[Window]:
         loaded = self._loaded()
-        length = min(self.options.window_tokens, context_length(loaded))
-        passage = storable(query.passage)
-        if self.options.append_cannotanswer and not query.must_answer:
-            passage += f" {CANNOT_ANSWER}"
+        deadline = time.monotonic() + self.options.timeout
         with loaded.lock:
             encoded = loaded.tokenizer(
-                self._question(query, loaded.tokenizer, length // 4),
+                question,
                 passage,
                 truncation="only_second",
-                max_length=length,
-                stride=length // 4,
+                max_length=self.length,
+                stride=self.length // 4,
                 return_overflowing_tokens=True,
                 return_offsets_mapping=True,
                 split_special_tokens=True,  # "[SEP]" in a passage is only text
@@ -83,6 +90,8 @@ class SpanReader:
             inside = [place for place, part in enumerate(encoded.sequence_ids(index)) if part == 1]
             if not inside:
                 continue
+            if time.monotonic() > deadline:
+                raise SystemFailure(f"The model {self.name} did not finish within {self.options.timeout:g} seconds.")
             output = loaded.model(
                 **{name: torch.tensor([encoded[name][index]], device=loaded.device) for name in names}
             )
@@ -93,16 +102,19 @@ class SpanReader:
             offsets = torch.tensor(encoded["offset_mapping"][index])
             yield Window(starts[inside], ends[inside], offsets[inside], float(starts[null] + ends[null]))
 
-    def _question(self, query: Query, tokenizer: Any, room: int) -> str:
+    def _question(self, query: Query) -> str:
         """The question after its history. What doesn't fit is cut from the oldest end."""
         turns = [
             turn.question if turn.answer == CANNOT_ANSWER else f"{turn.question} {turn.answer.rstrip('.')}."
             for turn in query.latest(self.options.history)
         ]
         text = storable(" ".join([*turns, query.question.strip()]))
-        offsets = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)[
-            "offset_mapping"
-        ]
+        loaded, room = self._loaded(), self.length // 4
+        with loaded.lock:
+            encoded = loaded.tokenizer(
+                text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
+            )
+        offsets = encoded["offset_mapping"]
         return text[offsets[-room][0] :] if len(offsets) > room else text
 
 

@@ -26,6 +26,7 @@ class Writer:
         self.options = options
         self.seq2seq = _is_seq2seq(name)
         loaded = self._loaded()
+        self.revision = loaded.revision
         self.chats = bool(loaded.tokenizer.chat_template)
         length = context_length(loaded)
         self.reply_room = min(options.max_tokens, length // 2)
