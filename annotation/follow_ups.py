@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from django.db.models import Count, Sum
+from django.utils import timezone
 
 from annotation.models import Assignment, Enrolment, Item, Study, Task
 
@@ -36,5 +37,7 @@ def judgments_needed(study: Study) -> int:
 
 
 def withdraw(author: Enrolment) -> None:
-    """Before the author is erased: nobody can finish checking what is about to go."""
-    Assignment.objects.filter(task__source__enrolment=author).exclude(state__in=Assignment.ANSWERED).delete()
+    """Before the author is erased: nobody can finish checking what is about to go. Whoever is at it is still paid."""
+    checks = Assignment.objects.filter(task__source__enrolment=author)
+    checks.filter(state=State.LEASED).update(state=State.INTERRUPTED, answered_at=timezone.now())
+    checks.filter(state=State.EXPIRED).delete()

@@ -43,7 +43,8 @@ class WebServer(BaseApplication):
         from juryroom.wsgi import application
 
         # Done once before forking, so that the first raters don't wait for the imports.
-        import_module(settings.ROOT_URLCONF)
+        for module in (settings.ROOT_URLCONF, "annotation.tasks"):
+            import_module(module)
         gc.freeze()
         # The thread that holds the write lock must not wait the default 5 ms for the interpreter at every query.
         sys.setswitchinterval(0.0005)
@@ -57,9 +58,20 @@ def run_worker(queue: str) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     if queue == "batch":
         os.nice(BATCH_NICENESS)
+    else:
+        _load_live_models()
     # Threads rather than forks, so that a loaded model is shared. The SQLite transport can't broadcast.
     options = f"--pool threads --concurrency {WORKER_THREADS[queue]} --without-gossip --without-mingle"
     app.worker_main(["--quiet", "worker", "--queues", queue, "--without-heartbeat", *options.split()])
+
+
+def _load_live_models() -> None:
+    """Otherwise, after a restart, each model's first annotator would wait for it to load."""
+    from annotation import systems
+    from annotation.models import Study
+
+    for study in Study.objects.filter(state=Study.State.OPEN, simulated=False):
+        systems.load_ahead(study)
 
 
 def _stop_with_supervisor() -> None:

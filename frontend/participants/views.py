@@ -98,7 +98,14 @@ def _reply(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         return HttpResponseClientRedirect(request.path)
     if turns.wait_for(turns.last_turn(assignment)) == request.GET.get("wait"):
         return HttpResponse(status=204)
-    return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment))
+    return _same_task(request, enrolment, assignment)
+
+
+def _same_task(
+    request: HttpRequest, enrolment: Enrolment, assignment: Assignment, refused: forms.Form | None = None
+) -> HttpResponse:
+    lease = lease_of(enrolment, assignment)
+    return pages.task_page(request, enrolment.study, lease, refused, may_stop=steps.offers_stop(enrolment, lease))
 
 
 def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
@@ -108,11 +115,11 @@ def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     try:
         taken = submit(enrolment, assignment, request.POST)
     except InvalidAnswer as invalid:
-        return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment), invalid.form)
+        return _same_task(request, enrolment, assignment, invalid.form)
     if not request.headers.get("HX-Request"):
         return redirect(request.path)
     if taken and assignment.state not in Assignment.ANSWERED:
-        return pages.task_page(request, enrolment.study, lease_of(enrolment, assignment))
+        return _same_task(request, enrolment, assignment)
     return _work(request, enrolment) or HttpResponseClientRedirect(request.path)
 
 

@@ -60,6 +60,11 @@
   let failures = 0;
   let pressed;
   document.addEventListener("submit", ({ submitter }) => { pressed = submitter; }, true);
+  // htmx goes by the button that has the focus, which on a resend may be none, or another.
+  document.addEventListener("htmx:configRequest", ({ detail: { parameters, triggeringEvent } }) => {
+    const button = triggeringEvent?.submitter;
+    if (button?.name) parameters[button.name] = button.value;
+  });
 
   function sendAgain() {
     clearTimeout(resend);

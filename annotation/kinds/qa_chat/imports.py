@@ -1,0 +1,107 @@
+"""A study whose conversations come from an EvalConvQA file, already judged.
+
+The file names no judges, so one stand-in participant holds all its verdicts.
+"""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+
+from django.utils import timezone
+
+from annotation.kinds.base import Locate, Summary
+from annotation.kinds.qa_chat.definition import QaChatDefinition
+from annotation.kinds.qa_chat.plan import read_data, store_items, summarise
+from annotation.models import Assignment, Conversation, Enrolment, Participant, Study, Task, Turn
+from annotation.models.qa_chat import TurnJudgment
+from annotation.wording import counted
+from scoring import qa
+from scoring.formats.evalconvqa import ChatFile, read_evalconvqa
+from scoring.formats.offsets import find_span
+
+PURPOSE = "imported"
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    definition: QaChatDefinition
+    file: ChatFile
+    summary: Summary
+
+    def store(self, study: Study) -> None:
+        # It holds people's work from the start, so it is never a draft.
+        study.state = Study.State.CLOSED
+        study.simulated |= self.file.simulated
+        passages = _passages(self.file)
+        items = dict(zip(passages, store_items(study, list(passages.values())), strict=True))
+        # As follow-ups without a source, these are never handed out.
+        tasks = Task.objects.bulk_create(
+            Task(study=study, item=items[chat.passage], follow_up=True) for chat in self.file.chats
+        )
+        now, author = timezone.now(), _stand_in(study)
+        done = {"state": Assignment.State.DONE, "leased_at": now, "expires_at": now, "answered_at": now}
+        held = Assignment.objects.bulk_create(
+            Assignment(task=task, enrolment=author, swapped=False, **done) for task in tasks
+        )
+        self._store_conversations(study, held)
+        slots = self.definition.validators
+        Task.objects.bulk_create(
+            Task(study=study, item=each.task.item, follow_up=True, source=each, open_slots=slots, position=each.pk)
+            for each in (held if slots else ())
+        )
+
+    def _store_conversations(self, study: Study, assignments: list[Assignment]) -> None:
+        systems = {name: study.project.systems.get_or_create(name=name)[0] for name in self.summary.systems}
+        conversations = Conversation.objects.bulk_create(
+            Conversation(system=systems[chat.system], assignment=held, purpose=PURPOSE, setting={"id": chat.item})
+            for chat, held in zip(self.file.chats, assignments, strict=True)
+        )
+        now = timezone.now()
+        answered = {"query": {}, "state": Turn.State.ANSWERED, "asked_at": now, "tried_at": now, "answered_at": now}
+        turns, judgments = [], []
+        for chat, conversation in zip(self.file.chats, conversations, strict=True):
+            for number, given in enumerate(chat.turns):
+                said = {"question": given.question, "reply": given.answer}
+                start = find_span(chat.passage, given.answer)
+                turns.append(Turn(conversation=conversation, number=number, start=start, **said, **answered))
+                _, label, spans = given.judgments[0]
+                verdict = {"label": label, "spans": [asdict(span) for span in spans]}
+                judgments.append(TurnJudgment(assignment=conversation.assignment, turn=turns[-1], **verdict))
+        Turn.objects.bulk_create(turns, batch_size=1000)
+        TurnJudgment.objects.bulk_create(judgments, batch_size=1000)
+
+
+def plan_import(definition: QaChatDefinition, locate: Locate) -> ImportPlan:
+    file = read_data(definition, locate, read_evalconvqa)
+    on_passage = Counter(chat.passage for chat in file.chats)
+    summary = summarise(definition, len(on_passage), len(file.chats), max(on_passage.values()), with_authors=False)
+    summary.files = {definition.data or "": f"EvalConvQA, {counted(len(file.chats), 'conversation')}"}
+    summary.systems = sorted({chat.system for chat in file.chats})
+    summary.tasks = len(file.chats)
+    summary.votes = sum(len(chat.turns) for chat in file.chats) * (1 + definition.validators)
+    summary.warnings = file.warnings
+    return ImportPlan(definition, file, summary)
+
+
+def _passages(file: ChatFile) -> dict[str, qa.Passage]:
+    """By their text, since a file may give each conversation an id of its own. Each takes the first id that it has."""
+    passages: dict[str, qa.Passage] = {}
+    taken: set[str] = set()
+    for chat in file.chats:
+        if chat.passage not in passages:
+            key = chat.item
+            while key in taken:
+                key = f"{key}-{chat.id}"
+            taken.add(key)
+            opening = qa.Question(key, chat.turns[0].question)
+            passages[chat.passage] = qa.Passage(key, chat.passage, questions=(opening,))
+    return passages
+
+
+def _stand_in(study: Study) -> Enrolment:
+    person = Participant.objects.create(
+        project=study.project,
+        source=Participant.Source.IMPORTED,
+        external_id=f"file-{study.pk}",
+        pseudonym=f"{'simulated-' if study.simulated else ''}imported-{study.pk}",
+    )
+    return study.enrolments.create(participant=person, seed=0, stage=Enrolment.Stage.FINISHED)

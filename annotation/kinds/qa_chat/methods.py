@@ -1,0 +1,54 @@
+"""A qa-chat study's methods, for a paper."""
+
+from annotation.kinds.qa_chat.definition import QaChatDefinition
+from annotation.kinds.qa_chat.results import QaChatResults
+from annotation.models import Study
+from annotation.wording import counted, joined
+from scoring.chats.analysis import ChatAnalysis
+
+
+def describe_methods(definition: QaChatDefinition, study: Study, results: QaChatResults) -> str:
+    analysis = results.analysis
+    names = [result.system for result in analysis.systems]
+    left = sum(results.interrupted.values())
+    sentences = [
+        "The conversations and their first verdicts were imported from an EvalConvQA file."
+        if definition.imported
+        else _chat(definition, study),
+        f"{counted(definition.validators, 'further annotator')} per conversation were to judge it, each without "
+        "seeing anyone else's judgments. The majority decided, and in a tie the earliest judge did."
+        if definition.validators
+        else "",
+        f"The results rest on {counted(analysis.judgments, 'judgment')} of {counted(analysis.turns, 'turn')} in "
+        f"{counted(analysis.conversations, 'conversation')} with {counted(len(names), 'system')} ({joined(names)}).",
+        f"Conversations that ended because a model gave no reply ({left:,}) were not scored." if left else "",
+        "Accuracy is the share of valid questions on which the system was right; on an unanswerable question it was "
+        "right only if it declined. The 95% intervals are Wilson's at the effective sample size, from a "
+        "cluster-robust variance (CR2) with conversations as clusters. Systems were compared by paired t tests on "
+        "their accuracy per passage, with Holm's correction.",
+        _agreement(analysis),
+        f"The method's signature is {analysis.signature}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _chat(definition: QaChatDefinition, study: Study) -> str:
+    least, most = definition.min_questions, definition.max_questions
+    questions = counted(most, "question") if least == most else f"{least} to {most} questions"
+    seen = "with the passage in view" if definition.show_passage else "seeing only its title and background"
+    given = study.dataset and study.dataset.items.exclude(question="").exists()
+    return (
+        f"Following Li, Gao, Goenka and Chen (2021), an annotator asked a hidden system {questions} about a passage, "
+        f"{seen}{', and starting from the first question in the data' if given else ''}. Each system was planned for "
+        f"{counted(definition.ratings_per_task, 'conversation')} on each of "
+        f"{counted(study.summary['items'], 'passage')}. The annotator then read the passage and judged each question "
+        "as invalid, unanswerable or answerable; for an answerable one they marked the answer, and selected the right "
+        "span if it was incorrect."
+    )
+
+
+def _agreement(analysis: ChatAnalysis) -> str:
+    kappa = analysis.agreement.labels
+    if kappa.value is None:
+        return "Agreement between annotators could not be computed."
+    return f"Fleiss' kappa on the four labels was {kappa.value:z.2f}, over {counted(kappa.turns, 'turn')}."

@@ -1,0 +1,100 @@
+"""Each system's accuracy as people judged it: overall, by turn, and on unanswerable questions."""
+
+import textwrap
+from functools import partial
+from itertools import cycle
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from scoring.chats.analysis import ChatAnalysis, ChatSystemResult
+from scoring.plots import PLOT_FORMATS
+from scoring.plots.figures import Drawable, render_figure
+from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, label_width
+
+INTERVALS = "with 95% intervals clustered by conversation."
+PANEL_WIDTH = 2.2  # inches
+MOST_COLUMNS = 3
+
+
+def chat_plots(analysis: ChatAnalysis) -> dict[str, bytes]:
+    """Each file's name and content. There are none without a system."""
+    plots = {"accuracy": _accuracy, "turns": _by_turn, "unanswerable": _unanswerable} if analysis.systems else {}
+    names = [result.system for result in analysis.systems]
+    return {
+        f"{name}.{form}": render_figure(
+            partial(draw, analysis), form, names=names, signature=analysis.signature, simulated=analysis.simulated
+        )
+        for name, draw in plots.items()
+        for form in PLOT_FORMATS
+    }
+
+
+def _colours(analysis: ChatAnalysis) -> dict[str, str]:
+    return dict(zip(sorted(result.system for result in analysis.systems), cycle(PALETTE)))
+
+
+def _lines(result: ChatSystemResult, drawable: Drawable) -> list[str]:
+    return textwrap.wrap(drawable(result.system), 30, max_lines=4, placeholder="…") or [""]
+
+
+def _accuracy(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
+    _shares(analysis, figure, drawable, {"accuracy": "All valid questions", "answerable_accuracy": "Answerable ones"})
+    figure.supxlabel("Accuracy (%)", fontsize=8)
+    return f"The share of questions on which people found the system right, {INTERVALS}"
+
+
+def _unanswerable(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
+    _shares(
+        analysis, figure, drawable, {"unanswerable_precision": "Precision (%)", "unanswerable_recall": "Recall (%)"}
+    )
+    return (
+        "Precision: of the questions that the system declined, those that were unanswerable. Recall: of the "
+        f"unanswerable questions, those that it declined. Both {INTERVALS}"
+    )
+
+
+def _shares(analysis: ChatAnalysis, figure: Figure, drawable: Drawable, titles: dict[str, str]) -> None:
+    names = [_lines(result, drawable) for result in analysis.systems]
+    margin = label_width([[Row(line, None) for lines in names for line in lines]])
+    figure.set_size_inches(margin + len(titles) * PANEL_WIDTH, 0.75 + len(names) * (0.2 + 0.13 * max(map(len, names))))
+    colours = _colours(analysis)
+    for axes, (measure, title) in zip(figure.subplots(1, len(titles), sharey=True), titles.items(), strict=True):
+        for place, result in enumerate(analysis.systems):
+            if (share := getattr(result, measure)) is None:
+                axes.text(50, place, "no such questions", ha="center", va="center", color=MUTED, fontsize=7)
+                continue
+            if share.low is not None:
+                axes.hlines(place, share.low, share.high, colours[result.system], linewidth=2)
+            axes.scatter(share.value, place, 22, colours[result.system], edgecolors=INK, linewidths=0.6, zorder=3)
+            above = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center", "fontsize": 6.5}
+            axes.annotate(f"{share.value:.0f}", (share.value, place), **above)
+        draw_rows(axes, [Row("\n".join(lines), "") for lines in names])
+        axes.set(xlim=(-4, 104), xticks=range(0, 101, 25), title=title)
+        axes.grid(axis="x")
+
+
+def _by_turn(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
+    across = min(len(analysis.systems), MOST_COLUMNS)
+    down = -(-len(analysis.systems) // across)
+    figure.set_size_inches(max(0.5 + across * PANEL_WIDTH, 3.6), 0.3 + down * 1.9)
+    colours = _colours(analysis)
+    longest = max((each.turn + 1 for result in analysis.systems for each in result.by_turn), default=1)
+    for place, result in enumerate(analysis.systems):
+        axes = figure.add_subplot(down, across, place + 1)
+        _draw_turns(axes, result, colours[result.system])
+        axes.set(xlim=(0.5, longest + 0.5), ylim=(-4, 104), title="\n".join(_lines(result, drawable)))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.set_ylabel("" if place % across else "Accuracy (%)")
+        axes.grid(axis="y")
+    figure.supxlabel("Question's place in the conversation", fontsize=8)
+    return "Accuracy on each question of a conversation, with 95% intervals. Fewer conversations reach the later ones."
+
+
+def _draw_turns(axes: Axes, result: ChatSystemResult, colour: str) -> None:
+    for each in result.by_turn:
+        if each.low is not None and each.high is not None:
+            axes.vlines(each.turn + 1, each.low, each.high, colour, linewidth=2, alpha=0.35)
+    places, values = [each.turn + 1 for each in result.by_turn], [each.value for each in result.by_turn]
+    axes.plot(places, values, "o-", color=colour, linewidth=1.2, markersize=4, markeredgecolor=INK, markeredgewidth=0.6)
