@@ -86,7 +86,7 @@ def _fit(study: Study, definition: PairwiseDefinition) -> _Refit:
     names = {pair.pk: (pair.first.run.system.name, pair.second.run.system.name) for pair in pairs}
     with_room = set(study.tasks.filter(open_slots__gt=0).values_list("pair_id", flat=True).distinct())
     votes = as_votes(counted_comparisons(study).filter(criterion=definition.deciding_criterion))
-    step = next_step(votes, systems, {names[pk]: pk in with_room for pk in names}, definition.goal, definition.margin)
+    step = next_step(votes, systems, [names[pk] for pk in names if pk in with_room], definition.goal, definition.margin)
     total = 0.0
     for pair in pairs:
         share = step.shares.get(names[pair.pk], 0)

@@ -1,14 +1,14 @@
 """`juryroom rank`: the results of a pairwise study, from anyone's file of votes."""
 
 import json
-import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 import click
 
+from juryroom.cli.terminal import check_folder, columns, progress_bar
 from scoring.errors import InputError
 from scoring.formats.votes import read_rater_list, read_votes
 from scoring.ranking.analysis import FEWEST_RESAMPLES, analyse
@@ -26,6 +26,7 @@ INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("votes_file", metavar="VOTES", type=INPUT)
 @click.option("--per-item", is_flag=True, help="Also fit each item on its own.")
+@click.option("--adaptive", is_flag=True, help="The votes are an adaptive study's: fit only the well covered items.")
 @click.option("--exclude-raters", type=INPUT, help="Leave out the raters in this file, one a line.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save a .svg, .pdf or .png.")
 @click.option(
@@ -44,6 +45,7 @@ INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 def rank(
     votes_file: Path,
     per_item: bool,
+    adaptive: bool,
     exclude_raters: Path | None,
     plot: Path | None,
     plot_kind: str | None,
@@ -64,20 +66,16 @@ def rank(
     if tables:
         tables.mkdir(parents=True, exist_ok=True)
 
-    with click.progressbar(length=100, label="Fitting", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+    with progress_bar("Fitting") as progress:
         analysis = analyse(
-            votes,
-            per_item=per_item,
-            seed=seed,
-            resamples=resamples,
-            progress=lambda share: bar.update(round(100 * share) - bar.pos),
+            votes, per_item=per_item, adaptive=adaptive, seed=seed, resamples=resamples, progress=progress
         )
     analysis = analysis.model_copy(update={"warnings": warnings + analysis.warnings})
 
     if plot:
         from scoring.plots import render_plot
 
-        kind = plot_kind or ("boxplot" if per_item else "intervals")
+        kind = plot_kind or ("boxplot" if analysis.items else "intervals")
         plot.write_bytes(render_plot(analysis, kind, plot.suffix[1:].lower()))
     if tables:
         _write_tables(analysis, tables)
@@ -91,12 +89,15 @@ def _check_plot(plot: Path | None, kind: str | None, per_item: bool) -> None:
         if kind:
             raise InputError("--plot-kind needs a file to draw in. Add --plot FILE.")
         return
-    if plot.suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(f"{plot}: the name of a plot must end in one of {', '.join(PLOT_SUFFIXES)}.")
-    if not plot.parent.is_dir():
-        raise InputError(f"{plot}: there is no folder {plot.parent}. Create it, or choose another.")
+    check_plot_file(plot)
     if kind == "boxplot" and not per_item:
         raise InputError("The boxplot shows per-item ranks. Add --per-item.")
+
+
+def check_plot_file(plot: Path) -> None:
+    if plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"{plot}: the name of a plot must end in one of {', '.join(PLOT_SUFFIXES)}.")
+    check_folder(plot)
 
 
 def _without_raters(votes: Votes, listing: Path | None) -> tuple[Votes, list[str]]:
@@ -157,7 +158,7 @@ def _criterion_summary(result: CriterionResult) -> Iterator[str]:
             ]
             for system in systems
         ]
-        yield from _aligned([["Rank", "Ability", "95% interval", "Votes", "System"], *rows])
+        yield from columns([["Rank", "Ability", "95% interval", "Votes", "System"], *rows])
     alpha, bias = result.agreement, result.position_bias
     clear = sum(cell.p_holm < 0.05 for cell in result.wins) // 2
     yield f"  Pairs that differ (Holm's p < 0.05): {clear:,} of {len(result.wins) // 2:,}"
@@ -165,13 +166,6 @@ def _criterion_summary(result: CriterionResult) -> Iterator[str]:
     yield "  Advantage of the left side: " + (
         f"unknown. {bias.reason}" if bias.reason else f"{bias.log_odds:+z.3f} ({bias.low:+z.3f} to {bias.high:+z.3f})"
     )
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Names come last and unpadded, so that long or wide ones don't disturb the columns."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for *numbers, name in rows:
-        yield "  ".join(["", *map(str.rjust, numbers, widths), name])
 
 
 def _harmless(text: str) -> str:

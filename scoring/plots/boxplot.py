@@ -21,7 +21,10 @@ Ranks = dict[str, dict[str, list[float]]]  # by criterion, then system
 
 def draw_boxplot(figure: Figure, analysis: Analysis, labels: Labels) -> None:
     if not analysis.items:
-        raise InputError("The boxplot shows per-item ranks, and this analysis has none. Ask for per-item fits.")
+        raise InputError(
+            "The boxplot shows per-item ranks, and this analysis has none. Ask for per-item fits, or for another plot "
+            "if no item has enough votes."
+        )
     ranks: Ranks = defaultdict(lambda: defaultdict(list))
     for item in analysis.items:
         ranks[item.criterion][item.system].append(item.rank)

@@ -9,9 +9,10 @@ import numpy as np
 from scoring.errors import InputError
 from scoring.ranking.agreement import agreement
 from scoring.ranking.bradley_terry import fit_abilities
-from scoring.ranking.cautions import counted, item_cautions, ranking_cautions, thin_reasons
+from scoring.ranking.cautions import counted, coverage_caution, item_cautions, ranking_cautions, thin_reasons
 from scoring.ranking.clustering import Clusters
 from scoring.ranking.comparisons import Comparisons, count_known, in_fixed_order
+from scoring.ranking.coverage import on_covered_items
 from scoring.ranking.intervals import uncertainty
 from scoring.ranking.per_item import fit_items
 from scoring.ranking.position import position_bias
@@ -31,6 +32,7 @@ def analyse(
     votes: Votes,
     *,
     per_item: bool = False,
+    adaptive: bool = False,
     seed: int = 0,
     resamples: int = 1000,
     criteria_order: Sequence[str] = (),
@@ -40,7 +42,8 @@ def analyse(
     """The same votes, in any order, and the same seed give the same numbers.
 
     Criteria without votes are left out; those not in `criteria_order` follow by name. `progress` is called
-    with the share of the work that is done, at most once per hundredth.
+    with the share of the work that is done, at most once per hundredth. `adaptive` says that the pairs were steered,
+    so that only the items with enough votes on every system are fitted on their own.
     """
     if seed < 0 or resamples < FEWEST_RESAMPLES:
         raise InputError(f"Use a seed of 0 or more, and at least {FEWEST_RESAMPLES} resamples.")
@@ -49,7 +52,8 @@ def analyse(
         raise InputError("Per-item fits need the item of each vote. Add an item column, or do without them.")
     parts = _by_criterion(usable, criteria_order)
     systems = {name for part in parts.values() for name in part.systems}
-    steps = len(parts) + per_item * sum(count_known(group.item) for part in parts.values() for group in part.groups)
+    to_fit = {name: _groups_to_fit(part, adaptive) if per_item else [] for name, part in parts.items()}
+    steps = len(parts) + sum(count_known(group.item) for groups in to_fit.values() for group in groups)
     advance = _progress_counter(steps + 1, progress)
 
     criteria, items, cautions = [], [], {}
@@ -60,12 +64,12 @@ def analyse(
         advance()
         if per_item:
             fitted: list[ItemResult] = []
-            for group in part.groups:
+            for group in to_fit[name]:
                 for rows in fit_items(group, name, votes.items, seed):
                     fitted += rows
                     advance()
             items += fitted
-            cautions[name] += item_cautions(part, fitted)
+            cautions[name] += [coverage_caution(part, fitted)] if adaptive else item_cautions(part, fitted)
     raters = check_raters(usable)
     advance()
 
@@ -73,7 +77,7 @@ def analyse(
     if dropped := len(votes) - len(usable):
         warnings.append(f"Left out: {counted(dropped, 'vote')} between a system and itself.")
     return Analysis(
-        signature=signature(per_item=per_item, seed=seed, resamples=resamples),
+        signature=signature(per_item=per_item, adaptive=adaptive, seed=seed, resamples=resamples),
         simulated=votes.simulated,
         seed=seed,
         resamples=resamples,
@@ -107,7 +111,7 @@ def one_criterion(votes: Votes, name: str | None) -> tuple[str, Comparisons]:
     return name, parts[name]
 
 
-def signature(*, per_item: bool, seed: int, resamples: int) -> str:
+def signature(*, per_item: bool, seed: int, resamples: int, adaptive: bool = False) -> str:
     fields = [
         f"bradley-terry:v{METHOD_VERSION}",
         "ties:half",
@@ -116,6 +120,7 @@ def signature(*, per_item: bool, seed: int, resamples: int) -> str:
         f"resamples:{resamples}",
         "tests:clustered-sign-holm",
         *([f"items:bayes-{DRAWS}"] if per_item else []),
+        *(["design:adaptive"] if adaptive else []),
         f"seed:{seed}",
         *(f"{package}:{version(package)}" for package in ("choix", "juryroom")),
     ]
@@ -138,6 +143,13 @@ def _by_criterion(votes: Votes, order: Sequence[str]) -> dict[str, Comparisons]:
     codes = {votes.criteria[code]: code for code in np.flatnonzero(np.bincount(votes.criterion))}
     names = dict.fromkeys(name for name in (*order, *codes) if name in codes)
     return {name: Comparisons.of(votes, votes.criterion == codes[name]) for name in names}
+
+
+def _groups_to_fit(votes: Comparisons, adaptive: bool) -> list[Comparisons]:
+    if not adaptive:
+        return votes.groups
+    covered = on_covered_items(votes)
+    return [Comparisons.of(votes, covered)] if covered.any() else []
 
 
 def _criterion_result(name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int) -> CriterionResult:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from scoring.ranking.comparisons import Codes, Comparisons, count_known, renumber
+from scoring.ranking.comparisons import Codes, Comparisons, count_known
+from scoring.ranking.coverage import FEWEST_ON_ITEM, pieces_by_item
 from scoring.ranking.results import CriterionResult, ItemResult
 from scoring.votes import UNKNOWN
 
@@ -101,7 +101,7 @@ def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str
             f"Each item ranks only {most} of the {votes.size} systems, "
             "so a system's per-item ranks depend on its opponents."
         )
-    if split := sum(map(_items_in_pieces, votes.groups)):
+    if split := sum(int(np.count_nonzero(pieces_by_item(group) > 1)) for group in votes.groups):
         cautions.append(
             f"On {counted(split, 'item')}, no chain of comparisons links all the systems, "
             "so the per-item ranks there rest partly on the prior."
@@ -111,15 +111,10 @@ def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str
     return cautions
 
 
-def _items_in_pieces(votes: Comparisons) -> int:
-    known = votes.item != UNKNOWN
-    if not known.any():
-        return 0
-    item = np.tile(votes.item[known], 2)
-    response = renumber(item * votes.size + np.append(votes.left[known], votes.right[known]))
-    left, right = np.split(response, 2)
-    graph = sparse.csr_array((np.ones(len(left)), (left, right)), shape=(response.max() + 1,) * 2)
-    count, piece = connected_components(graph, directed=False)
-    item_of_piece = np.empty(count, dtype=np.intp)
-    item_of_piece[piece[response]] = item
-    return int(np.count_nonzero(np.bincount(item_of_piece) > 1))
+def coverage_caution(votes: Comparisons, results: Sequence[ItemResult]) -> str:
+    covered = len({row.item for row in results})
+    return (
+        "Per-item boxplots need the even design, and these pairs were chosen adaptively. So per-item results are given "
+        f"only for items on which every system has at least {FEWEST_ON_ITEM} votes and is linked to the others: "
+        f"{f'{covered:,}' if covered else 'none'} of {count_known(votes.item):,}."
+    )

@@ -13,6 +13,7 @@ from scoring.ranking.comparisons import Codes, Comparisons, Floats, count_known,
 from scoring.votes import UNKNOWN
 
 UPPER = 0.975
+SMALL_TABLE = 20_000  # cells
 
 Table: TypeAlias = Floats | sparse.csr_array
 
@@ -53,8 +54,10 @@ class Spread(NamedTuple):
 
 def sum_by(rows: Codes, columns: Codes, values: Floats, width: int) -> Table:
     """Dense, which is several times as quick, unless most of it would be empty."""
-    table = sparse.coo_array((values, (rows, columns)), shape=(rows.max(initial=0) + 1, width))
-    return table.toarray() if math.prod(table.shape) <= 4 * len(values) else table.tocsr()
+    shape = (rows.max(initial=0) + 1, width)
+    if math.prod(shape) <= max(4 * len(values), SMALL_TABLE):
+        return np.bincount(rows * width + columns, values, math.prod(shape)).astype(float, copy=False).reshape(shape)
+    return sparse.coo_array((values, (rows, columns)), shape=shape).tocsr()
 
 
 def sharing(cluster: Codes) -> NDArray[np.bool_]:

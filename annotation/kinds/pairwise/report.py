@@ -6,8 +6,10 @@ from typing import Any
 from django.utils import translation
 
 from annotation.kinds.pairwise.definition import PairwiseDefinition
+from annotation.kinds.pairwise.steered import AdaptiveState
 from annotation.models import Study
 from annotation.wording import counted, joined
+from scoring.ranking.adaptive.terms import ERROR_RATE, EXPLORATION
 from scoring.ranking.results import Analysis
 
 
@@ -17,7 +19,9 @@ def reanalyse_votes(definition: PairwiseDefinition, export: Path) -> dict[str, A
     from scoring.ranking.analysis import analyse
 
     criteria = [criterion.name for criterion in definition.criteria]
-    analysis = analyse(read_votes(export), per_item=True, seed=definition.seed, criteria_order=criteria)
+    analysis = analyse(
+        read_votes(export), per_item=True, adaptive=bool(definition.goal), seed=definition.seed, criteria_order=criteria
+    )
     return analysis.model_dump(mode="json") | {"items": [], "raters": []}
 
 
@@ -25,12 +29,13 @@ def describe_methods(definition: PairwiseDefinition, study: Study, results: dict
     analysis = Analysis.model_validate(results["analysis"])
     sentences = [
         _design(definition, study, analysis),
+        _steering(definition, AdaptiveState.model_validate(state)) if (state := results.get("adaptive")) else "",
         _questions(definition),
         _agreement(analysis),
         "Systems were ranked by a Bradley-Terry model, with a tie as half a win for each side. The 95% intervals come "
         f"from {analysis.resamples:,} bootstrap resamples that allow for shared items and raters, and tests between "
-        "pairs of systems carry Holm's correction. Ranks on single items are posterior means under a Bayesian "
-        "Bradley-Terry model with standard normal priors and a term for position bias.",
+        "pairs of systems carry Holm's correction.",
+        _per_item(results.get("covered_items")),
         _sensitivity(results["sensitivity"]),
         f"The method's signature is {analysis.signature}.",
     ]
@@ -44,8 +49,35 @@ def _design(definition: PairwiseDefinition, study: Study, analysis: Analysis) ->
     return (
         f"Each task showed two {shown} side by side, without the systems' names and with the sides balanced over "
         f"raters. The votes cover {counted(len(names), 'system')} ({joined(names)}) on "
-        f"{counted(analysis.counts.items, 'item')}, and each task was planned for "
+        f"{counted(analysis.counts.items, 'item')}, and each task was planned for {'at most ' if definition.goal else ''}"
         f"{counted(definition.ratings_per_task, 'rater')}.{against}"
+    )
+
+
+def _steering(definition: PairwiseDefinition, state: AdaptiveState) -> str:
+    aim = "find the best system" if state.goal == "best" else "order all the systems"
+    margin = f", with systems counting as equal within {state.margin:g} log odds" if state.margin else ""
+    use = "could stop the study early" if definition.stop_early else "was not allowed to stop the study"
+    outcome = (
+        f"{state.standing} That was at {counted(state.judgments, 'judgment')}."
+        if state.stopped
+        else f"The study has not stopped itself. At the last check: {state.standing}"
+    )
+    return (
+        f"Pairs were chosen adaptively (policy version {state.policy_version}), to {aim} on {state.criterion} within a "
+        f"budget of {counted(state.budget, 'judgment')}; {EXPLORATION:.0%} of the draws were spread evenly. After each "
+        f"refit, the gaps were checked against normal-mixture confidence sequences with an overall error rate of "
+        f"{ERROR_RATE:.0%}{margin}. This rule {use}. {outcome}"
+    )
+
+
+def _per_item(covered: int | None) -> str:
+    if covered == 0:
+        return "No item had enough votes on every system to be ranked on its own."
+    which = "single items" if covered is None else f"the {counted(covered, 'item')} with enough votes on every system"
+    return (
+        f"Ranks on {which} are posterior means under a Bayesian Bradley-Terry model with standard normal priors and a "
+        "term for position bias."
     )
 
 

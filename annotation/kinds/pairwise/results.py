@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.pairwise.definition import PairwiseDefinition
+from annotation.kinds.pairwise.steered import AdaptiveState, state_of
 from annotation.kinds.pairwise.votes import as_votes, counted_comparisons
 from annotation.models import Assignment, Study
 from scoring.ranking.rater_results import RaterCheck
@@ -30,6 +31,8 @@ class PairwiseResults(BaseModel):
     analysis: Analysis  # without the per-item fits, which are in the files
     sensitivity: list[Sensitivity]  # empty if no vote is excluded
     raters: list[RaterCheck]  # excluded raters too, so that the reasons for excluding them stay in view
+    adaptive: AdaptiveState | None = None
+    covered_items: int | None = None  # in an adaptive study: those with enough votes for per-item results
 
 
 def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progress) -> Results:
@@ -42,6 +45,7 @@ def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progres
     analysis = everyone = analyse(
         as_votes(counted_comparisons(study)),
         per_item=True,
+        adaptive=bool(definition.goal),
         seed=definition.seed,
         criteria_order=criteria,
         expected_systems=list(study.entrants.values_list("run__system__name", flat=True)),
@@ -52,8 +56,9 @@ def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progres
         votes = as_votes(counted_comparisons(study, Assignment.State.EXCLUDED))
         everyone = analyse(votes, seed=definition.seed, criteria_order=criteria)
         sensitivity = [compare(*both) for both in zip(analysis.criteria, everyone.criteria, strict=True)]
-    files = {f"{name}.{form}": render_table(analysis, name, form).encode() for name in TABLES for form in TABLE_FORMATS}
-    plots = [(name, form) for name in PLOTS for form in PLOT_FORMATS]
+    tables = [(name, form) for name in TABLES if name != "items" or analysis.items for form in TABLE_FORMATS]
+    files = {f"{name}.{form}": render_table(analysis, name, form).encode() for name, form in tables}
+    plots = [(name, form) for name in PLOTS if name != "boxplot" or analysis.items for form in PLOT_FORMATS]
     for drawn, (name, form) in enumerate(plots, 1):
         files[f"{name}.{form}"] = render_plot(analysis, name, form)
         progress((1 + drawn / len(plots)) / 2)
@@ -61,6 +66,8 @@ def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progres
         analysis=analysis.model_copy(update={"items": [], "raters": []}),
         sensitivity=sensitivity,
         raters=everyone.raters,
+        adaptive=state_of(study),
+        covered_items=len({row.item for row in analysis.items}) if definition.goal else None,
     )
     return Results(results.model_dump(mode="json"), files)
 

@@ -17,12 +17,14 @@ Flags = NDArray[np.bool_]
 RIDGE = 1e-3  # keeps systems that no vote links yet near 0
 PRIOR_PRECISION = 0.5  # before any vote, an ability is known to about 1.4 in log odds
 NEWCOMER_VOTES = 4
+SPREAD_FULLY_AT = 0.5  # the share of the error that is due to misfit, and that more votes on the same pairs can't mend
+TINY = 1e-30
 
 
 class Fit(NamedTuple):
     abilities: Floats
     information: Floats
-    votes: Floats  # of each system
+    wins: Floats
 
 
 def quick_fit(wins: Floats, start: Floats | None = None) -> Fit:
@@ -44,36 +46,83 @@ def quick_fit(wins: Floats, start: Floats | None = None) -> Fit:
         abilities = abilities + step * np.where(change > 1, np.log1p(change) / change, 1)
         if change.max() < 0.05:  # the next step would be about its square
             break
-    return Fit(abilities, information, met.sum(axis=-1))
+    return Fit(abilities, information, wins)
 
 
-def pair_shares(fit: Fit, goal: Goal, available: Flags, unsettled: Flags | None = None) -> Floats:
+def pair_shares(fit: Fit, ties: Floats, goal: Goal, available: Flags, equal: Flags | None = None) -> Floats:
     """The share of the next judgments for each pair in `np.nonzero(np.triu(available))`.
 
     A gap matters by how likely it is to be about zero, since only such gaps can have the wrong sign. For `best`
-    only the leader's gaps count. `available` marks the pairs that can be shown, which must connect all systems.
-    `unsettled`, unless it is empty, limits attention to the gaps that the stopping rule still waits for.
+    only the leader's gaps count, and those marked `equal` within a margin never do. `ties` is their share of the votes.
+
+    Such gaps are best measured head to head, as long as the abilities describe every pair. Where pairs have quirks
+    of their own, piling votes on a few would only carry those quirks into the ranking, so the votes spread out.
     """
     first, second = np.nonzero(np.triu(available))
-    need = _need(fit, goal, unsettled)
-    shares = _on_available_pairs(need, available)[..., first, second]
+    errors = _Errors.of(fit, ties)
+    need = _need(fit.abilities, errors.of_gaps(), goal, equal)
+    gain, misfit = errors.gains(need)
+    gain = np.maximum(gain[..., first, second], 0) + TINY
+    head_to_head = (_on_available_pairs(need, available)[..., first, second] + TINY) * gain
+    spread = np.minimum(misfit / SPREAD_FULLY_AT, 1)[..., None]
+    shares = (1 - spread) * _as_shares(head_to_head) + spread * _as_shares(gain)
     # A fit says next to nothing about a system that has hardly been seen, so those go first.
-    new = fit.votes < NEWCOMER_VOTES
-    shares = np.where(new.any(axis=-1, keepdims=True), 1.0 * new[..., first] + new[..., second], shares)
-    return (1 - EXPLORATION) * shares / shares.sum(axis=-1, keepdims=True) + EXPLORATION / len(first)
+    new = (fit.wins + fit.wins.swapaxes(-1, -2)).sum(axis=-1) < NEWCOMER_VOTES
+    newcomers = 1.0 * new[..., first] + new[..., second]
+    shares = np.where(newcomers.any(axis=-1, keepdims=True), newcomers, shares)
+    return (1 - EXPLORATION) * _as_shares(shares) + EXPLORATION / len(first)
 
 
-def _need(fit: Fit, goal: Goal, unsettled: Flags | None) -> Floats:
+def _as_shares(weights: Floats) -> Floats:
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+class _Errors(NamedTuple):
+    """How far a fit may be off, if each pair's true odds stray from what the abilities say."""
+
+    per_vote: Floats  # the information in one more vote on each pair
+    weights: Floats  # and in its votes so far
+    covariance: Floats  # of the abilities, from the luck of the votes alone
+    quirk: Floats  # the variance of a pair's own log odds, on the same scale
+    carried: Floats  # times `covariance`, this is what the quirks add to it
+
+    @classmethod
+    def of(cls, fit: Fit, ties: Floats) -> "_Errors":
+        met, chances = fit.wins + fit.wins.swapaxes(-1, -2), bt.win_chances(fit.abilities)
+        per_vote = chances * (1 - chances)
+        weights = met * per_vote
+        covariance = np.linalg.inv(fit.information + PRIOR_PRECISION * np.eye(met.shape[-1]))
+        # By the method of moments: what the pairs' residuals have beyond luck, of which ties leave less.
+        left_free = weights * (1 - weights * bt.variance_of_differences(covariance))
+        excess = _total((fit.wins - met * chances) ** 2) / np.maximum(1 - ties, 0.01) - _total(left_free)
+        quirk = (np.maximum(excess, 0) / (_total(weights * left_free) + TINY))[..., None, None]
+        return cls(per_vote, weights, covariance, quirk, quirk * covariance @ bt.laplacian(weights**2))
+
+    def of_gaps(self) -> Floats:
+        return bt.variance_of_differences(self.covariance + self.carried @ self.covariance)
+
+    def gains(self, need: Floats) -> tuple[Floats, Floats]:
+        """For the gaps' variances weighted by need: how much a vote on each pair lowers them, and the quirks' share."""
+        pull = self.covariance @ bt.laplacian(need) @ self.covariance
+        reach, diluted = bt.variance_of_differences(pull), self.carried @ pull
+        diluted = bt.variance_of_differences(diluted + diluted.swapaxes(-1, -2))
+        gain = self.per_vote * ((1 - 2 * self.quirk * self.weights) * reach + diluted)
+        by_luck, by_quirks = _total(self.weights * reach), _total(self.quirk * self.weights**2 * reach)
+        return gain, by_quirks / (by_luck + by_quirks + TINY)
+
+
+def _total(matrix: Floats) -> Floats:
+    return matrix.sum(axis=(-2, -1))
+
+
+def _need(abilities: Floats, variance: Floats, goal: Goal, equal: Flags | None) -> Floats:
     """The posterior density of each gap at zero, as a share of the largest; 0 where the gap doesn't matter."""
-    own = np.eye(fit.abilities.shape[-1])
-    variance = bt.variance_of_differences(np.linalg.inv(fit.information + PRIOR_PRECISION * own)) + own
-    gap = fit.abilities[..., :, None] - fit.abilities[..., None, :]
-    matters = own == 0
-    if unsettled is not None and unsettled.any():
-        matters = unsettled
-    elif goal == "best":
-        leader = own[fit.abilities.argmax(axis=-1)]
-        matters = leader[..., :, None] != leader[..., None, :]
+    own = np.eye(abilities.shape[-1])
+    variance, gap = variance + own, abilities[..., :, None] - abilities[..., None, :]
+    leader = own[abilities.argmax(axis=-1)]
+    matters = leader[..., :, None] != leader[..., None, :] if goal == "best" else own == 0
+    if equal is not None and (matters & ~equal).any():
+        matters = matters & ~equal
     log_density = np.where(matters, -(gap**2 / variance + np.log(variance)) / 2, -np.inf)
     return np.exp(log_density - log_density.max(axis=(-2, -1), keepdims=True))
 
@@ -83,6 +132,6 @@ def _on_available_pairs(need: Floats, available: Flags) -> Floats:
     own = np.eye(len(available))
     if (available | (own == 1)).all():
         return need
-    potentials = bt.centred_inverse(bt.laplacian(available * 1.0))
-    detours = need * ~available / (bt.variance_of_differences(potentials) + own)
+    potentials = np.linalg.pinv(bt.laplacian(available * 1.0), 1e-9, hermitian=True)
+    detours = need * ~available / np.maximum(bt.variance_of_differences(potentials), 1 / len(own))
     return need + np.maximum(bt.variance_of_differences(potentials @ bt.laplacian(detours) @ potentials), 0)

@@ -82,6 +82,7 @@ class _Studies:
         self.chances = outcomes / outcomes.sum(axis=1, keepdims=True)
         self.even_shares = np.full((runs, len(self.first)), 1 / len(self.first))
         self.wins = np.zeros((runs, votes.size, votes.size))
+        self.ties = np.zeros(runs)
 
     def judge(self, judgments: int, shares: Floats) -> None:
         counts = self.random.multinomial(judgments, shares)
@@ -89,6 +90,7 @@ class _Studies:
         won, tied, lost = self.random.multinomial(counts[run, pair], self.chances[pair]).T
         self.wins[run, self.first[pair], self.second[pair]] += won + tied / 2
         self.wins[run, self.second[pair], self.first[pair]] += lost + tied / 2
+        self.ties += np.bincount(run, tied, len(self.ties))
 
 
 def _course(
@@ -105,7 +107,7 @@ def _course(
         abilities = fit.abilities
         yield judgments, abilities
         if goal:
-            shares = pair_shares(fit, goal, studies.available)
+            shares = pair_shares(fit, studies.ties / judgments, goal, studies.available)
 
 
 def _right_from(course: Iterator[tuple[int, Floats]], truth: Floats) -> int | None:

@@ -25,7 +25,7 @@ def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: f
     size = len(systems)
     needed = size - 1 if goal == "best" else size * (size - 1) // 2
     if waiting := _too_early(votes, systems):
-        return Check(verdict=None, explanation=waiting, order=[], gaps=[], unsettled=[], needed=needed)
+        return Check(verdict=None, explanation=waiting, order=[], gaps=[], equal=[], settled=0, needed=needed)
     abilities = fit_abilities(votes.wins)
     # A wrong winner must first get clear of the true best, and any system might. For an order, any pair might err.
     level = 2 * ERROR_RATE / size if goal == "best" else ERROR_RATE / needed
@@ -55,7 +55,8 @@ def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: f
         explanation=_going_on(goal, ranked, len(unsettled)) if unsettled else _verdict(goal, ranked, equal, margin),
         order=ranked,
         gaps=gaps,
-        unsettled=unsettled,
+        equal=equal,
+        settled=needed - len(unsettled),
         needed=needed,
     )
 
@@ -69,6 +70,8 @@ def half_width(variance: Floats, freedom: Floats, level: float) -> Floats:
 
 
 def _too_early(votes: Comparisons, systems: Sequence[str]) -> str | None:
+    if not len(votes):
+        return "There are no votes yet."
     if votes.size < len(systems) or len(votes.groups) > 1:
         return "Not all systems are linked by votes yet."
     for noun, codes in (("rater", votes.rater), ("item", votes.item)):

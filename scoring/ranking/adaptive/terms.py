@@ -36,5 +36,6 @@ class Check(Result):
     explanation: str
     order: list[str]  # best first; empty until all systems are linked by votes
     gaps: list[Gap]  # for `best` from the leader to each other system, for `order` between neighbours
-    unsettled: list[tuple[str, str]]  # every pair that keeps the study from stopping
-    needed: int  # the number of pairs that the goal needs settled
+    equal: list[tuple[str, str]]  # of the pairs that the goal is about, those that are equal within the margin
+    settled: int  # of those pairs, how many are equal or clearly apart
+    needed: int  # and how many there are

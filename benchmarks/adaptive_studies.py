@@ -1,0 +1,147 @@
+"""Whether adaptive studies stay honest, in seeded simulations with item and rater effects.
+
+python benchmarks/adaptive_studies.py [--studies 400] [--only TEXT]
+
+Each study is steered and stopped by `next_step`, as a live one is, and then analysed as its results page would be.
+"""
+
+import argparse
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from scoring.ranking.adaptive.course import next_step
+from scoring.ranking.adaptive.terms import Check, Goal, batch_size
+from scoring.ranking.analysis import rank_group
+from scoring.ranking.bradley_terry import fit_abilities
+from scoring.ranking.clustering import Clusters
+from scoring.ranking.comparisons import Comparisons
+from scoring.votes import Votes
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+TIES = 0.1  # about this share of the votes between equals
+
+
+class Scene(NamedTuple):
+    abilities: tuple[float, ...]  # on a typical item
+    goal: Goal
+    items: int
+    tasks_per_rater: int
+    budget: int
+    margin: float = 0.0
+    item_effect: float = 0.7  # standard deviations, as in coverage_study.py
+    rater_effect: float = 0.5
+
+
+SCENES = {
+    "2 equal, 100 items": Scene((0, 0), "best", 100, 20, 2000),
+    "2 equal, 10 items": Scene((0, 0), "best", 10, 10, 1000),
+    "3 equal, 200 items, 10 raters": Scene((0, 0, 0), "best", 200, 200, 2000),
+    "5 equal, 50 items": Scene((0,) * 5, "best", 50, 25, 2000),
+    "5 equal, 50 items, order": Scene((0,) * 5, "order", 50, 25, 2000),
+    "3 equal, 300 items, margin 0.4": Scene((0,) * 3, "best", 300, 20, 3000, margin=0.4),
+    "2 equal ahead of 2, 100 items": Scene((1, 1, 0, 0), "best", 100, 20, 2000),
+    "2 apart by 0.6, 200 items": Scene((0.6, 0), "best", 200, 20, 1500),
+    "5 spread, 200 items": Scene((1.5, 0.8, 0.5, 0.2, 0), "best", 200, 20, 2000),
+    "5 spread, 30 items": Scene((1.5, 0.8, 0.5, 0.2, 0), "best", 30, 15, 1500),
+    "4 spread, 200 items, order": Scene((2.1, 1.4, 0.7, 0), "order", 200, 20, 2500),
+    "10 spread, 100 items": Scene(tuple(np.linspace(2, 0, 10)), "best", 100, 25, 2000),
+}
+
+
+def chances(lead: Floats) -> tuple[Floats, Floats]:
+    """Of a win, and of a win or a tie."""
+    threshold = 2 * np.arctanh(TIES)
+    return expit(lead - threshold), expit(lead + threshold)
+
+
+def true_abilities(scene: Scene) -> Floats:
+    """What the even design would give with endless items and raters."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(40)
+    typical = np.array(scene.abilities)
+    lead = (typical[:, None] - typical)[..., None] + math.sqrt(2) * math.hypot(
+        scene.item_effect, scene.rater_effect
+    ) * nodes
+    shares = np.mean(chances(lead), axis=0) @ weights / weights.sum()
+    return fit_abilities(1e6 * shares * (1 - np.eye(len(typical))))
+
+
+def as_votes(names: tuple[str, ...], left: Codes, right: Codes, item: Codes, rater: Codes, score: Floats) -> Votes:
+    unknown, codes = np.full(len(score), np.nan), (left, right, item, 0 * left, rater)
+    left_, right_, item_, criterion, rater_ = (each.astype(np.int32) for each in codes)
+    return Votes(
+        names, (), ("overall",), (), left_, right_, item_, criterion, rater_, score, *[unknown] * 3, simulated=True
+    )
+
+
+def run_study(scene: Scene, random: np.random.Generator) -> tuple[Votes, Check]:
+    """Raters come one after another. Each pair goes through the items in an order of its own."""
+    size = len(scene.abilities)
+    names = tuple(f"{number:02}" for number in range(size))
+    pairs = np.array(list(combinations(range(size), 2)))
+    suits = scene.abilities + random.normal(0, scene.item_effect, (scene.items, size))
+    rater = np.arange(scene.budget) // scene.tasks_per_rater
+    likes = random.normal(0, scene.rater_effect, (rater[-1] + 1, size))
+    orders = random.permuted(np.tile(np.arange(scene.items), (len(pairs), 1)), axis=1)
+    pair, item = np.zeros((2, scene.budget), dtype=np.intp)
+    luck, shown = random.random(scene.budget), np.zeros(len(pairs), dtype=np.intp)
+    done, shares = 0, np.full(len(pairs), 1 / len(pairs))
+    while True:
+        batch = min(batch_size(done, size), scene.budget - done)
+        for place, drawn in enumerate(random.choice(len(pairs), batch, p=shares), done):
+            pair[place], item[place] = drawn, orders[drawn, shown[drawn] % scene.items]
+            shown[drawn] += 1
+        done += batch
+        (left, right), on, by = pairs[pair[:done]].T, item[:done], rater[:done]
+        win, win_or_tie = chances(suits[on, left] - suits[on, right] + likes[by, left] - likes[by, right])
+        votes = as_votes(names, left, right, on, by, (luck[:done] < win) / 2 + (luck[:done] < win_or_tie) / 2)
+        step = next_step(votes, names, combinations(names, 2), scene.goal, scene.margin)
+        if step.check.verdict or done == scene.budget:
+            return votes, step.check
+        shares = np.array(list(step.shares.values()))
+
+
+class Outcome(NamedTuple):
+    """Shares of the studies, but for the judgments."""
+
+    stopped_early: float
+    false_claims: float  # the last finding puts a system ahead of one that is no worse
+    coverage: float  # of the systems' 95% intervals
+    leader_coverage: float  # of the interval of whichever system came first
+    judgments: float  # the median
+
+
+def measure(scene: Scene, studies: int, seed: int = 0) -> Outcome:
+    truth, random, rows = true_abilities(scene), np.random.default_rng(seed), []
+    for study in range(studies):
+        votes, check = run_study(scene, random)
+        ahead = [(int(gap.system), int(gap.opponent)) for gap in check.gaps if gap.state == "ahead"]
+        counted = Comparisons.of(votes, np.ones(len(votes), dtype=bool))
+        ranking = rank_group(counted, Clusters.of(counted), 1, resamples=1000, seed=study)
+        covered = [row.low <= truth[int(row.system)] <= row.high for row in ranking]
+        false = any(truth[one] < truth[other] + 1e-6 for one, other in ahead)
+        rows.append((check.verdict is not None, false, np.mean(covered), covered[0], len(votes)))
+    table = np.array(rows, dtype=float)
+    return Outcome(*table[:, :-1].mean(axis=0), np.median(table[:, -1]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=400, help="for each scene")
+    parser.add_argument("--only", default="", help="the scenes whose names have this text")
+    options = parser.parse_args()
+    print("| Systems | Stopped early | False claim | Coverage | Of the leader | Median judgments |\n|---|" + "---|" * 5)
+    for seed, (name, scene) in enumerate(SCENES.items()):
+        if options.only in name:
+            *shares, judgments = measure(scene, options.studies, seed)
+            cells = [*(f"{100 * share:.1f}" for share in shares), f"{judgments:,.0f} of {scene.budget:,}"]
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

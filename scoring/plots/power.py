@@ -1,0 +1,46 @@
+"""A plan's power against the number of judgments."""
+
+import textwrap
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from scoring.plots.figures import render_figure
+from scoring.plots.layout import INK, MUTED, PALETTE
+from scoring.ranking.planning.terms import TEST_NAMES, StudyPlan
+
+
+def render_power_curve(plan: StudyPlan, file_format: str) -> bytes:
+    return render_figure(lambda figure, _: _draw(plan, figure), file_format, (), plan.signature, plan.simulated)
+
+
+def _draw(plan: StudyPlan, figure: Figure) -> None:
+    assumed = plan.assumptions
+    figure.set_size_inches(4.8, 3.2)
+    figure.set_layout_engine("constrained", rect=(0, 0.13, 1, 0.87))
+    axes = figure.add_subplot()
+    judgments = [point.judgments for point in plan.curve]
+    for (test, name), colour in zip(TEST_NAMES.items(), PALETTE, strict=False):
+        chosen = test == assumed.test
+        style = {"linewidth": 2, "linestyle": "-"} if chosen else {"linewidth": 1.2, "linestyle": "--"}
+        axes.plot(judgments, [getattr(point, test) for point in plan.curve], color=colour, label=name, **style)
+    axes.axhline(assumed.power, color=MUTED, linewidth=0.6, linestyle=(0, (3, 3)), label="The power that you asked for")
+    if plan.needed:
+        spot = plan.needed.judgments, plan.needed.power
+        axes.scatter(*spot, 26, INK, zorder=3)
+        axes.annotate(f"{plan.needed.judgments:,} judgments", spot, (6, -11), textcoords="offset points")
+    axes.set(xlim=(0, judgments[-1]), ylim=(0, 1.01), xlabel="Judgments", ylabel="Chance of finding the difference")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.locator_params(axis="x", nbins=6, integer=True)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid()
+    axes.legend(loc="lower right" if plan.needed else "best", frameon=False)
+    if plan.simulated:
+        axes.set_title("FROM A PILOT OF SIMULATED VOTES", loc="left", fontweight="bold", color="#B34700")
+    caption = (
+        f"{assumed.systems:,} systems on {assumed.items:,} items. A difference of {assumed.difference:g} in log odds, "
+        f"{assumed.ties:.0%} ties, and correlations of {assumed.item_correlation:g} within items and "
+        f"{assumed.rater_correlation:g} within raters. Tests at 5%, corrected for the number of systems."
+    )
+    figure.text(0.012, 0.045, textwrap.fill(caption, 96), fontsize=6.5, color=MUTED, va="bottom")
+    figure.text(0.012, 0.012, plan.signature, fontsize=4.5, color=MUTED, va="bottom")

@@ -1,0 +1,86 @@
+"""The chance that the results page shows a difference, in an even design with shared items and raters.
+
+The variances are those of the design. The page has to estimate them, which costs power where items or raters are
+few, so the power is averaged over a grid of such estimates, each put through the page's own rule.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import gammaincinv, ndtr, stdtrit
+
+from scoring.ranking.clustering import Spread, two_way_variance
+from scoring.ranking.comparisons import Floats
+from scoring.ranking.planning.terms import Assumptions, Test
+
+LEVEL = 0.05
+FEWEST_RATERS = 8  # with fewer, the results page warns that it may overstate the evidence
+_QUANTILES = (np.arange(16) + 0.5) / 16
+
+
+def panel(plan: Assumptions, judgments: int) -> tuple[int, int]:
+    """The raters that so many judgments take, and the tasks for each."""
+    available = plan.items * (plan.pairs if plan.repeat_items else 1)
+    raters = max(math.ceil(judgments / min(plan.tasks_per_rater, available)), min(FEWEST_RATERS, judgments))
+    return raters, math.ceil(judgments / raters)
+
+
+def power(plan: Assumptions, judgments: int, test: Test) -> float:
+    """For two systems that differ by `plan.difference`, with any others between them."""
+    votes = judgments / plan.pairs  # on each pair
+    raters, _ = panel(plan, judgments)
+    # The ranking also learns from the votes against third systems, so the pair's own votes carry only this share.
+    own = 2 / plan.systems if test == "ranking" and plan.design == "all-pairs" else 1.0
+    independent = own / votes
+    by_item = plan.item_correlation * ((1 - own) / plan.items + own * _others_on_task(votes / plan.items) / votes)
+    by_rater = plan.rater_correlation * (judgments / raters - 1) / judgments
+    involved = votes * (1 if own == 1 else 2 * plan.systems - 3)  # the votes that bear on the difference
+    spreads = [
+        _estimates(independent, by_item, min(plan.items, involved), involved, _QUANTILES[:, None]),
+        _estimates(independent, by_rater, min(raters, involved), involved, _QUANTILES[None, :]),
+        Spread(np.array(independent), np.array(involved), np.array(involved)),
+    ]
+    estimated, freedom = two_way_variance(np.array(independent), spreads)
+
+    # Variances so far are in units of one vote's. Leads are in shares of the wins, above a half.
+    rate = plan.win_rate
+    one_vote = max(rate * (1 - rate) - plan.ties / 4, 1e-4)
+    if test == "pair":
+        # Holm's first step, and the sign test's allowance for whole numbers.
+        lead, critical = rate - 0.5, -stdtrit(freedom, LEVEL / plan.pairs / 2)
+        threshold = critical * np.sqrt(estimated * (1 - plan.ties) / 4) + estimated / 2
+    else:
+        lead = plan.difference * _slope(plan.difference, own)
+        one_vote = own * one_vote + (1 - own) * (_slope(plan.difference, 0) - plan.ties / 4)
+        threshold = -stdtrit(freedom, _tail_for_all_gaps(plan.systems)) * np.sqrt(estimated * one_vote)
+    return float(np.mean(ndtr((lead - threshold) / math.sqrt((independent + by_item + by_rater) * one_vote))))
+
+
+def _others_on_task(ratings: float) -> float:
+    """How many other votes a vote's task has, where tasks get whole numbers of them with this mean."""
+    whole = math.floor(ratings)
+    return whole * (2 * ratings - whole - 1) / ratings
+
+
+def _estimates(independent: float, shared: float, clusters: float, votes: float, quantiles: Floats) -> Spread:
+    """Equally likely results of estimating a variance from so many clusters."""
+    clusters, variance = max(clusters, 2), independent + shared
+    # A vote's square hardly varies. Only the products of different votes do, and a cluster of one has none.
+    varying = max(1 - independent**2 / variance**2 * min(clusters / votes, 1), 1e-6)
+    shape = (clusters - 1) / 2 / varying
+    found = variance * (1 - 1 / clusters) * gammaincinv(shape, quantiles) / shape
+    return Spread(found, np.array(clusters), np.array(clusters))
+
+
+def _slope(difference: float, own: float) -> float:
+    """Wins for each unit of log odds: on the pair itself, and against systems halfway between the two."""
+    return own / (2 + 2 * math.cosh(difference)) + (1 - own) / (2 + 2 * math.cosh(difference / 2))
+
+
+def _tail_for_all_gaps(systems: int) -> float:
+    """The one-sided level at which a system's gaps to all the others hold at once: Dunnett's, by quadrature."""
+    own, weights = np.polynomial.hermite_e.hermegauss(40)
+    critical = np.linspace(1.9, 4.5, 53)
+    reach = math.sqrt(2) * critical[:, None]
+    all_hold = (ndtr(own + reach) - ndtr(own - reach)) ** (systems - 1) @ weights / weights.sum()
+    return float(ndtr(-np.interp(1 - LEVEL, all_hold, critical)))
