@@ -1,0 +1,1 @@
+"""Scores a pairwise study's systems, and tests the metrics against its votes."""

@@ -1,0 +1,69 @@
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from annotation import jobs, scores
+from annotation.fitting import is_unchanged
+from annotation.kinds.base import Progress
+from annotation.models import Run, Score, Study
+from annotation.models.study_metrics import MetricReport, MetricReportFile
+from annotation.snapshots import snapshot
+from annotation.study_metrics import stored
+from annotation.study_metrics.choices import why_unavailable
+from annotation.study_metrics.findings import make_findings
+from annotation.study_metrics.material import Responses, runs_of
+from scoring.errors import InputError
+from scoring.metrics.replies import gold_of
+
+
+def score_study(running: jobs.Running) -> None:
+    study, metric = running.study, running.job.arguments["metric"]
+    choice = study.metrics.filter(metric=metric).first()
+    if choice is None or why_unavailable(study):
+        return
+    responses = Responses.of(study)
+    results = _score(metric, choice.options, responses, running.progress)
+    with running.finishing():
+        Study.objects.select_for_update().get(pk=study.pk)
+        if not study.metrics.filter(metric=metric).exists():  # it was removed meanwhile
+            return
+        if runs_of(study) != list(responses.texts):
+            study.metrics.filter(metric=metric).update(job=jobs.enqueue(study, "score_study", metric=metric))
+            return
+        scores.store(results)
+        jobs.enqueue(study, stored.JOB)
+
+
+def _score(metric: str, options: Mapping[str, Any], responses: Responses, progress: Progress) -> list[Score]:
+    """A system is scored on the items that it has. Raters skip the others, so a 0 there would not be like for like."""
+    by_items: dict[frozenset[str], dict[Run, dict[str, str]]] = defaultdict(dict)
+    for run, texts in responses.texts.items():
+        by_items[frozenset(texts)][run] = texts
+    results: list[Score] = []
+    for items, runs in by_items.items():
+
+        def advance(share: float, count: int = len(runs)) -> None:
+            progress((len(results) + share * count) / len(responses.texts))
+
+        gold = gold_of([dialogue for dialogue in responses.dialogues if dialogue.id in items])
+        try:
+            results += scores.compute(metric, options, gold, runs, advance)
+        except InputError as error:  # such as a layer that the model lacks, or no references
+            results += [Score(run=run, metric=metric, missing=str(error)) for run in runs]
+    return results
+
+
+def measure_agreement(running: jobs.Running) -> None:
+    study = running.study
+    with snapshot():
+        basis = stored.basis_of(study)
+        results = make_findings(study, running.progress)
+    with running.finishing():
+        # Votes that were excluded or erased meanwhile must not come back.
+        if not is_unchanged(study):
+            jobs.enqueue(study, stored.JOB)
+            return
+        MetricReport.objects.filter(study=study).delete()
+        report = MetricReport.objects.create(study=study, basis=basis, document=results.document)
+        files = [MetricReportFile(report=report, name=name, content=data) for name, data in results.files.items()]
+        MetricReportFile.objects.bulk_create(files)

@@ -1,0 +1,99 @@
+"""Each metric's table of systems, from their stored scores."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+
+from annotation.models import Run, Score, Study
+from annotation.scores import measure_of
+from annotation.study_metrics.choices import NEEDS_REFERENCE, NOT_SCORED, scores_of
+from annotation.study_metrics.document import MeasureMean, MeasureName, ScoredMetric, SystemDifference, SystemMeans
+from annotation.study_metrics.material import Responses, outputs_of, runs_of
+from scoring.metrics import metric_named
+from scoring.metrics.base import Measure
+from scoring.metrics.statistics import mean_measure, paired_tests
+
+IS_THE_REFERENCE = "Its responses are the references."
+
+
+@dataclass
+class Measured:
+    """One metric's results, with every item's value."""
+
+    metric: str
+    label: str
+    decimals: int
+    labels: dict[str, str]  # of its measures, the headline one first
+    signature: str = ""
+    systems: dict[str, dict[str, Measure]] = field(default_factory=dict)
+    unscored: list[SystemMeans] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def per_item(self, key: str) -> dict[str, dict[str, float]]:
+        return {system: measures[key].per_item for system, measures in self.systems.items()}
+
+    def summary(self) -> ScoredMetric:
+        first = next(iter(self.labels))
+        order = sorted(self.systems, key=lambda system: (-self.systems[system][first].value, system))
+        rows = [SystemMeans(system=system, means=self._means(system)) for system in order]
+        rows += self.unscored
+        tests = paired_tests({system: self.systems[system][first] for system in order}, {})
+        return ScoredMetric(
+            metric=self.metric,
+            label=self.label,
+            signature=self.signature,
+            decimals=self.decimals,
+            measures=[MeasureName(measure=f"{self.metric}.{key}", label=label) for key, label in self.labels.items()],
+            systems=rows,
+            differences=[SystemDifference(system=a, opponent=b, **asdict(test)) for (a, b), test in tests.items()],
+            notes=self.notes,
+        )
+
+    def _means(self, system: str) -> list[MeasureMean]:
+        return [MeasureMean.model_validate(self.systems[system][key], from_attributes=True) for key in self.labels]
+
+
+def measured_metrics(study: Study) -> tuple[list[Measured], list[str]]:
+    """Length and every metric that was tried, and the systems that are the reference of any of them."""
+    runs, scores = runs_of(study), list(scores_of(study))
+    tried = [name for name in NEEDS_REFERENCE if any(score.metric == name for score in scores)]
+    references = Responses.of(study).reference_systems() if any(NEEDS_REFERENCE[name] for name in tried) else []
+    found = [_length(runs)] if runs else []
+    for name in tried:
+        own = {score.run_id: score for score in scores if score.metric == name}
+        by_system = {run.system.name: own.get(run.pk) for run in runs}
+        found.append(_measured(name, by_system, references if NEEDS_REFERENCE[name] else []))
+    return found, references
+
+
+def _length(runs: list[Run]) -> Measured:
+    systems = {
+        run.system.name: {"characters": mean_measure(lengths, {})}
+        for run, lengths in outputs_of(runs, "length").items()
+        if lengths
+    }
+    return Measured("length", "Length", 1, {"characters": "Length"}, "length|unit:characters", systems)
+
+
+def _measured(name: str, scores: dict[str, Score | None], references: list[str]) -> Measured:
+    metric = metric_named(name)
+    measured = Measured(name, metric.label, metric.decimals, metric.measures)
+    usable = {}
+    for system, score in scores.items():
+        if system in references:
+            measured.unscored.append(SystemMeans(system=system, means=[], missing=IS_THE_REFERENCE, reference=True))
+        elif score is None or score.missing:
+            measured.unscored.append(
+                SystemMeans(system=system, means=[], missing=score.missing if score else NOT_SCORED)
+            )
+        else:
+            usable[system] = score
+            measured.systems[system] = {key: measure_of(score, key) for key in metric.measures}
+    measured.signature = " ".join(dict.fromkeys(score.signature for score in usable.values()))
+    uses = Counter(warning for score in usable.values() for warning in set(score.warnings))
+    notes = (
+        warning if uses[warning] == len(usable) else f"{system}: {warning}"
+        for system, score in usable.items()
+        for warning in score.warnings
+    )
+    measured.notes = list(dict.fromkeys(notes))
+    return measured

@@ -1,0 +1,142 @@
+"""Figures of how metrics agree with votes, a panel per criterion."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from scoring.plots import layout, render
+from scoring.plots.layout import INK, MUTED, PALETTE, Labels, Row
+from scoring.ranking.metric_results import CriterionAgreement, MeasureAgreement, MetricAgreement
+from scoring.ranking.results import Analysis
+
+METRIC, BASELINE, CEILING = PALETTE[0], PALETTE[6], PALETTE[1]
+PLAIN, CONTROLLED = PALETTE[6], PALETTE[0]
+
+
+class _Sheet(NamedTuple):
+    figure: Figure
+    analysis: Analysis
+    labels: Labels
+
+    def panels(self, rows: Sequence[Sequence[Row]], row_height: float, axis: str, note: str) -> list[Axes]:
+        """Panels with the same rows share their labels."""
+        alike = all(each == rows[0] for each in rows)
+        down, across = layout.grid_shape(len(rows), 3)
+        names = layout.label_width(rows) * (1 if alike else across)
+        size = names + across * (3.6 if across == 1 else 1.9), down * (0.75 + max(map(len, rows)) * row_height)
+        panels = layout.lay_out(self.figure, self.analysis, self.labels, (down, across), size, [note])
+        for index, (axes, own) in enumerate(zip(panels, rows, strict=True)):
+            layout.draw_rows(axes, own)
+            axes.tick_params(labelleft=not alike or index % across == 0)
+            axes.grid(axis="x")
+            if index >= len(panels) - across:
+                axes.set_xlabel(axis)
+        return panels
+
+
+def _lines(criterion: CriterionAgreement, labels: Labels) -> list[tuple[Row, MeasureAgreement | None]]:
+    lines: list[tuple[Row, MeasureAgreement | None]] = []
+    for scope in criterion.scopes:
+        if len(criterion.scopes) > 1:
+            drawable = scope.model_copy(update={"without": [labels.systems[name] for name in scope.without]})
+            lines.append((Row(textwrap.shorten(drawable.heading, 45, placeholder="…"), None), None))
+        lines += [(Row(row.label, row.measure), row) for row in scope.measures]
+    return lines
+
+
+def _estimate(axes: Axes, place: float, estimate: Sequence[float | None], colour: str, marker: str = "o") -> None:
+    value, low, high = estimate
+    if value is None or low is None or high is None:
+        beside = axes.get_yaxis_transform()
+        axes.text(0.03, place, "missing", transform=beside, va="center", color=MUTED, fontsize=7, style="italic")
+        return
+    axes.hlines(place, low, high, colour, linewidth=2, zorder=3)
+    axes.scatter(value, place, 20, colour, marker=marker, edgecolors=INK, linewidths=0.6, zorder=4)
+
+
+def _chance(axes: Axes, value: float) -> None:
+    axes.axvline(value, color=MUTED, linewidth=0.6, linestyle=(0, (3, 3)), zorder=1)
+
+
+def _colour(row: MeasureAgreement) -> str:
+    return BASELINE if row.measure.startswith("length.") else METRIC
+
+
+def _draw_agreement(sheet: _Sheet, agreement: MetricAgreement) -> None:
+    lines = [_lines(criterion, sheet.labels) for criterion in agreement.criteria]
+    note = (
+        "How often the metric prefers the response that a rater chose, with 95% intervals. The orange line is the "
+        "ceiling: how often another rater does, on the same votes, with its interval shaded. Dashes mark chance."
+    )
+    panels = sheet.panels([[row for row, _ in own] for own in lines], 0.22, "Agreement with the votes", note)
+    shares = [share for own in lines for _, row in own if row for share in (row.with_votes, row.raters)]
+    ends = [0.4, 0.7, *(end for share in shares for end in (share.low, share.high) if end is not None)]
+    for axes, own in zip(panels, lines, strict=True):
+        _chance(axes, 0.5)
+        for place, (_, row) in enumerate(own):
+            if row is None:
+                continue
+            share, raters = row.with_votes, row.raters
+            _estimate(axes, place, (share.value, share.low, share.high), _colour(row))
+            if raters.value is not None and raters.low is not None and raters.high is not None:
+                axes.barh(place, raters.high - raters.low, 1, raters.low, color=CEILING, alpha=0.2, linewidth=0)
+                axes.vlines(raters.value, place - 0.5, place + 0.5, CEILING, linewidth=1.2)
+        axes.set_xlim(min(ends) - 0.02, max(ends) + 0.02)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _draw_correlation(sheet: _Sheet, agreement: MetricAgreement) -> None:
+    lines = [_lines(criterion, sheet.labels) for criterion in agreement.criteria]
+    note = (
+        "Spearman's correlation between the systems' mean scores and their abilities. The 95% intervals are for "
+        "these systems, on other items and with other raters."
+    )
+    panels = sheet.panels([[row for row, _ in own] for own in lines], 0.22, "Rank correlation", note)
+    for axes, own in zip(panels, lines, strict=True):
+        _chance(axes, 0)
+        for place, (_, row) in enumerate(own):
+            if row:
+                found = row.correlation
+                _estimate(axes, place, (found.value, found.low, found.high), _colour(row))
+        axes.set_xlim(-1.08, 1.08)
+
+
+def _draw_length_control(sheet: _Sheet, agreement: MetricAgreement) -> None:
+    rows = [layout.ranked_rows(result, sheet.labels) for result in sheet.analysis.criteria]
+    note = "Bradley-Terry abilities with 95% intervals. Grey circles: plain. Blue diamonds: at equal length."
+    panels = sheet.panels(rows, max(0.24, layout.row_height(max(map(len, rows)))), "Ability (log odds)", note)
+    for axes, own, criterion in zip(panels, rows, agreement.criteria, strict=True):
+        systems = {row.system: row for group in criterion.length_control for row in group.systems}
+        _chance(axes, 0)
+        for place, row in enumerate(own):
+            if row.system is not None:
+                plain, controlled = systems[row.system].plain, systems[row.system].controlled
+                _estimate(axes, place - 0.16, (plain.ability, plain.low, plain.high), PLAIN)
+                ends = (controlled.ability, controlled.low, controlled.high) if controlled else (None,) * 3
+                _estimate(axes, place + 0.16, ends, CONTROLLED, "D")
+    low, high = min(axes.get_xlim()[0] for axes in panels), max(axes.get_xlim()[1] for axes in panels)
+    for axes in panels:
+        axes.set_xlim(low, high)
+
+
+METRIC_PLOTS = {
+    "metric-agreement": _draw_agreement,
+    "metric-correlation": _draw_correlation,
+    "length-control": _draw_length_control,
+}
+
+
+def render_metric_plot(analysis: Analysis, agreement: MetricAgreement, name: str, file_format: str) -> bytes:
+    """`analysis` is the plain one of the same votes."""
+
+    def draw(figure: Figure, shown: Analysis, labels: Labels) -> None:
+        if name != "length-control":  # these show no system, so the notes on systems would puzzle
+            bare = [each.model_copy(update={"systems": [], "unranked": [], "groups": 1}) for each in shown.criteria]
+            shown = shown.model_copy(update={"criteria": bare})
+        METRIC_PLOTS[name](_Sheet(figure, shown, labels), agreement)
+
+    return render(analysis.model_copy(update={"signature": agreement.signature}), draw, file_format)

@@ -1,0 +1,46 @@
+"""How often a vote is matched by a metric, and by another rater."""
+
+import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
+
+from scoring.ranking.clustering import UPPER, Clusters, spread_of_sums, two_way_variance
+from scoring.ranking.comparisons import Comparisons, Floats, renumber
+from scoring.ranking.metric_results import Share
+
+
+def metric_share(votes: Comparisons, lead: Floats) -> Share:
+    """For votes that chose a side, and the metric's lead for the left one. A draw for the metric counts half."""
+    return _share(votes, (1 + np.sign(lead) * (2 * votes.score - 1)) / 2)
+
+
+def rater_share(votes: Comparisons) -> Share:
+    """Each vote that chose a side is held against other raters' votes on the same two responses."""
+    first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
+    unit = renumber((votes.item * votes.size + first) * votes.size + second)
+    rater = renumber(votes.rater)
+    own = renumber(unit * (rater.max() + 1) + rater)
+    first_won = np.where(votes.left == first, votes.score, 1 - votes.score)
+    others = np.bincount(unit)[unit] - np.bincount(own)[own]
+    for_first = np.bincount(unit, first_won)[unit] - np.bincount(own, first_won)[own]
+    shared = others > 0
+    if not shared.any():
+        return Share(reason="No two raters chose a side between the same two responses.")
+    alike = np.where(first_won == 1, for_first, others - for_first)
+    return _share(Comparisons.of(votes, shared), alike[shared] / others[shared], raters_per_match=2)
+
+
+def _share(votes: Comparisons, matches: Floats, raters_per_match: int = 1) -> Share:
+    """Jeffreys' interval at the effective number of votes, which allows for shared items and raters."""
+    share = float(matches.mean())
+    errors = (matches - share) / len(matches)
+    clusters = Clusters.of(votes)
+    item, rater, both = (spread_of_sums(cluster, np.zeros_like(cluster), errors, 1) for cluster in clusters)
+    # A careless rater lowers the matches of their partners as much as their own.
+    rater = rater._replace(variance=both.variance + raters_per_match**2 * (rater.variance - both.variance))
+    [variance], [freedom] = two_way_variance(np.array([errors @ errors]), [item, rater, both])
+    if variance > 1e-18:
+        size = min(share * (1 - share) / variance, len(matches)) * (ndtri(UPPER) / stdtrit(freedom, UPPER)) ** 2
+    else:  # nothing shows how much the votes on an item have in common
+        size = clusters.item.max() + 1
+    low, high = betaincinv(size * share + 0.5, size * (1 - share) + 0.5, [1 - UPPER, UPPER])
+    return Share(value=share, low=min(low, share), high=max(high, share), votes=len(matches))
