@@ -1,7 +1,6 @@
 """`juryroom generalisation`: systems by data sets, from files of predictions or by running the systems."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -10,7 +9,7 @@ from pathlib import Path
 import click
 
 from juryroom.cli.output import say, write_whole
-from juryroom.cli.terminal import check_folder, columns, progress_bar
+from juryroom.cli.terminal import check_folder, columns, progress_bar, system_key
 from scoring.errors import InputError
 from scoring.formats.questions import read_questions
 from scoring.formats.run_list import ListedRun, RunList, read_run_list
@@ -70,6 +69,7 @@ def generalisation(
 
 def _table(listing: RunList, sample: int | None) -> Generalisation:
     """Adds to the listing's warnings. Every file is read before the first model runs, which may take hours."""
+    key = system_key(run.spec for run in listing.runs)
     golds, datasets = {}, {}
     for name, each in listing.datasets.items():
         questions = read_questions(each.gold)
@@ -84,7 +84,7 @@ def _table(listing: RunList, sample: int | None) -> Generalisation:
     for run, texts in zip(listing.runs, given, strict=True):
         gold, metric, size = golds[run.dataset], datasets[run.dataset].metric, sample if run.spec else None
         if run.spec:
-            _complete(run, gold, size, metric, texts)
+            _complete(run, gold, size, metric, texts, key)
             gold = runs.sampled(gold, size)
         scores = runs.table_metric(metric).score_one(gold, texts)
         listing.warnings += [f"{run.system} on {run.dataset}: {warning}" for warning in scores.warnings]
@@ -110,14 +110,16 @@ def _given(run: ListedRun, gold: Gold[QuestionSet], metric: str, warnings: list[
     return predictions.texts
 
 
-def _complete(run: ListedRun, gold: Gold[QuestionSet], size: int | None, metric: str, texts: dict[str, str]) -> None:
+def _complete(
+    run: ListedRun, gold: Gold[QuestionSet], size: int | None, metric: str, texts: dict[str, str], key: str
+) -> None:
     """Adds the answers that `texts` lacks, and keeps them even if the run is cut short."""
     if not (wanted := runs.sample_ids(gold, size) - texts.keys()):
         return
     before = len(texts)
     try:
         with progress_bar(f"{run.system!a} on {run.dataset!a}") as progress, redirect_stdout(sys.stderr):
-            system = load_system(run.spec, run.options, os.environ.get("JURYROOM_SYSTEM_KEY", ""))
+            system = load_system(run.spec, run.options, key)
             for item, text in runs.answers(system, gold.content, wanted):
                 texts[item] = runs.as_scored(text, metric)
                 progress((len(texts) - before) / len(wanted))

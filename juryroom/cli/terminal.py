@@ -1,7 +1,8 @@
-"""What the scoring commands share: a progress bar, aligned columns, and an early check of where files go."""
+"""What the scoring commands share: a progress bar, aligned columns, and checks to make before slow work."""
 
+import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,3 +28,11 @@ def check_folder(path: Path | None) -> None:
     """Before slow work, so that its result isn't lost to a typing slip."""
     if path and not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}. Create it, or choose another.")
+
+
+def system_key(specs: Iterable[str]) -> str:
+    """The key for an endpoint. One server's key must not reach another."""
+    key = os.environ.get("JURYROOM_SYSTEM_KEY", "")
+    if key and len({spec.partition("://")[2].partition("/")[0] for spec in specs} - {""}) > 1:
+        raise InputError("JURYROOM_SYSTEM_KEY would go to several servers. Run one endpoint at a time.")
+    return key

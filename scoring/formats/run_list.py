@@ -93,6 +93,8 @@ def _add_run(found: RunList, record: Record, dataset: ListedDataset, folder: Pat
     if not (predictions or spec):
         raise record.error('give a file of "predictions", or the "spec" of a system to run.')
     for other in found.runs:
+        if predictions and other.predictions == predictions and (spec or other.spec):
+            raise record.error(f"{predictions.name} is in an earlier row too. Give a live run a file of its own.")
         if (other.system, other.dataset) != (system, dataset.name):
             continue
         if other.seed == seed:

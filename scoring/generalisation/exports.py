@@ -12,8 +12,8 @@ COLUMNS = (
     *("system", "dataset", "exact_match", "exact_match_sd", "f1", "f1_sd", "runs"),
     *("sample", "questions", "missing", "adversary", "simulated", "signature"),
 )
-DATASETS_ACROSS = 4  # more would run off the page, so they continue underneath
-SYSTEM_WIDTH, DATASET_WIDTH = 15, 13  # characters on a line
+DATASETS_ACROSS = 3  # more would run off the page, so they continue underneath
+SYSTEM_WIDTH, DATASET_WIDTH = 18, 13  # characters on a line
 SYMBOLS = {ADVERSARY_MARK: r"\dagger", INCOMPLETE_MARK: r"\ddagger", "±": r"\pm"}
 
 
@@ -63,8 +63,9 @@ def _system_lines(row: TableRow, cells: Sequence[TableCell | None]) -> list[list
 def _number(cell: TableCell | None, measure: str) -> str:
     if cell is None or (value := getattr(cell, measure)) is None:
         return "--"
+    spread = "" if value.sd is None else rf"_{{\pm {value.sd:.1f}}}"
     marks = "".join(SYMBOLS[mark] for mark in cell.marks)
-    return "$" + (f"^{{{marks}}}" if marks else "") + value.text.replace("±", SYMBOLS["±"]) + "$"
+    return "$" + (f"^{{{marks}}}" if marks else "") + f"{value.mean:.1f}{spread}$"
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -1,37 +1,34 @@
 """The table as a heat map, with a panel for each measure."""
 
-import io
 import textwrap
 from collections.abc import Callable
+from functools import partial
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 
 from scoring.generalisation.table import MEASURES, Generalisation
-from scoring.plots import DOTS_PER_INCH, MOST_PIXELS, fonts
-from scoring.plots.layout import INK, MUTED, STYLE, Row, label_width
+from scoring.plots.figures import render_figure
+from scoring.plots.layout import INK, Row, label_width
 
 CELL_WIDTH, CELL_HEIGHT = 0.82, 0.38  # inches
 SIDE_BY_SIDE = 3  # data sets; with more, the panels are stacked
 
 
 def render_heatmap(table: Generalisation, file_format: str) -> bytes:
-    """`file_format` is svg, pdf or png. Only one thread of a process may draw at a time."""
-    names = [*(row.label for row in table.rows), *(column.label for column in table.datasets)]
-    description = "SIMULATED " * table.simulated + " ".join(table.signatures)
-    about, date = ("Subject", "CreationDate") if file_format == "pdf" else ("Description", "Date")
-    output = io.BytesIO()
-    with matplotlib.style.context(["default", STYLE]), fonts.covering(names):
-        figure = _figure(table, str if file_format == "svg" else fonts.spell_out_missing)
-        dots = min(DOTS_PER_INCH, (MOST_PIXELS / figure.get_size_inches().prod()) ** 0.5)
-        figure.savefig(output, format=file_format, dpi=dots, metadata={about: description, date: None})
-    return output.getvalue()
+    """`file_format` is svg, pdf or png."""
+    return render_figure(
+        partial(_draw, table),
+        file_format,
+        names=[*(row.label for row in table.rows), *(column.label for column in table.datasets)],
+        signature=" ".join(table.signatures),
+        simulated=table.simulated,
+    )
 
 
-def _figure(table: Generalisation, drawable: Callable[[str], str]) -> Figure:
+def _draw(table: Generalisation, figure: Figure, drawable: Callable[[str], str]) -> str:
     def wrapped(name: str, width: int) -> list[str]:
         return textwrap.wrap(drawable("".join(c if c.isprintable() else " " for c in name)), width) or [""]
 
@@ -41,29 +38,17 @@ def _figure(table: Generalisation, drawable: Callable[[str], str]) -> Figure:
     margin = label_width([[Row(line, None) for lines in systems for line in lines]])
     width = margin + across * len(datasets) * CELL_WIDTH + 0.9
     row_height = max(CELL_HEIGHT, 0.135 * max(map(len, systems)))
-    body = down * (len(systems) * row_height + 0.14 * max(map(len, datasets)) + 0.4)
+    height = down * (len(systems) * row_height + 0.14 * max(map(len, datasets)) + 0.4)
+    figure.set_size_inches(width, height)
 
-    notes = [*table.notes, *(["Hatched: no score."] if _has_gaps(table) else [])]
-    caption = textwrap.wrap(" ".join(notes), int(width / 0.054))
-    signatures = [line for each in table.signatures for line in textwrap.wrap(each, int(width / 0.036))]
-    signed = 0.085 * len(signatures) + 0.06
-    foot = signed + 0.115 * len(caption)
-    height = body + foot + 0.25 * table.simulated
-
-    figure = Figure(figsize=(width, height))
-    figure.set_layout_engine("constrained", rect=(0, foot / height, 1, body / height))
-    figure.text(0.06 / width, 0.04 / height, "\n".join(signatures), va="bottom", fontsize=4.5, color=MUTED)
-    figure.text(0.06 / width, signed / height, "\n".join(caption), va="bottom", fontsize=6.5, color=MUTED)
-    if table.simulated:
-        figure.text(0.06 / width, 1 - 0.2 / height, "SIMULATED QUESTIONS", fontweight="bold", color="#B34700")
     panels = figure.subplots(down, across, sharey=True)
     for axes, measure in zip(panels, MEASURES, strict=True):
         mesh = _draw_panel(axes, table, measure)
         axes.set_xticks(range(len(datasets)), ["\n".join(lines) for lines in datasets], fontsize=7.5)
         axes.set_yticks(range(len(systems)), ["\n".join(lines) for lines in systems])
-    scale = figure.colorbar(mesh, ax=list(panels), shrink=min(1, 2.2 / body), aspect=14, pad=0.02, label="Percent")
+    scale = figure.colorbar(mesh, ax=list(panels), shrink=min(1, 2.2 / height), aspect=14, pad=0.02, label="Percent")
     scale.outline.set_linewidth(0)
-    return figure
+    return " ".join([*table.notes, *(["Hatched: no score."] if _has_gaps(table) else [])])
 
 
 def _has_gaps(table: Generalisation) -> bool:

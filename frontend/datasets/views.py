@@ -1,0 +1,158 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation import jobs
+from annotation.errors import DefinitionError
+from annotation.generalisation import datasets, runs, table
+from annotation.models import Project, Role
+from annotation.models.generalisation import TableRun
+from frontend.datasets.forms import DetailsForm, LiveRunForm, NewDatasetForm, PredictionsForm
+from frontend.organizers.access import OrganizerRequest, project_page
+from frontend.organizers.forms import show_problems
+from frontend.organizers.pages import download, paged
+from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR
+
+
+def _page(request: OrganizerRequest, project: Project, name: str, **context: Any) -> HttpResponse:
+    system_names = project.systems.order_by("name").values_list("name", flat=True)
+    return render(request, f"datasets/{name}.html", {"project": project, "system_names": system_names, **context})
+
+
+def _dataset(project: Project, dataset_id: int) -> Any:
+    return get_object_or_404(datasets.with_counts(project), pk=dataset_id)
+
+
+def _run(project: Project, dataset_id: int, run_id: int) -> TableRun:
+    return get_object_or_404(runs.of_project(project), dataset_id=dataset_id, pk=run_id)
+
+
+def _carried_out(form: forms.Form, action: Callable[..., Any]) -> Any:
+    """What the action gives for the form's fields, or None with the problems shown in the form."""
+    try:
+        return action(**form.cleaned_data) if form.is_valid() else None
+    except DefinitionError as error:
+        show_problems(form, error)
+        return None
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def listing(request: OrganizerRequest, project: Project) -> HttpResponse:
+    form = NewDatasetForm(request.POST, request.FILES) if request.method == "POST" else NewDatasetForm()
+    if dataset := _carried_out(form, lambda file, **details: datasets.add(project, file, **details)):
+        messages.success(request, f"{dataset.name} was read in the layout {dataset.format}.")
+        return redirect("project-dataset", project.pk, dataset.pk)
+    return _page(request, project, "list", form=form, page=paged(request, datasets.with_counts(project)))
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def dataset_runs(request: OrganizerRequest, project: Project, dataset_id: int) -> HttpResponse:
+    dataset = _dataset(project, dataset_id)
+    action = request.POST.get("do")
+    upload = PredictionsForm(request.POST, request.FILES) if action == "upload" else PredictionsForm()
+    live = LiveRunForm(project, request.POST if action == "run" else None, prefix="live")
+    uploaded = _carried_out(upload, lambda **fields: runs.upload(dataset, **fields))
+    if uploaded or _carried_out(live, lambda **fields: runs.start(dataset, **fields)):
+        return redirect("project-dataset", project.pk, dataset.pk)
+    page = paged(request, runs.of_dataset(dataset))
+    rows = [runs.summary_of(row) for row in page]
+    states = {run.state for run in rows}
+    job = table.refresh(project, table.standing(project)) if "scoring" in states else None
+    busy = "running" in states or bool(job and job.pending)
+    context = {"dataset": dataset, "page": page, "runs": rows, "job": job, "busy": busy}
+    if request.headers.get("HX-Request"):
+        return _page(request, project, "runs", **context)
+    return _page(request, project, "dataset", upload=upload, live=live, **context)
+
+
+@project_page(get=Role.VIEWER)
+def questions(request: OrganizerRequest, project: Project, dataset_id: int) -> HttpResponse:
+    dataset, search = _dataset(project, dataset_id), request.GET.get("search", "")
+    page = paged(request, datasets.questions(dataset, search))
+    rows = [(item, _readable(item)) for item in page]
+    return _page(request, project, "questions", dataset=dataset, page=page, rows=rows, search=search)
+
+
+@project_page(get=Role.VIEWER)
+def question(request: OrganizerRequest, project: Project, dataset_id: int, item_id: int) -> HttpResponse:
+    dataset = _dataset(project, dataset_id)
+    item = get_object_or_404(datasets.questions(dataset), pk=item_id)
+    outputs = item.outputs.filter(run__table_run__isnull=False).select_related("run__system", "run__table_run")
+    page = paged(request, outputs.order_by("pk"))
+    said = [(output.run, _words(output.text)) for output in page]
+    context = {"item": item, "answers": _readable(item), "spans": list(item.references.all()), "said": said}
+    return _page(request, project, "question", dataset=dataset, page=page, **context)
+
+
+def _words(text: str) -> str:
+    return "" if text == CANNOT_ANSWER else text.replace(SPAN_SEPARATOR, " + ")
+
+
+def _readable(item: Any) -> list[str]:
+    return list(dict.fromkeys(_words(reference.text) or "(no answer)" for reference in item.references.all()))
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def details(request: OrganizerRequest, project: Project, dataset_id: int) -> HttpResponse:
+    dataset = _dataset(project, dataset_id)
+    form = DetailsForm(request.POST if request.method == "POST" else None, initial=datasets.details_of(dataset))
+    _carried_out(form, lambda **fields: datasets.describe(_dataset(project, dataset_id), **fields))
+    if form.is_valid():
+        messages.success(request, "The details are saved.")
+        return redirect("dataset-details", project.pk, dataset.pk)
+    return _page(request, project, "details", dataset=dataset, form=form, layouts=datasets.LAYOUTS)
+
+
+@project_page(post=Role.EDITOR)
+def delete(request: OrganizerRequest, project: Project, dataset_id: int) -> HttpResponse:
+    datasets.delete(dataset := _dataset(project, dataset_id))
+    messages.success(request, f"{dataset.name} is deleted.")
+    return redirect("project-datasets", project.pk)
+
+
+@project_page(get=Role.VIEWER)
+def dataset_file(request: OrganizerRequest, project: Project, dataset_id: int, layout: str) -> HttpResponseBase:
+    if layout not in datasets.LAYOUTS:
+        raise Http404
+    return download(*datasets.as_file(_dataset(project, dataset_id), layout))
+
+
+@project_page(get=Role.VIEWER)
+def run_file(request: OrganizerRequest, project: Project, dataset_id: int, run_id: int) -> HttpResponseBase:
+    return download(*runs.as_file(_run(project, dataset_id, run_id)))
+
+
+@project_page(post=Role.EDITOR)
+def resume_run(request: OrganizerRequest, project: Project, dataset_id: int, run_id: int) -> HttpResponse:
+    runs.resume(_run(project, dataset_id, run_id))
+    return redirect("project-dataset", project.pk, dataset_id)
+
+
+@project_page(post=Role.EDITOR)
+def remove_run(request: OrganizerRequest, project: Project, dataset_id: int, run_id: int) -> HttpResponse:
+    runs.remove(_run(project, dataset_id, run_id))
+    return redirect("project-dataset", project.pk, dataset_id)
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def generalisation(request: OrganizerRequest, project: Project) -> HttpResponse:
+    if request.method == "POST":
+        jobs.enqueue(project, table.JOB)
+        return redirect("project-generalisation", project.pk)
+    now = table.standing(project)
+    job = table.refresh(project, now)
+    busy = bool(job and job.pending) or any(run.state == "running" for run in now.left_out)
+    context = {"now": now, "table": now.table, "version": table.digest(now.table)[:12], "job": job, "busy": busy}
+    return _page(request, project, "findings" if request.headers.get("HX-Request") else "table", **context)
+
+
+@project_page(get=Role.VIEWER)
+def table_file(request: OrganizerRequest, project: Project, file_format: str) -> HttpResponseBase:
+    if (file := table.as_file(project, file_format)) is None:
+        raise Http404
+    return download(*file, attachment="inline" not in request.GET)
