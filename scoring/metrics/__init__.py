@@ -22,7 +22,7 @@ METRICS = {
 }
 
 
-def metric_named(name: str, **options: Any) -> Metric[Any]:
+def metric_named(name: str, /, **options: Any) -> Metric[Any]:
     if name not in METRICS:
         raise InputError(f"There is no metric called {name!r}. Choose from: {', '.join(METRICS)}.")
     try:
