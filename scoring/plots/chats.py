@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from scoring.chats.analysis import ChatAnalysis, ChatSystemResult
-from scoring.plots import PLOT_FORMATS
-from scoring.plots.figures import Drawable, render_figure
+from scoring.plots.captioned import Drawable, render_captioned
+from scoring.plots.figures import PLOT_FORMATS
 from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, label_width
 
 INTERVALS = "with 95% intervals clustered by conversation."
@@ -23,9 +23,7 @@ def chat_plots(analysis: ChatAnalysis) -> dict[str, bytes]:
     plots = {"accuracy": _accuracy, "turns": _by_turn, "unanswerable": _unanswerable} if analysis.systems else {}
     names = [result.system for result in analysis.systems]
     return {
-        f"{name}.{form}": render_figure(
-            partial(draw, analysis), form, names=names, signature=analysis.signature, simulated=analysis.simulated
-        )
+        f"{name}.{form}": render_captioned(partial(draw, analysis), form, names, analysis.signature, analysis.simulated)
         for name, draw in plots.items()
         for form in PLOT_FORMATS
     }
