@@ -1,0 +1,64 @@
+"""Execution accuracy and exact match for calendar programs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar
+
+from scoring.dataflow import report
+from scoring.dataflow.dialogues import Dialogue
+from scoring.dataflow.evaluation import TurnResult, evaluate
+from scoring.dataflow.files import dialogue_lines, read_benchmark, read_programs
+from scoring.metrics.base import Gold, Metric, Predictions, Progress, Scores
+
+Dialogues = list[Dialogue]
+
+
+class Dataflow(Metric[Dialogues]):
+    label: ClassVar[str] = "DataFlow"
+    measures: ClassVar[dict[str, str]] = {
+        "execution_accuracy": "Execution accuracy",
+        "exact_match": "Exact match",
+        "calendar_accuracy": "Calendar only",
+    }
+    details: ClassVar[dict[str, str]] = {
+        "non_temporal_execution_accuracy": "Execution accuracy, non-temporal",
+        "non_temporal_exact_match": "Exact match, non-temporal",
+        "temporal_execution_accuracy": "Execution accuracy, temporal",
+        "temporal_exact_match": "Exact match, temporal",
+    }
+    decimals: ClassVar[int] = 1
+
+    def read_gold(self, path: Path) -> Gold[Dialogues]:
+        return gold_of(read_benchmark(path))
+
+    def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
+        return read_programs(path)
+
+    def without_references(self, gold: Gold[Dialogues]) -> tuple[str, bytes]:
+        return ".jsonl", "".join(dialogue_lines(gold.content, references=False)).encode()
+
+    def score(
+        self, gold: Gold[Dialogues], runs: Mapping[str, Mapping[str, str]], progress: Progress
+    ) -> dict[str, Scores]:
+        scores = {}
+        for index, (system, programs) in enumerate(runs.items()):
+            turns: list[TurnResult] = []
+            for number, dialogue in enumerate(gold.content, 1):
+                turns += evaluate(dialogue, programs).turns
+                progress((index + number / len(gold.content)) / len(runs))
+            scores[system] = _scores(turns)
+        return scores
+
+
+def gold_of(dialogues: Dialogues) -> Gold[Dialogues]:
+    return Gold(dialogues, {turn_id: dialogue.id for dialogue in dialogues for turn_id in dialogue.scored_ids()})
+
+
+def _scores(turns: list[TurnResult]) -> Scores:
+    measures = {name: report.measure(turns, name) for name in Dataflow.measures}
+    if any(turn.temporal for turn in turns):
+        for group in ("non_temporal", "temporal"):
+            if chosen := [turn for turn in turns if report.is_in(group, turn)]:
+                names = ("execution_accuracy", "exact_match")
+                measures |= {f"{group}_{name}": report.measure(chosen, name) for name in names}
+    return Scores(signature=report.signature(), measures=measures, warnings=report.warnings_about(turns))
