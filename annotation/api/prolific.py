@@ -117,6 +117,7 @@ class BonusInfo(Reply):
     id: int
     outcome: Literal["prepared", "sending", "paid", "not_paid", "unknown"]
     top_up: bool
+    for_wins: bool = Field(description="It is the bonus for validated wins.")
     total_cents: int = Field(description="With Prolific's fees and VAT.")
     currency: str
     sent_at: datetime | None
@@ -161,7 +162,9 @@ def _bonus_info(payment: BonusPayment) -> BonusInfo:
         for each in payment.bonuses.all()
     ]
     facts = {name: getattr(payment, name) for name in ("id", "top_up", "total_cents", "currency", "sent_at")}
-    return BonusInfo.model_validate(facts | {"outcome": payment.outcome.value, "shares": shares})
+    return BonusInfo.model_validate(
+        facts | {"outcome": payment.outcome.value, "for_wins": hasattr(payment, "for_wins"), "shares": shares}
+    )
 
 
 class CallsProlific(ApiView):
@@ -291,6 +294,16 @@ class TopUp(ProlificView):
         return _bonus_info(bonuses.prepare_top_up(self.study))
 
 
+class WinBonus(ProlificView):
+    @operation("prepare_win_bonus", Role.EDITOR, returns=BonusInfo, status=201)
+    def post(self, request: Request) -> BonusInfo:
+        """Prepare the bonus for an adversarial study's validated wins, without paying it.
+
+        It leaves out what earlier payments for wins covered.
+        """
+        return _bonus_info(bonuses.prepare_for_wins(self.study))
+
+
 class Bonuses(ProlificView):
     @operation("list_bonuses", Role.EDITOR, returns=Page[BonusInfo])
     def get(self, request: Request) -> Response:
@@ -349,6 +362,7 @@ study_routes = [
     path("submissions/", Submissions.as_view()),
     path("approve/", Approve.as_view()),
     path("top-up/", TopUp.as_view()),
+    path("win-bonus/", WinBonus.as_view()),
     path("bonuses/", Bonuses.as_view()),
     path("bonuses/<int:payment_id>/", OneBonus.as_view()),
     path("bonuses/<int:payment_id>/pay/", PayBonus.as_view()),

@@ -5,7 +5,7 @@ sent, by the request that marked it and never by a job. Without a clear reply it
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median
@@ -15,7 +15,9 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from annotation.kinds import definition_of
+from annotation.kinds.adversarial.earnings import earnings
 from annotation.models import Bonus, BonusPayment, Enrolment, Event, ProlificStudy, Study, User
+from annotation.models.spans import WinPayment
 from annotation.pay import minimum_hourly_rate
 from annotation.prolific import links, review
 from annotation.prolific.accounts import client_for
@@ -26,7 +28,9 @@ from scoring.errors import InputError
 MOST_PEOPLE = 200  # in one payment, as Prolific advises
 LARGEST_BONUS = Decimal(100)
 CENT = Decimal("0.01")
+TOP_UP, WINS = "top-up", "wins"
 State = BonusPayment.State
+Owed = Callable[[], dict[Enrolment, int]]
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,11 @@ class TopUp:
 
 
 def payments(study: Study) -> QuerySet[BonusPayment]:
-    return study.bonus_payments.prefetch_related("bonuses__enrolment__participant").order_by("-pk")
+    return (
+        study.bonus_payments.select_related("for_wins")
+        .prefetch_related("bonuses__enrolment__participant")
+        .order_by("-pk")
+    )
 
 
 def top_up_due(study: Study) -> TopUp:
@@ -75,35 +83,54 @@ def prepare(study: Study, raters: Collection[str], amount: Decimal) -> BonusPaym
     rows = review.chosen(study, raters)
     if len(rows) > MOST_PEOPLE:
         raise InputError(f"One payment goes to {MOST_PEOPLE} people at most. Choose fewer, and then the rest.")
-    return _prepare(study, {row.enrolment: to_cents(amount) for row in rows}, top_up=False)
+    return _prepare(study, {row.enrolment: to_cents(amount) for row in rows})
 
 
 def prepare_top_up(study: Study) -> BonusPayment:
     """Price the top-up for as many people as one payment takes. Nothing is paid yet."""
+    nobody = "Nobody is owed a top-up, as of the last sync."
+    return _prepare_owed(study, lambda: top_up_due(study).owed, nobody, TOP_UP)
+
+
+def owed_for_wins(study: Study) -> dict[Enrolment, int]:
+    """In cents, less earlier payments for wins, to the writers whom Prolific knows."""
+    known = {row.enrolment for row in review.rows(study) if row.submission}
+    return {each.enrolment: each.owed_cents for each in earnings(study) if each.owed_cents and each.enrolment in known}
+
+
+def prepare_for_wins(study: Study) -> BonusPayment:
+    """Price the bonus for validated wins that no earlier payment covered. Nothing is paid yet."""
+    links.require_link(study)
+    nobody = "Nobody with a submission is owed a bonus for validated wins, as of the last sync."
+    return _prepare_owed(study, lambda: owed_for_wins(study), nobody, WINS)
+
+
+def _prepare_owed(study: Study, owed: Owed, nobody: str, purpose: str) -> BonusPayment:
     _check_all_settled(study)
-    owed = top_up_due(study).owed
-    if not owed:
-        raise InputError("Nobody is owed a top-up, as of the last sync.")
-    return _prepare(study, dict(list(owed.items())[:MOST_PEOPLE]), top_up=True)
+    if not (cents := owed()):
+        raise InputError(nobody)
+    return _prepare(study, dict(list(cents.items())[:MOST_PEOPLE]), purpose, owed)
 
 
-def _prepare(study: Study, cents: dict[Enrolment, int], *, top_up: bool) -> BonusPayment:
+def _prepare(study: Study, cents: dict[Enrolment, int], purpose: str = "", owed: Owed | None = None) -> BonusPayment:
     by_submission = {enrolment.submission_id: amount for enrolment, amount in cents.items()}
     priced = client_for(study.project).prepare_bonus(links.require_link(study).remote_id, by_submission)
     with transaction.atomic():
         _lock_payments(study)
         _check_all_settled(study)
         gone = study.enrolments.filter(pk__in=[each.pk for each in cents]).count() < len(cents)
-        if gone or (top_up and not cents.items() <= top_up_due(study).owed.items()):
+        if gone or (owed and not cents.items() <= owed().items()):
             raise InputError("What is owed changed just now, so nothing was prepared. Try again.")
         # With one at a time, a double click or a second tab can't leave a twin to be confirmed as well.
         study.bonus_payments.filter(state=State.PREPARED).delete()
         payment = study.bonus_payments.create(
             remote_id=priced.id,
-            top_up=top_up,
+            top_up=purpose == TOP_UP,
             total_cents=priced.total_amount,
             currency=definition_of(study).pay.currency,
         )
+        if purpose == WINS:
+            WinPayment.objects.create(payment=payment)
         Bonus.objects.bulk_create(
             Bonus(payment=payment, enrolment=each, cents=amount) for each, amount in cents.items()
         )

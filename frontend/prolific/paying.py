@@ -40,12 +40,14 @@ def new_bonus(request: OrganizerRequest, study: Study) -> HttpResponse:
     try:
         if "top_up" in request.POST:
             return redirect("prolific-bonus", study.pk, bonuses.prepare_top_up(study).pk)
+        if "wins" in request.POST:
+            return redirect("prolific-bonus", study.pk, bonuses.prepare_for_wins(study).pk)
         if form.is_valid():
             payment = bonuses.prepare(study, request.POST.getlist("raters"), form.cleaned_data["amount"])
             return redirect("prolific-bonus", study.pk, payment.pk)
     except InputError as error:
         messages.error(request, str(error))
-    top_up = bonuses.top_up_due(study)
+    top_up, for_wins = bonuses.top_up_due(study), bonuses.owed_for_wins(study)
     return page(
         request,
         study,
@@ -56,6 +58,8 @@ def new_bonus(request: OrganizerRequest, study: Study) -> HttpResponse:
         ticked=ticked,
         top_up=top_up,
         top_up_total=from_cents(sum(top_up.owed.values())),
+        for_wins=for_wins,
+        wins_total=from_cents(sum(for_wins.values())),
         minimum=minimum_hourly_rate(definition_of(study).pay.currency),
     )
 

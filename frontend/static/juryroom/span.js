@@ -242,6 +242,11 @@
     if (!byId("passage")) return;
     const passage = new Passage(byId("passage"));
     passage.reveal((passage.element.querySelector(".by-model") ?? passage.element.querySelector("mark"))?.getClientRects()[0]);
+    for (const button of document.querySelectorAll("[data-reveal]")) {
+      const start = fromCodePoints(passage.text, Number(button.dataset.reveal));
+      button.hidden = passage.panel.scrollHeight <= passage.panel.clientHeight;
+      button.addEventListener("click", () => passage.reveal(passage.boxesOf({ start, end: start + 1 })[0]));
+    }
     const field = byId("answer");
     if (!field || !Intl.Segmenter) return;
     selector = new Selector(passage, field);
@@ -258,10 +263,12 @@
       event.preventDefault();
       byId("send").click();
     });
-    selector.followField();
+    // Until something is selected, the page's own marks stay.
+    if (field.value) selector.followField();
   }
 
   document.addEventListener("juryroom:screen", startScreen);
+  if (!byId("screen")) startScreen(); // an organizer's page
   document.addEventListener("pointerdown", ({ target, pointerType, button }) => {
     pointer = selector && !button && target.closest(".passage") ? pointerType : null;
   });

@@ -1,0 +1,49 @@
+"""A writing task for each passage and model. Validation tasks come as the wins do."""
+
+import math
+from dataclasses import dataclass
+
+from annotation import slots, systems
+from annotation.kinds.adversarial.definition import AdversarialDefinition
+from annotation.kinds.base import Locate, Summary
+from annotation.kinds.passages import material
+from annotation.models import Study, Task
+from scoring import qa
+
+
+@dataclass(frozen=True)
+class AdversarialPlan:
+    definition: AdversarialDefinition
+    passages: list[qa.Passage]
+    summary: Summary
+
+    def store(self, study: Study) -> None:
+        models = systems.resolve(study.project, self.definition.systems, "answers")
+        tasks = [
+            Task(study=study, item=item, system=system, block=block)
+            for block, item in enumerate(material.store_items(study, self.passages))
+            for system in models
+        ]
+        slots.open_tasks(tasks, self.definition)
+
+
+def plan_study(definition: AdversarialDefinition, locate: Locate) -> AdversarialPlan:
+    found = material.read_material(definition, locate)
+    systems.check(definition.systems, "answers")
+    passages, warnings = material.distinct_texts(found.passages)
+    tasks = len(passages) * len(definition.systems)
+    judgments = tasks * definition.ratings_per_task
+    writable = tasks if definition.repeat_items else len(passages)
+    writers = math.ceil(judgments / min(writable, definition.tasks_per_rater or writable))
+    summary = Summary(
+        files={str(definition.data): material.describe_file(found)},
+        systems=[system.name for system in definition.systems],
+        items=len(passages),
+        tasks=tasks,
+        judgments=judgments,
+        votes=judgments,
+        tasks_per_rater=judgments * definition.most_wins,  # for someone who validates every win that there can be
+        raters=max(writers, 1 + definition.validators),
+        warnings=warnings + material.script_warnings(definition, passages),
+    )
+    return AdversarialPlan(definition, passages, summary)

@@ -1,0 +1,72 @@
+"""An adversarial study's figures, plot and tables, and its methods for a paper."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from annotation.kinds.adversarial.definition import AdversarialDefinition
+from annotation.kinds.adversarial.record import COLUMNS, as_tries, rows_of
+from annotation.kinds.base import Progress, Results
+from annotation.kinds.passages.evidence import COUNTS, Row, read_export
+from annotation.models import Assignment, Study
+from annotation.wording import counted, joined
+from scoring.questions.adversarial import FoolingAnalysis, analyse, check_raters
+from scoring.questions.tables import fooling_tables
+from scoring.ranking.rater_results import RaterCheck
+
+
+class AdversarialResults(BaseModel):
+    analysis: FoolingAnalysis
+    raters: list[RaterCheck]  # excluded raters too, so that the reasons for excluding them stay in view
+
+
+def _analyse(definition: AdversarialDefinition, rows: list[Row]) -> FoolingAnalysis:
+    return analyse(as_tries(rows), definition.rules, any(row["simulated"] for row in rows))
+
+
+def compute(definition: AdversarialDefinition, study: Study, progress: Progress) -> Results:
+    # Imported here, so that web processes never load Matplotlib.
+    from scoring.plots.questions import fooling_plots
+
+    rows = [row for row in rows_of(study) if row["status"] != Assignment.State.LATE]
+    analysis = _analyse(definition, [row for row in rows if row["status"] == COUNTS])
+    progress(0.5)
+    results = AdversarialResults(analysis=analysis, raters=check_raters(as_tries(rows), definition.rules))
+    return Results(results.model_dump(mode="json"), fooling_tables(analysis) | fooling_plots(analysis))
+
+
+def reanalyse_tries(definition: AdversarialDefinition, export: Path) -> dict[str, Any]:
+    return _analyse(definition, read_export(export, COLUMNS)).model_dump(mode="json")
+
+
+def describe_methods(definition: AdversarialDefinition, results: dict[str, Any]) -> str:
+    analysis = FoolingAnalysis.model_validate(results["analysis"])
+    overall, bar = analysis.overall, f"{definition.threshold.normalize():f}%"
+    match = "gave the writer's answer exactly" if definition.exact_validation else f"passed the same {bar}"
+    sentences = [
+        "Writers read a passage, asked a question and selected its answer, and then saw the answer of an unnamed "
+        f"model in the loop ({joined(each.name for each in analysis.systems)}).",
+        f"The model won if its word-overlap F1 with the writer's answer was above {bar}, and otherwise the question "
+        f"was kept. A writer had up to {counted(definition.tries_per_passage, 'try', 'tries')} and "
+        f"{counted(definition.most_wins, 'win')} on a passage.",
+        f"Repeated questions, and answers of more than {definition.longest_answer.normalize():f}% of the passage, were "
+        "refused. Questions on which a model failed are in no figure.",
+        f"Each kept question went to up to {counted(definition.validators, 'other person', 'other people')}, who saw "
+        f"neither answer, and was valid once one of them {match}.",
+        f"{counted(len(analysis.writers), 'writer')} made {counted(overall.tries, 'try', 'tries')} and won "
+        f"{overall.wins:,}, of which {overall.validated:,} were validated, {overall.rejected:,} rejected and "
+        f"{overall.pending:,} undecided.",
+    ]
+    if overall.human_exact_match and overall.human_f1:
+        sentences.append(
+            f"The first validator's answer had {overall.human_exact_match.value:.1f} EM and "
+            f"{overall.human_f1.value:.1f} F1 against the writer's."
+        )
+    if definition.bonus_per_win:
+        sentences.append(f"Writers were offered {definition.bonus_per_win} {definition.pay.currency} a validated win.")
+    sentences.append(
+        "The 95% intervals are Wilson's at the effective sample size, and cover both those clustered by writer and "
+        f"those clustered by passage. The method's signature is {analysis.signature}."
+    )
+    return " ".join(sentences)

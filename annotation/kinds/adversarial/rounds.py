@@ -1,0 +1,67 @@
+"""What comes of a round: data sets to score other systems on, and the next round."""
+
+import re
+from itertools import count
+
+from django.db import transaction
+
+from annotation import studies, systems
+from annotation.generalisation import runs
+from annotation.kinds import definition_of
+from annotation.kinds.adversarial.definition import AdversarialDefinition
+from annotation.kinds.adversarial.files import model_answers, require_wins, with_questions
+from annotation.kinds.adversarial.record import validated_wins
+from annotation.kinds.passages.material import stored_passages
+from annotation.kinds.passages.releases import release
+from annotation.models import Dataset, Event, Study, User
+from annotation.sources import stored_files
+from scoring import qa
+from scoring.errors import InputError
+
+LONGEST_SLUG = 80
+
+
+@transaction.atomic
+def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
+    """A data set for each model in the loop, with the answers that it gave as its first run."""
+    definition = definition_of(study)
+    assert isinstance(definition, AdversarialDefinition)
+    wins, passages = require_wins(study), list(stored_passages(study).values())
+    # The layout decides which metric scores it.
+    layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_1
+    datasets = []
+    for system in systems.of_study(study):
+        if own := [win for win in wins if win["system"] == system.name]:
+            name = study.slug if len(definition.systems) == 1 else f"{study.slug}, against {system.name}"
+            dataset, new = release(study, name, qa.QuestionSet(layout, with_questions(passages, own)), actor, system)
+            if new:
+                runs.upload(dataset, system.name, [("in-the-loop.json", model_answers(own))])
+            datasets.append(dataset)
+    return datasets
+
+
+def next_slug(study: Study) -> str:
+    numbered = re.fullmatch(r"(.+)-round-(\d{1,6})", study.slug)
+    base, number = (numbered[1], int(numbered[2])) if numbered else (study.slug, 1)
+    taken = set(study.project.studies.values_list("slug", flat=True))
+    endings = (f"-round-{later}" for later in count(number + 1))
+    return next(slug for ending in endings if (slug := base[: LONGEST_SLUG - len(ending)] + ending) not in taken)
+
+
+@transaction.atomic
+def next_round(study: Study, system: str, slug: str = "", launch: bool = False, actor: User | None = None) -> Study:
+    """The same passages and rules against another model: one of the project's by its name, or a new one by its spec.
+
+    This round's validated questions become a data set on the way. It stays open, so that its wins can be validated.
+    """
+    if study.simulated:
+        raise InputError("A rehearsal has no next round. Start it from the real study.")
+    choice = {"name": system} if systems.live(study.project).filter(name=system).exists() else system
+    definition = studies.revised(study, slug=slug or next_slug(study), systems=[choice], codes={})
+    following = studies.create(study.project, definition, stored_files(study), actor)
+    if validated_wins(study):
+        release_round(study, actor)
+    Event.objects.create(study=study, actor=actor, action="next round", detail=following.slug)
+    if launch:
+        studies.change_state(following, "launch", actor)
+    return following

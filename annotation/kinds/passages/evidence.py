@@ -1,0 +1,41 @@
+"""The rows of an export, which the results are computed from too, so that the two can't part."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from annotation.kinds.base import Table
+from annotation.models import Assignment
+from scoring.errors import InputError
+from scoring.formats.text import read_text
+
+Row = dict[str, Any]
+COUNTS = "done"  # the status of a row that is in the results
+
+
+def about(assignment: Assignment) -> Row:
+    """Takes an assignment with its enrolment and participant."""
+    person = assignment.enrolment.participant
+    return {"rater": person.pseudonym, "participant": person.external_id, "status": assignment.state}
+
+
+def as_table(rows: Iterable[Row], columns: Sequence[str], everything: bool, identified: bool) -> Table:
+    header = [*columns, *["status"] * everything, *["participant"] * identified]
+    wanted = (row for row in rows if everything or row["status"] == COUNTS)
+    return Table(header, ([row.get(name) for name in header] for row in wanted))
+
+
+def read_export(path: Path, columns: Sequence[str]) -> list[Row]:
+    """The rows that count, from an export in JSON Lines."""
+    rows = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            row = json.loads(line) if line.strip() else None
+        except ValueError:
+            row = {}
+        if row is not None and not (isinstance(row, dict) and row.keys() >= set(columns)):
+            raise InputError(f"{path.name}, line {number}: this is no row of this study's export in JSON Lines.")
+        if row and row.get("status", COUNTS) == COUNTS:
+            rows.append(row)
+    return rows

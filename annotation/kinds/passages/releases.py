@@ -1,0 +1,44 @@
+"""Makes a study's questions one of the project's data sets, and marks the files that hold them."""
+
+import hashlib
+import json
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation import question_sets
+from annotation.models import Dataset, Event, Study, System, User
+from annotation.models.spans import Release
+from scoring import qa
+
+
+@transaction.atomic
+def release(
+    study: Study, name: str, questions: qa.QuestionSet, actor: User | None, against: System | None = None
+) -> tuple[Dataset, bool]:
+    """A copy that no later answer changes, so that scores on it stay comparable. Also says whether it is new."""
+    Study.objects.select_for_update().get(pk=study.pk)
+    digest = hashlib.sha256(repr((against and against.pk, questions.passages)).encode()).hexdigest()
+    if earlier := Release.objects.filter(study=study, digest=digest).select_related("dataset").first():
+        return earlier.dataset, False
+    name += " (simulated)" * study.simulated
+    taken = set(study.project.datasets.filter(listed=True).values_list("name", flat=True))
+    name = next(
+        each for each in (name, *(f"{name}, version {n}" for n in range(2, len(taken) + 3))) if each not in taken
+    )
+    details = {"listed": True, "simulated": study.simulated, "written_against": against}
+    dataset = question_sets.store(study.project, name, questions, **details)
+    Release.objects.create(study=study, dataset=dataset, digest=digest)
+    Event.objects.create(study=study, actor=actor, action="data set made", detail=name)
+    return dataset, True
+
+
+def marked(study: Study, document: str) -> bytes:
+    """A JSON document in SQuAD's family. A rehearsal's says what it is, whatever the file is called later."""
+    if study.simulated:
+        document = json.dumps({"simulated": True} | json.loads(document), ensure_ascii=False) + "\n"
+    return document.encode()
+
+
+def releases_of(study: Study) -> QuerySet[Release]:
+    return study.releases.select_related("dataset__written_against").order_by("-pk")

@@ -1,0 +1,87 @@
+"""A task for each passage, so that an annotator reads it once for all its questions."""
+
+import math
+from dataclasses import dataclass
+
+from annotation import slots
+from annotation.errors import DefinitionError
+from annotation.kinds.base import Locate, Summary
+from annotation.kinds.passages import material
+from annotation.kinds.span.definition import SpanDefinition
+from annotation.models import Study, Task
+from annotation.models.spans import SpanQuestion
+from scoring import qa
+
+GIVEN, WRITTEN = "given", "written"
+
+
+@dataclass(frozen=True)
+class SpanPlan:
+    definition: SpanDefinition
+    passages: list[qa.Passage]
+    summary: Summary
+
+    def store(self, study: Study) -> None:
+        items, definition = material.store_items(study, self.passages), self.definition
+        if self.summary.display == WRITTEN:
+            definition = definition.model_copy(update={"ratings_per_task": definition.writers_per_passage})
+        else:
+            SpanQuestion.objects.bulk_create(
+                SpanQuestion(item=item, key=question.id, text=question.text, file_answers=self._known(question))
+                for item, passage in zip(items, self.passages, strict=True)
+                for question in passage.questions
+            )
+        slots.open_tasks([Task(study=study, item=item, block=block) for block, item in enumerate(items)], definition)
+
+    def _known(self, question: qa.Question) -> list[dict[str, object]]:
+        if question.withheld or not self.definition.keep_file_answers:
+            return []
+        answers = question.answers or (qa.Answer(qa.CANNOT_ANSWER),)
+        return [{"text": "" if each.text == qa.CANNOT_ANSWER else each.text, "start": each.start} for each in answers]
+
+
+def plan_study(definition: SpanDefinition, locate: Locate) -> SpanPlan:
+    found = material.read_material(definition, locate)
+    asked = [passage for passage in found.passages if passage.questions]
+    if definition.questions == GIVEN and not asked:
+        advice = f"{definition.data} has no questions. Add them, or set questions to written."
+        raise DefinitionError([(("questions",), advice)])
+    if definition.questions == WRITTEN or not asked:
+        passages, warnings = material.distinct_texts(found.passages)
+        summary = _written(definition, len(passages))
+    else:
+        passages, unasked = asked, len(found.passages) - len(asked)
+        warnings = found.warnings + [f"Passages left out, as they have no questions: {unasked:,}."] * bool(unasked)
+        summary = _given(definition, passages)
+    summary.files = {str(definition.data): material.describe_file(found)}
+    summary.items = summary.tasks = len(passages)
+    summary.warnings = warnings + material.script_warnings(definition, passages)
+    return SpanPlan(definition, passages, summary)
+
+
+def _given(definition: SpanDefinition, passages: list[qa.Passage]) -> Summary:
+    judgments = len(passages) * definition.ratings_per_task
+    return Summary(
+        display=GIVEN,
+        judgments=judgments,
+        votes=sum(len(passage.questions) for passage in passages) * definition.ratings_per_task,
+        tasks_per_rater=len(passages),
+        raters=_raters(definition, judgments, len(passages)),
+    )
+
+
+def _written(definition: SpanDefinition, passages: int) -> Summary:
+    """The tasks of those who answer are follow-ups, so they join `judgments` as the questions are written."""
+    writings = passages * definition.writers_per_passage
+    most = writings if definition.ratings_per_task > 1 else passages
+    return Summary(
+        display=WRITTEN,
+        judgments=writings,
+        votes=writings * definition.questions_per_passage * definition.ratings_per_task,
+        tasks_per_rater=most,
+        raters=max(_raters(definition, writings * definition.ratings_per_task, most), definition.writers_per_passage),
+    )
+
+
+def _raters(definition: SpanDefinition, judgments: int, most: int) -> int:
+    return math.ceil(judgments / min(most, definition.tasks_per_rater or most))

@@ -1,0 +1,72 @@
+"""A span study's agreement, plot and tables, and its methods for a paper."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from annotation.kinds.base import Progress, Results
+from annotation.kinds.passages.evidence import COUNTS, Row, read_export
+from annotation.kinds.span.definition import SpanDefinition
+from annotation.kinds.span.plan import WRITTEN
+from annotation.kinds.span.record import COLUMNS, as_annotated, rows_of
+from annotation.models import Assignment, Study
+from annotation.wording import counted
+from scoring.questions.agreement import SpanAnalysis, analyse, check_raters
+from scoring.questions.tables import span_tables
+from scoring.ranking.rater_results import RaterCheck
+
+
+class SpanResults(BaseModel):
+    analysis: SpanAnalysis
+    raters: list[RaterCheck]  # excluded raters too, so that the reasons for excluding them stay in view
+
+
+def _analyse(definition: SpanDefinition, rows: list[Row]) -> SpanAnalysis:
+    return analyse(as_annotated(rows), definition.matching, any(row["simulated"] for row in rows))
+
+
+def compute(definition: SpanDefinition, study: Study, progress: Progress) -> Results:
+    # Imported here, so that web processes never load Matplotlib.
+    from scoring.plots.questions import accord_plots
+
+    rows = [row for row in rows_of(study) if row["status"] in (COUNTS, Assignment.State.EXCLUDED)]
+    analysis = _analyse(definition, [row for row in rows if row["status"] == COUNTS])
+    progress(0.5)
+    results = SpanResults(analysis=analysis, raters=check_raters(as_annotated(rows), definition.matching))
+    return Results(results.model_dump(mode="json"), span_tables(analysis) | accord_plots(analysis))
+
+
+def reanalyse_answers(definition: SpanDefinition, export: Path) -> dict[str, Any]:
+    return _analyse(definition, read_export(export, COLUMNS)).model_dump(mode="json")
+
+
+def describe_methods(definition: SpanDefinition, study: Study, results: dict[str, Any]) -> str:
+    analysis = SpanAnalysis.model_validate(results["analysis"])
+    written = study.summary["display"] == WRITTEN
+    work = f"wrote up to {counted(definition.questions_per_passage, 'question')} on it" if written else "its questions"
+    sentences = [
+        f"Annotators read a whole passage and {work}, and selected the shortest span that answers each"
+        + (", or said that the text has none." if definition.allow_no_answer else "."),
+        f"Each question was planned for {counted(definition.ratings_per_task, 'annotator')}"
+        f"{', its writer among them' * written}, and none saw another's answer.",
+        f"{counted(len(analysis.annotators), 'annotator')} gave {counted(analysis.answers, 'answer')} to "
+        f"{counted(analysis.questions, 'question')}.",
+    ]
+    if analysis.pairwise.exact_match and analysis.pairwise.f1:
+        sentences.append(
+            f"Two annotators' answers agreed at {analysis.pairwise.exact_match.value:.1f} EM and "
+            f"{analysis.pairwise.f1.value:.1f} F1, as means over questions."
+        )
+    if analysis.answerability_alpha is not None:
+        sentences.append(f"Krippendorff's alpha on whether there is an answer was {analysis.answerability_alpha:z.2f}.")
+    sentences += [
+        "A question has no answer if more than half of its answers say so, and otherwise every distinct span is a "
+        f"gold answer{', those of the source data included' * bool(analysis.with_file.f1)}.",
+        f"The organizers settled {counted(analysis.settled, 'question')} themselves, and dropped {analysis.dropped:,} "
+        "of those; agreement was measured before that."
+        if analysis.settled
+        else "",
+        f"The 95% intervals are clustered by passage. The method's signature is {analysis.signature}.",
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,98 @@
+"""What an organizer does with a span study's answers: settle disagreements, and make a data set or a competition."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import F
+from django.http import Http404
+
+from annotation.competitions.organizing import create_from_dataset
+from annotation.kinds import definition_of
+from annotation.kinds.passages.releases import release
+from annotation.kinds.span.definition import SpanDefinition
+from annotation.kinds.span.files import gold_passages
+from annotation.kinds.span.record import Case, cases
+from annotation.models import Dataset, Event, Study, User
+from annotation.models.competitions import Competition
+from annotation.models.spans import Settlement, SpanQuestion
+from annotation.spans import span_at
+from scoring import qa
+from scoring.errors import InputError
+from scoring.questions.gold import DISPUTES
+
+Which = Literal["open", "overlapping", "settled", "all"]
+Verdict = Settlement.Verdict
+
+
+def _definition(study: Study) -> SpanDefinition:
+    definition = definition_of(study)
+    if not isinstance(definition, SpanDefinition):
+        raise Http404("Only a span study has such questions.")
+    return definition
+
+
+def all_questions(study: Study) -> list[Case]:
+    return cases(study, _definition(study).matching)
+
+
+def group_of(case: Case) -> Which:
+    """Those that need no attention are only among "all"."""
+    if case.settlement:
+        return "settled"
+    return "open" if case.accord in DISPUTES else "overlapping" if case.accord == "boundaries" else "all"
+
+
+def among(found: Sequence[Case], which: Which) -> list[Case]:
+    return [case for case in found if which == "all" or group_of(case) == which]
+
+
+def one_question(study: Study, question_id: int) -> Case:
+    for case in cases(study, _definition(study).matching, pk=question_id):
+        return case
+    raise Http404("This study has no such question.")
+
+
+@transaction.atomic
+def settle(
+    study: Study, question: SpanQuestion, verdict: str, spans: Sequence[qa.Answer] = (), actor: User | None = None
+) -> None:
+    """Say what the gold answers are. This takes the place of an earlier settlement."""
+    assert question.item.passage
+    passage, checked = question.item.passage.text, []
+    if (verdict == Verdict.SPANS) != bool(spans):
+        raise InputError("Choose at least one answer." if not spans else "Give spans only with the verdict spans.")
+    for each in spans:
+        found = span_at(passage, each.text, each.start) if each.start is not None and each.text.strip() else None
+        if found is None:
+            raise InputError(f"The passage doesn't have {each.text[:60]!r} at offset {each.start}. Select it again.")
+        checked.append(found)
+    stored = [span._asdict() for span in dict.fromkeys(checked)]
+    _note_change(study, actor, "settled", f"Question {question.key}: {Verdict(verdict).value}.")
+    Settlement.objects.update_or_create(
+        question=question, defaults={"verdict": verdict, "spans": stored, "actor": actor}
+    )
+
+
+@transaction.atomic
+def unsettle(study: Study, question: SpanQuestion, actor: User | None = None) -> None:
+    if Settlement.objects.filter(question=question).delete()[0]:
+        _note_change(study, actor, "unsettled", f"Question {question.key}.")
+
+
+def _note_change(study: Study, actor: User | None, action: str, detail: str) -> None:
+    Study.objects.filter(pk=study.pk).update(revision=F("revision") + 1)
+    Event.objects.create(study=study, actor=actor, action=action, detail=detail)
+
+
+def release_questions(study: Study, actor: User | None = None) -> Dataset:
+    definition = _definition(study)
+    # The layout decides which metric scores it.
+    layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_2
+    return release(study, study.slug, qa.QuestionSet(layout, gold_passages(definition, study)), actor)[0]
+
+
+@transaction.atomic
+def start_competition(study: Study, actor: User | None = None) -> Competition:
+    """A draft, with the questions as they stand."""
+    return create_from_dataset(release_questions(study, actor))

@@ -1,0 +1,1 @@
+"""Statistics of studies in which people write questions and select answers."""
