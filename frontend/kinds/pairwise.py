@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from annotation.kinds.pairwise.definition import PRESET_QUESTIONS
+from annotation.models import Study
 from frontend.kinds.base import KindPages
 from frontend.organizers.forms import SettingsForm, switch
 
@@ -43,6 +44,29 @@ class PairwiseSettingsForm(SettingsForm):
     cant_tell = switch("Offer “Can't tell”")
     include_teacher = switch("Enter the data's own responses as the teacher")
     skip_missing = switch("Leave out comparisons for which a response is missing")
+    goal = forms.TypedChoiceField(
+        required=False,
+        empty_value=None,
+        choices=[("", "None: judge every pair evenly"), ("best", "Find the best system"), ("order", "Order them all")],
+        help_text=(
+            "With a goal, judgments go to the close pairs, and “raters for each task” is the most that a task gets. "
+            "Per-item boxplots need the even design."
+        ),
+    )
+    budget = forms.IntegerField(
+        required=False,
+        label="Budget, in judgments",
+        help_text="The most that it may collect. The Plan tab suggests one.",
+    )
+    margin = forms.FloatField(
+        required=False,
+        label="Margin for equal systems",
+        help_text="In log odds: 0.2 is a win rate of 55%, and 0.4 of 60%. At 0, equal systems use up the budget.",
+    )
+    goal_criterion = forms.CharField(
+        required=False, empty_value=None, label="The criterion that decides", help_text="Left blank, the first."
+    )
+    stop_early = switch("Stop as soon as the goal is reached, or the systems left are equal")
 
     SECTIONS = {
         "The comparison": [
@@ -54,8 +78,18 @@ class PairwiseSettingsForm(SettingsForm):
             "include_teacher",
             "skip_missing",
         ],
+        "Adaptive pair choice": ["goal", "budget", "margin", "goal_criterion", "stop_early"],
         **SettingsForm.SECTIONS,
     }
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(study, data)
+        if study.state != Study.State.DRAFT and not self.fields["goal"].initial:
+            for name in self.SECTIONS["Adaptive pair choice"]:
+                self.fields[name].disabled = True
+
+    def clean_margin(self) -> float:
+        return self.cleaned_data["margin"] or 0
 
 
 PAGES = KindPages(

@@ -99,7 +99,7 @@ def _assume(wishes: Wishes, pilot: Pilot | None) -> tuple[Assumptions, list[str]
         source = ", which the pilot doesn't name" if pilot else ", or a pilot's votes"
         raise InputError(f"Give the number of {' and of '.join(missing)}{source}.")
     for noun in ("item", "rater"):
-        if pilot and (name := f"{noun}_correlation") not in taken | given:
+        if pilot and f"{noun}_correlation" not in taken | given:
             warnings.append(f"Too few of the pilot's votes share {noun}s, so their correlation is a typical one.")
     plan = Assumptions.model_validate(values)
     # Every tie is half a loss, so only so many leave room for this win rate.

@@ -120,3 +120,7 @@ class StudyPlan(Result):
             other = "the rank ranges have" if self.assumptions.test == "pair" else "the pair's own test has"
             sizes.append((f"If {other} to show it instead", self.other_test))
         return sizes
+
+    @property
+    def taken_from_pilot(self) -> str:
+        return ", ".join(name.replace("_", " ") for name in self.from_pilot)

@@ -1,0 +1,88 @@
+"""A pairwise study's Plan tab: the planner and, for an adaptive study, its state."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django_htmx.http import retarget
+
+from annotation import jobs, reports
+from annotation.adaptive import newcomers, planner, steering
+from annotation.kinds.pairwise.steered import state_of
+from annotation.models import Role, Study
+from annotation.models.adaptive import Forecast, PowerCurve
+from annotation.wording import joined
+from frontend.organizers.access import OrganizerRequest, study_page
+from frontend.organizers.pages import download, study_template
+from frontend.planning.forms import NewSystemsForm, PlanForm
+from scoring.errors import InputError
+
+
+def _only_pairwise(study: Study) -> None:
+    if study.kind != "pairwise":
+        raise Http404
+
+
+@study_page(get=Role.VIEWER, post=Role.EDITOR)
+def plan(request: OrganizerRequest, study: Study) -> HttpResponse:
+    _only_pairwise(study)
+    if request.headers.get("HX-Trigger") == "steering":
+        return study_template(request, study, "planning/state", **_adaptive(study))
+    forecast = planner.latest(study)
+    if request.headers.get("HX-Request"):
+        if forecast and forecast.job and forecast.job.pending:
+            waiting = study_template(request, study, "job", job=forecast.job, poll=True, doing="Planning")
+            return retarget(waiting, "#job")
+        return study_template(request, study, "planning/forecast", **_forecast(study, forecast))
+    form = PlanForm(study, forecast, request.POST or None, request.FILES or None)
+    if wishes := form.wishes():
+        try:
+            planner.ask(study, wishes, form.cleaned_data["pilot"], form.cleaned_data["pilot_file"])
+            return redirect(f"{reverse('study-plan', args=[study.pk])}#forecast")
+        except InputError as error:
+            form.add_error(None, str(error))
+    context = _forecast(study, forecast) | _adaptive(study)
+    return study_template(request, study, "planning/plan", form=form, systems_form=NewSystemsForm(), **context)
+
+
+def _forecast(study: Study, forecast: Forecast | None) -> dict[str, Any]:
+    found = planner.plan_of(forecast)
+    context = {"forecast": forecast, "plan": found, "least_pay": planner.least_pay(study)}
+    try:
+        return context | {"changes": planner.changes_for(study, found)}
+    except InputError as error:
+        return context | {"obstacle": str(error)}
+
+
+def _adaptive(study: Study) -> dict[str, Any]:
+    return {"state": state_of(study), "refit": jobs.latest(study, steering.JOB)}
+
+
+@study_page(post=Role.EDITOR)
+def apply(request: OrganizerRequest, study: Study) -> HttpResponse:
+    _only_pairwise(study)
+    planner.apply(study, request.user)
+    messages.success(request, "The settings now follow the plan.")
+    return redirect("study", study.pk)
+
+
+@study_page(get=Role.VIEWER)
+def curve(request: OrganizerRequest, study: Study, file_format: str) -> HttpResponseBase:
+    found = get_object_or_404(PowerCurve, forecast__study=study, file_format=file_format)
+    name = reports.download_name(study, f"power.{file_format}")
+    return download(name, bytes(found.content), attachment="inline" not in request.GET)
+
+
+@study_page(post=Role.EDITOR)
+def add_systems(request: OrganizerRequest, study: Study) -> HttpResponse:
+    _only_pairwise(study)
+    form = NewSystemsForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise InputError(" ".join(map(str, form.errors["system_files"])))
+    added = newcomers.add_systems(study, form.cleaned_data["system_files"], request.user)
+    then = "The next judgments go there first." if study.state == Study.State.OPEN else "Reopen the study to go on."
+    messages.success(request, f"Added {joined(added)}. {then}")
+    return redirect("study-plan", study.pk)
