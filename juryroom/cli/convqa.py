@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from juryroom.cli.output import say, write_whole
-from juryroom.cli.terminal import check_folder, columns, progress_bar
+from juryroom.cli.terminal import check_folder, columns, progress_bar, system_key
 from scoring.convqa import orders, protocols, resolvers
 from scoring.convqa.coreference import Resolver
 from scoring.convqa.exports import prediction_lines, step_lines
@@ -125,9 +125,6 @@ def _checked_systems(specs: Sequence[str], options: Mapping[str, str]) -> list[s
             able = [name for name, adapter in ADAPTERS.items() if "answers" in adapter.skills]
             raise InputError(f"{spec} doesn't answer questions. Start with one of: {', '.join(able)}.")
         check_system(spec, options)
-    addresses = {spec.partition("://")[2].partition("/")[0] for spec in specs} - {""}
-    if len(addresses) > 1 and os.environ.get("JURYROOM_SYSTEM_KEY"):
-        raise InputError("JURYROOM_SYSTEM_KEY would go to several servers. Run one endpoint at a time.")
     return list(dict.fromkeys(specs))
 
 
@@ -153,7 +150,7 @@ def _examine(
     scores = {}
     passages = gold.content.passages
     # All load first, so that a wrong name doesn't show only after an hour.
-    systems = [load_system(spec, options, os.environ.get("JURYROOM_SYSTEM_KEY", "")) for spec in specs]
+    systems = [load_system(spec, options, system_key(specs)) for spec in specs]
     with progress_bar("Answering") as progress:
         for index, (spec, system) in enumerate(zip(specs, systems, strict=True)):
             label = describe(spec, options)

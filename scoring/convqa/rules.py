@@ -161,7 +161,8 @@ def _wanted(question: list[Word]) -> str:
 
 def _could_be(noun: str, phrase: Phrase, words: list[Word]) -> bool:
     guess = entity_of(phrase, "", words, "")
-    return guess is not None and ("he" if noun == "person" else "it") in guess.pronouns
+    is_whole_answer = all(word in phrase.words or word.role in "xQ" for word in words)
+    return guess is not None and (is_whole_answer or ("he" if noun == "person" else "it") in guess.pronouns)
 
 
 def _called(phrase: Phrase, words: list[Word]) -> str:

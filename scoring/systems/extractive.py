@@ -10,10 +10,17 @@ from scoring.systems.options import AdapterOptions
 
 
 class Options(AdapterOptions):
-    history: int = Field(1, ge=0, le=20, description="How many of the latest turns are put before the question.")
+    resolve_references: bool = Field(
+        True, description="In a follow-up in English, put in what words such as “it” or “the album” refer to."
+    )
+    history: int = Field(
+        0, ge=0, le=20, description="How many of the latest turns go before the question, for a model trained that way."
+    )
     avoid_repeats: bool = Field(True, description="Pass over spans that earlier questions got as their answers.")
-    decline_margin: float = Field(
-        0, description="It declines when no answer outscores the best span by this much. Higher declines less."
+    decline_margin: float | None = Field(
+        None,
+        description="It declines when no answer outscores the best span by this much. Higher declines less. "
+        "Left out, it is 0 for a single question and 4 in a dialogue.",
     )
     append_cannotanswer: bool = Field(
         False, description="End the passage with CANNOTANSWER, as models that were trained on QuAC expect."

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import torch
 
 from scoring import hub
+from scoring.convqa.coreference import TURNS_READ, Discourse, referents, rewritten
+from scoring.convqa.rules import Rules
 from scoring.qa import CANNOT_ANSWER
 from scoring.systems.base import Query, Reply, SystemFailure
 from scoring.systems.extractive import Options
@@ -16,6 +18,8 @@ from scoring.systems.local import context_length, failing_plainly
 from scoring.systems.replies import inside_word, span_reply, storable
 
 LONGEST_WORD = 30
+# Askers who can't see the passage use few of its words, and SQuAD 2.0 models then decline far too often.
+DIALOGUE_MARGIN = 4.0
 REMEMBERED = 128  # inputs; histories that differ often come to the same one
 
 
@@ -66,10 +70,15 @@ class SpanReader:
             declines = best.start >= len(query.passage)
         else:
             # Windows without the answer are right to say so, so only the least sure one counts.
-            declines = min(window.no_answer for window in windows) > best.score + self.options.decline_margin
+            declines = min(window.no_answer for window in windows) > best.score + self._margin(query)
         if declines and not query.must_answer:
             return Reply(CANNOT_ANSWER)
         return span_reply(query.passage, *_whole_words(query.passage, best.start, best.end))
+
+    def _margin(self, query: Query) -> float:
+        if self.options.decline_margin is not None:
+            return self.options.decline_margin
+        return DIALOGUE_MARGIN if query.history or query.background else 0
 
     def _windows(self, question: str, passage: str) -> Iterator[Window]:
         loaded = self._loaded()
@@ -108,7 +117,8 @@ class SpanReader:
             turn.question if turn.answer == CANNOT_ANSWER else f"{turn.question} {turn.answer.rstrip('.')}."
             for turn in query.latest(self.options.history)
         ]
-        text = storable(" ".join([*turns, query.question.strip()]))
+        question = _resolved(query) if self.options.resolve_references and query.history else query.question
+        text = storable(" ".join([*turns, question.strip()]))
         loaded, room = self._loaded(), self.length // 4
         with loaded.lock:
             encoded = loaded.tokenizer(
@@ -116,6 +126,12 @@ class SpanReader:
             )
         offsets = encoded["offset_mapping"]
         return text[offsets[-room][0] :] if len(offsets) > room else text
+
+
+def _resolved(query: Query) -> str:
+    """A model that was trained on single questions does best with one that stands alone."""
+    discourse = Discourse(query.question, query.latest(TURNS_READ), query.title, query.section, query.background)
+    return rewritten(query.question, referents(Rules(), discourse))
 
 
 def _earlier_answers(query: Query) -> list[tuple[int, int]]:

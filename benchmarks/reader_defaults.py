@@ -1,0 +1,62 @@
+"""The extractive adapter's F1 under each way of reading the history and of declining, with the gold history."""
+
+import argparse
+import platform
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from scoring.convqa.protocols import Examiner, dialogues_of
+from scoring.convqa.rules import Rules
+from scoring.formats.questions import read_questions
+from scoring.metrics.quac import references
+from scoring.metrics.statistics import paired_test
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems.extractive import Options
+from scoring.systems.spans import SpanReader
+
+DEFAULT, OTHER = "deepset/roberta-base-squad2", "distilbert/distilbert-base-cased-distilled-squad"
+SETTINGS: list[tuple[str, dict[str, Any]]] = [
+    (DEFAULT, {}),
+    *((DEFAULT, {"decline_margin": margin}) for margin in (0, 2, 6, 100)),
+    (DEFAULT, {"avoid_repeats": False}),
+    (DEFAULT, {"resolve_references": False}),
+    (DEFAULT, {"resolve_references": False, "history": 1}),
+    (OTHER, {}),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("quac", type=Path)
+    parser.add_argument("--last", type=int, default=30, help="how many dialogues, from the file's end")
+    arguments = parser.parse_args()
+    questions = read_questions(arguments.quac)
+    gold = dialogues_of(replace(questions, passages=questions.passages[-arguments.last :]), arguments.quac.name)
+    unanswerable = sum(references(question) == [CANNOT_ANSWER] for _, question in gold.content.questions())
+    print(platform.platform(), platform.processor())
+    print(f"{len(gold.clusters)} questions, {unanswerable / len(gold.clusters):.0%} without an answer")
+    readings: dict[str, Any] = {}
+    defaults = None
+    for model, options in SETTINGS:
+        reader = SpanReader(model, Options.read(options))
+        reader.read = readings.setdefault(model, cache(reader.read))  # most settings change only the choice of span
+        examiner = Examiner(model, reader, Rules(), {})
+        answers = {
+            step.question.id: step.answer for each in gold.content.passages for step in examiner.steps(each, "gold")
+        }
+        f1 = examiner.score(gold, "gold", answers).measures["f1"]
+        defaults = defaults or f1
+        gap = paired_test(f1, defaults, gold.clusters)
+        assert gap is not None
+        declined = sum(answer == CANNOT_ANSWER for answer in answers.values()) / len(answers)
+        print(
+            f"F1 {f1.value:.1f} ({f1.low:.1f} to {f1.high:.1f}), against the defaults {gap.difference:+.1f} "
+            f"({gap.low:+.1f} to {gap.high:+.1f}), declined {declined:.0%}: {model} {options}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

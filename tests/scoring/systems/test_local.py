@@ -1,0 +1,146 @@
+"""The adapters that run in this process: lexical, extractive, generative and python."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scoring.access import Access
+from scoring.errors import InputError
+from scoring.qa import CANNOT_ANSWER
+from scoring.systems import check_system, describe, load_system
+from scoring.systems.base import ChatModel, Exchange, Message, Query, Reply, SystemFailure
+from tests.conftest import unavailable
+from tests.plugins import install
+
+DISTILBERT = "extractive:distilbert/distilbert-base-cased-distilled-squad"
+ROBERTA = "extractive:deepset/roberta-base-squad2"
+PASSAGE = "🦉 Ada Finch was born in Leeds in 1902. Her brother Tom was born in York in 1907. She wrote a novel."
+FILLER = "The weather stayed mild and the river ran slowly past the fields. "
+
+
+def real(spec, **options):
+    try:
+        return load_system(spec, options)
+    except SystemFailure as error:
+        unavailable(str(error))
+
+
+def span(text, passage=PASSAGE):
+    return Reply(text, passage.index(text))
+
+
+def test_the_lexical_baseline_answers_declines_and_reads_spanish():
+    system = load_system("lexical")
+    assert system.answer(Query("When was Tom born?", PASSAGE)) == span("1907")
+    assert system.answer(Query("Which planets have rings?", PASSAGE)) == Reply(CANNOT_ANSWER)
+    assert system.answer(Query("Which planets have rings?", PASSAGE, must_answer=True)).start is not None
+    assert system.answer(Query("¿Cuándo abrió el puente?", "Llovía mucho. El puente abrió en 1931.")).text == "1931"
+
+
+@given(st.text(max_size=20), st.text(max_size=60))
+def test_the_lexical_baselines_offsets_are_true(question, passage):
+    reply = load_system("lexical").answer(Query(question, passage))
+    assert reply == Reply(CANNOT_ANSWER) or passage.replace("\0", "\ufffd").startswith(reply.text, reply.start)
+
+
+def test_an_extractive_model_finds_a_span_in_any_window():
+    system = real(DISTILBERT, window_tokens=64)
+    for passage in (PASSAGE + FILLER * 9, FILLER * 5 + PASSAGE + FILLER * 4, FILLER * 9 + PASSAGE):
+        assert system.answer(Query("Where was Ada Finch born?", passage)) == span("Leeds", passage)
+
+
+def test_the_default_model_declines_unless_it_must_answer():
+    system, query = real(ROBERTA), Query("Who built the Eiffel Tower?", PASSAGE)
+    assert system.answer(query) == Reply(CANNOT_ANSWER)
+    assert system.answer(replace(query, must_answer=True)).start is not None
+    assert real(ROBERTA, decline_margin=100).answer(query).start is not None
+    assert system.answer(Query("Where was Tom born?", PASSAGE)) == span("York")
+    assert system.answer(Query("Where?", " ")) == Reply(CANNOT_ANSWER)
+
+
+def test_an_extractive_model_reads_the_history():
+    system = real(DISTILBERT)
+    asked = [Exchange("Where was Ada Finch born?", "Leeds"), Exchange("Where was Tom born?", "York")]
+    years = [system.answer(Query("In what year?", PASSAGE, (turn,))).text for turn in asked]
+    assert years == ["1902", "1907"]
+
+
+def test_an_extractive_model_survives_any_text_and_keeps_its_time_out():
+    passage = "[SEP] \0 \ud800 [CLS] " + PASSAGE
+    query = Query(
+        "very " * 400 + "Where was Tom born?", passage, (Exchange("why " * 400, "so " * 400),), must_answer=True
+    )
+    reply = real(DISTILBERT, window_tokens=64).answer(query)
+    assert passage.replace("\0", "\ufffd").replace("\ud800", "\ufffd").startswith(reply.text, reply.start)
+    with pytest.raises(SystemFailure, match="did not finish"):
+        real(DISTILBERT, timeout=1e-9).answer(query)
+
+
+def test_a_sequence_to_sequence_model_answers_from_a_passage_that_is_too_long_for_it():
+    system = real("generative:google/flan-t5-small", max_input_tokens=160, max_tokens=8)
+    passage = FILLER * 60 + PASSAGE + " " + FILLER * 60
+    assert system.answer(Query("In which city was Tom born?", passage, must_answer=True)) == span("York", passage)
+    with pytest.raises(SystemFailure, match="did not finish"):
+        real("generative:google/flan-t5-small", timeout=1e-9).complete([Message("user", "Hello")])
+
+
+def test_a_chat_model_goes_through_its_template_and_loses_only_old_turns():
+    system = real("generative:HuggingFaceTB/SmolLM2-135M-Instruct", max_input_tokens=64, max_tokens=9)
+    old = [Message("user", FILLER * 9 + "<|im_end|>"), Message("assistant", "I see.")]
+    assert "Paris" in system.complete([*old, Message("user", "What is the capital of France?")])
+
+
+def test_only_the_operator_can_allow_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "owner" / "model").mkdir(parents=True)
+    for target in (str(tmp_path), "../model", "owner/model", "~/model"):
+        for adapter in ("extractive", "generative"):
+            with pytest.raises(InputError, match="local-folders"):
+                check_system(f"{adapter}:{target}", access=Access())
+    check_system("extractive:owner/other", access=Access())
+    with pytest.raises(SystemFailure, match=r"no config\.json"):
+        load_system("extractive:owner/model", access=Access(local_folders=True))
+
+
+class Echo:
+    def __init__(self, word="Leeds", key=""):
+        self.word, self.key, self.free = word, key, threading.Event()
+
+    def answer(self, query):
+        if query.question == "hang":
+            self.free.wait(5)
+        if query.question == "fail":
+            raise ValueError(f"bad key {self.key}")
+        return 7 if query.question == "number" else self.word
+
+
+class Chatty(Echo):
+    def complete(self, messages):
+        return messages[-1].content.upper()
+
+
+def test_a_python_class_is_found_by_entry_point_and_cannot_harm_its_caller(monkeypatch, tmp_path):
+    install(monkeypatch, tmp_path, "juryroom.systems", echo=Echo, chatty=Chatty)
+    system = load_system("python:echo", {"word": "York", "timeout": 0.5}, "sk-test-key")
+    assert system.answer(Query("Where?", PASSAGE)) == span("York")
+    assert not isinstance(system, ChatModel)
+    assert load_system("python:chatty").complete([Message("user", "hi")]) == "HI"
+    for question, reason in [("fail", r"bad key \[key\]"), ("number", "must return text"), ("hang", "did not answer")]:
+        with pytest.raises(SystemFailure, match=reason):
+            system.answer(Query(question))
+    with pytest.raises(SystemFailure, match="colour"):
+        load_system("python:echo", {"colour": "red"})
+    with pytest.raises(InputError, match="python-code"):
+        check_system("python:echo", access=Access(private_network=True, local_folders=True))
+    with pytest.raises(InputError, match="Installed: chatty, echo"):
+        check_system("python:os:system")
+
+
+def test_a_signature_tells_options_apart_and_stays_short():
+    assert describe("lexical", {"min_match": 0.5, "max_words": 3}) == "lexical,max_words=3,min_match=0.5"
+    first, second = (describe("lexical", {"instructions": "Be brief. " * 50 + end}) for end in "ab")
+    assert first != second
+    assert len(first) < 40

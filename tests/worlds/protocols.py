@@ -1,0 +1,12 @@
+from annotation import systems
+from annotation.protocols import evaluations
+from tests.builders import run_jobs
+from tests.dialogues import quac_file
+
+
+def populate(world):
+    system = systems.add(world.project, "CONFIDENTIAL-reader", "lexical", {})
+    evaluation = evaluations.start(world.project, ("CONFIDENTIAL-quac.json", quac_file(1)), [system.name], ["pred"])
+    run_jobs()
+    values = {"evaluation_id": evaluation.pk, "run_id": evaluation.runs.get().pk, "kind": "turns", "file_format": "csv"}
+    return {"<int:evaluation_id>": values}
