@@ -1,4 +1,4 @@
-"""A project's name, members and invitations. Callers check that the person asking may do so."""
+"""Accounts, and a project's name, members and invitations. Callers check the asker's role in the project."""
 
 import hashlib
 import logging
@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.mail import send_mail
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
@@ -16,6 +16,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext
 
 from annotation import projects
 from annotation.models import Invitation, Membership, Project, Role, User
@@ -41,7 +42,29 @@ class SentInvitation:
     emailed: bool
 
 
+def check_organizer(user: User) -> None:
+    """Anyone can make an entrant's account, so it must not be able to spend the server's time or disk."""
+    if not (user.is_organizer or user.is_superuser):
+        raise PermissionDenied("This account is for entering competitions. To organize, ask for an invitation.")
+
+
+def new_entrant(username: str, password: str) -> User:
+    """Not yet saved, so that the slow hashing can come before the transaction."""
+    user = User(username=free_username(username), is_organizer=False)
+    _set_first_password(user, password)
+    return user
+
+
+def save_new(user: User) -> None:
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError as error:
+        raise InputError(gettext("That username is taken. Choose another.")) from error
+
+
 def start_project(name: str, owner: User) -> Project:
+    check_organizer(owner)
     return projects.create_project(_project_name(name), owner)
 
 
@@ -121,6 +144,8 @@ def accept_invitation(secret: str, user: User, now: datetime | None = None) -> M
     used, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if not used:
         raise InputError(DEAD_INVITATION)
+    user.is_organizer = True
+    user.save(update_fields=["is_organizer"])
     return Membership.objects.create(project=invitation.project, user=user, role=invitation.role)
 
 
@@ -135,11 +160,7 @@ def accept_as_newcomer(
     user = User(username=free_username(username), email=proven_address(invitation, proof))
     if user.email and User.objects.filter(email__iexact=user.email).exists():
         raise InputError(f"{user.email} already has an account. Sign in to accept the invitation.")
-    try:
-        validate_password(password, user)
-    except ValidationError as error:
-        raise InputError(" ".join([*error.messages, "Choose another password."])) from error
-    user.set_password(password)
+    _set_first_password(user, password)
     try:
         with transaction.atomic():
             user.save()
@@ -157,9 +178,11 @@ def free_username(username: str) -> str:
     """In lower case and without an @, so that it can't pass for another's username or address at sign-in."""
     username = username.strip().lower()
     if not re.fullmatch(r"[a-z0-9._-]{1,150}", username):
-        raise InputError("Make the username of up to 150 letters (a to z), digits, dots, hyphens and underscores.")
+        raise InputError(
+            gettext("Make the username of up to 150 letters (a to z), digits, dots, hyphens and underscores.")
+        )
     if User.objects.filter(username__iexact=username).exists():
-        raise InputError("That username is taken. Choose another.")
+        raise InputError(gettext("That username is taken. Choose another."))
     return username
 
 
@@ -171,6 +194,14 @@ def try_to_mail(address: str, subject: str, text: str) -> bool:
         logger.error("Mail to %s was not sent: %s. Check JURYROOM_SMTP_URL.", address, error)
         return False
     return True
+
+
+def _set_first_password(user: User, password: str) -> None:
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise InputError(" ".join([*error.messages, "Choose another password."])) from error
+    user.set_password(password)
 
 
 def _lock(project: Project) -> None:

@@ -1,4 +1,4 @@
-"""An organizer's API tokens. Only a digest of each is kept, so it can be shown just once."""
+"""An account's API tokens. Only a digest of each is kept, so it can be shown just once."""
 
 from datetime import datetime, timedelta
 

@@ -3,11 +3,14 @@
 import re
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from knox.auth import TokenAuthentication
+from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
+from annotation import accounts
 from annotation.models import Enrolment, User
 
 BEARER = re.compile(r"(?i:bearer) +([A-Za-z0-9_]{1,100})")
@@ -24,12 +27,20 @@ class BearerAuthentication(BaseAuthentication):
 
 
 class OrganizerToken(BearerAuthentication):
+    """An entrant's token is turned away, except by a view that says `open_to_entrants = True`."""
+
     def authenticate(self, request: Request) -> tuple[User, Any]:
         token = self.token(request)
         try:
-            return TokenAuthentication().authenticate_credentials(token.encode())
+            user, stored = TokenAuthentication().authenticate_credentials(token.encode())
         except AuthenticationFailed as error:
             raise AuthenticationFailed("This token is unknown, revoked or expired. Make a new one.") from error
+        if not getattr((request.parser_context or {}).get("view"), "open_to_entrants", False):
+            try:
+                accounts.check_organizer(user)
+            except PermissionDenied as error:  # only the framework's own errors leave the request unauthenticated
+                raise exceptions.PermissionDenied(str(error)) from error
+        return user, stored
 
 
 class ParticipantToken(BearerAuthentication):

@@ -170,6 +170,7 @@ class Invitation(ProjectView):
 
 class Acceptance(OrganizerView):
     tag = "Members"
+    open_to_entrants = True
 
     @operation("accept_invitation", body=InvitationSecret, returns=ProjectInfo)
     def post(self, request: Request, body: InvitationSecret) -> ProjectInfo:

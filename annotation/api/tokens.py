@@ -32,6 +32,7 @@ def token_info(token: Any) -> TokenInfo:
 
 class Tokens(OrganizerView):
     tag = "Tokens"
+    open_to_entrants = True
 
     @operation("list_tokens", returns=Page[TokenInfo])
     def get(self, request: Request) -> Response:
@@ -50,6 +51,7 @@ class Tokens(OrganizerView):
 
 class Token(OrganizerView):
     tag = "Tokens"
+    open_to_entrants = True
 
     @operation("revoke_token")
     def delete(self, request: Request, key: str) -> None:

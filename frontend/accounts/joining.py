@@ -6,6 +6,7 @@ from django.contrib.auth import login
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
@@ -38,7 +39,7 @@ class NewcomerForm(forms.Form):
 
     def clean_password_again(self) -> str:
         if self.cleaned_data["password_again"] != self.data.get("password"):
-            raise forms.ValidationError("The two passwords differ. Type them again.")
+            raise forms.ValidationError(gettext("The two passwords differ. Type them again."))
         return self.cleaned_data["password_again"]
 
 

@@ -3,14 +3,11 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
-from axes.helpers import get_client_ip_address
-from axes.models import AccessAttempt
 from django.conf import settings
 from django.http import HttpRequest
-from django.utils import timezone
 
 from annotation.accounts import try_to_mail
-from annotation.tokens import new_token
+from frontend.accounts.limits import minutes_to_wait, within_limits
 from scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -29,21 +26,6 @@ def send(address: str, subject: str, text: str) -> None:
 
 
 def count_request(request: HttpRequest, address: str) -> None:
-    """Raises InputError when too many links were asked for, whether or not the address has an account.
-
-    The count is kept in axes' table, which all web processes share and which axes clears of old rows.
-    """
-    rows = AccessAttempt.objects.filter(path_info="mail")  # no sign-in has a path without a slash
-    rows.filter(attempt_time__lte=timezone.now() - settings.AXES_COOLOFF_TIME).delete()
-    address, visitor = address.lower(), get_client_ip_address(request)
-    # Written before counting, so that simultaneous requests see each other.
-    row = rows.create(
-        path_info="mail", username=address, ip_address=visitor, user_agent=new_token(), failures_since_start=0
-    )
-    if (
-        rows.filter(username=address).count() > LINKS_PER_ADDRESS
-        or rows.filter(ip_address=visitor).count() > LINKS_PER_VISITOR
-    ):
-        row.delete()
-        minutes = settings.AXES_COOLOFF_TIME.total_seconds() / 60
-        raise InputError(f"Too many links were asked for. Use one that you have, or wait {minutes:.0f} minutes.")
+    """Raises InputError when too many links were asked for, whether or not the address has an account."""
+    if not within_limits(request, "mail", address.lower(), per_name=LINKS_PER_ADDRESS, per_visitor=LINKS_PER_VISITOR):
+        raise InputError(f"Too many links were asked for. Use one that you have, or wait {minutes_to_wait()} minutes.")

@@ -29,6 +29,7 @@ class InvitationForm(forms.Form):
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def new_project(request: HttpRequest) -> HttpResponse:
+    accounts.check_organizer(cast(User, request.user))
     form = ProjectForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         project = accounts.start_project(form.cleaned_data["name"], cast(User, request.user))

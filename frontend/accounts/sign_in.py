@@ -1,10 +1,11 @@
-from typing import Any
+from typing import Any, cast
 
 from axes.models import AccessAttempt
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.auth.views import LoginView
 from django.http import HttpResponse
+from django.urls import reverse
 
 from annotation.models import User
 
@@ -34,6 +35,9 @@ class SignInForm(AuthenticationForm):
 class SignIn(LoginView):
     form_class = SignInForm
     template_name = "accounts/sign_in.html"
+
+    def get_default_redirect_url(self) -> str:
+        return reverse("home" if cast(User, self.request.user).is_organizer else "competitions")
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         # Axes keeps a copy of each failed form, whose `next` can hold an invitation's secret.

@@ -1,4 +1,4 @@
-"""The page where an organizer makes, lists and revokes API tokens."""
+"""The page where an organizer or an entrant makes, lists and revokes API tokens."""
 
 from typing import cast
 

@@ -1,0 +1,181 @@
+"""The documents that organizers and entrants both get."""
+
+from datetime import datetime
+from typing import Literal
+
+from django.db.models import Prefetch, QuerySet
+from pydantic import Field
+from rest_framework.request import Request
+
+from annotation.api.errors import invalid
+from annotation.api.parsing import uploads
+from annotation.api.shapes import Reply
+from annotation.competitions import access, boards, finals, jobs
+from annotation.competitions.definition import CompetitionDefinition, definition_of
+from annotation.models.competitions import Competition, EntrantFile, Phase, Submission
+from annotation.studies import Upload
+from scoring.leaderboard import Rule
+from scoring.ranking.results import SystemResult
+
+
+class PhaseInfo(Reply):
+    id: int
+    name: str
+    stage: access.Stage
+    opens_at: datetime | None
+    closes_at: datetime | None
+    cap: int | None
+    hide: Literal["nothing", "board", "scores"]
+    items: int
+
+
+class EntrantFileInfo(Reply):
+    id: int
+    name: str
+    phase_id: int | None = Field(description="Null for training data.")
+
+
+class CompetitionInfo(Reply):
+    id: int
+    link: str
+    published: bool
+    definition: CompetitionDefinition
+    phases: list[PhaseInfo]
+    files: list[EntrantFileInfo]
+
+
+class MeasuredScore(Reply):
+    value: float
+    low: float | None = Field(description="With `high`, a 95% interval.")
+    high: float | None
+
+
+class RankedScore(MeasuredScore):
+    rank: int | None
+    source: int = Field(description="The id of the submission that got it.")
+
+
+class SubmissionInfo(Reply):
+    id: int
+    phase_id: int
+    team: str | None = Field(description="Null for a baseline.")
+    name: str
+    state: Literal["queued", "scoring", "scored", "failed", "withdrawn"]
+    progress: float = Field(description="From 0 to 1, while it is being scored.")
+    uses_attempt: bool
+    chosen: bool
+    error: str
+    scores_hidden: bool = Field(description="They are kept back until the deadline.")
+    scores: dict[str, MeasuredScore] = Field(description="By column.")
+    missing: dict[str, str] = Field(description="Why a metric gave no score, by its name.")
+    signatures: dict[str, str]
+    warnings: list[str]
+    created_at: datetime
+
+
+class BoardColumn(Reply):
+    key: str
+    label: str
+
+
+class BoardRow(Reply):
+    position: int | None = Field(description="Null for a row that is shown for scale, or can't be placed.")
+    system: str
+    average_rank: float | None
+    scores: dict[str, RankedScore] = Field(description="By column. A missing score is left out.")
+
+
+class HumanRankingInfo(Reply):
+    simulated: bool = Field(description="From a rehearsal, which only the project's members see.")
+    current: bool
+    signature: str
+    criteria: dict[str, list[SystemResult]]
+
+
+class BoardInfo(Reply):
+    rule: Rule
+    signature: str
+    provisional: bool
+    rests_on: list[str] = Field(description="The columns that decide the order.")
+    caution: str = Field(description="Why the order is provisional, if it is.")
+    waiting: int = Field(description="Submissions that are still being scored.")
+    columns: list[BoardColumn]
+    rows: list[BoardRow]
+    missing: dict[str, str]
+    signatures: dict[str, list[str]]
+    human: HumanRankingInfo | None
+
+
+def with_parts(competitions: QuerySet[Competition]) -> QuerySet[Competition]:
+    files = Prefetch("files", EntrantFile.objects.defer("content").order_by("pk"))
+    return competitions.prefetch_related(Prefetch("phases", Phase.objects.order_by("pk")), files)
+
+
+def competition_info(competition: Competition) -> CompetitionInfo:
+    """`competition` comes from `with_parts`."""
+    return CompetitionInfo(
+        id=competition.pk,
+        link=competition.link,
+        published=competition.published,
+        definition=definition_of(competition),
+        phases=[phase_info(phase) for phase in competition.phases.all()],
+        files=[EntrantFileInfo.model_validate(file) for file in competition.files.all()],
+    )
+
+
+def fresh_competition_info(competition: Competition) -> CompetitionInfo:
+    return competition_info(with_parts(Competition.objects.all()).get(pk=competition.pk))
+
+
+def phase_info(phase: Phase) -> PhaseInfo:
+    return PhaseInfo.model_validate(vars(phase) | {"stage": access.stage(phase)})
+
+
+def submission_info(submission: Submission, measures: boards.Measures, for_organizer: bool = False) -> SubmissionInfo:
+    outcome = boards.outcome(submission, measures, for_organizer=for_organizer)
+    own = {
+        "team": submission.team and submission.team.name,
+        "uses_attempt": submission.attempt is not None,
+        "scores_hidden": outcome.hidden,
+        "scores": {column.key: cell for column, cell in outcome.cells.items()},
+    }
+    return SubmissionInfo.model_validate(vars(submission) | vars(outcome) | own)
+
+
+def fresh_submission_info(submission: Submission, for_organizer: bool = False) -> SubmissionInfo:
+    competition = submission.phase.competition
+    jobs.settle(competition)
+    fresh = boards.with_scores(Submission.objects.all()).get(pk=submission.pk)
+    return submission_info(fresh, definition_of(competition).measures(), for_organizer)
+
+
+def board_info(phase: Phase, for_organizer: bool = False) -> BoardInfo:
+    standings, human = boards.standings(phase), finals.human_ranking(phase, for_organizer=for_organizer)
+    board = standings.board
+    return BoardInfo(
+        rule=board.rule,
+        signature=board.signature,
+        provisional=board.provisional,
+        rests_on=[column.key for column in board.rests_on],
+        caution=board.caution,
+        waiting=standings.waiting,
+        columns=[BoardColumn.model_validate(column) for column in board.columns],
+        rows=[BoardRow.model_validate(vars(row) | {"scores": row.cells}) for row in board.rows],
+        missing=standings.missing,
+        signatures=standings.signatures,
+        human=_human_info(human) if human else None,
+    )
+
+
+def _human_info(human: finals.HumanRanking) -> HumanRankingInfo:
+    analysis = human.analysis
+    criteria = {each.criterion: each.systems for each in analysis.criteria}
+    return HumanRankingInfo(
+        simulated=analysis.simulated, current=human.current, signature=analysis.signature, criteria=criteria
+    )
+
+
+def one_file(request: Request) -> Upload:
+    if len(files := uploads(request, "file")) != 1:
+        raise invalid("file", "Send one file in this part.")
+    return files[0]

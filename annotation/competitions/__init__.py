@@ -1,0 +1,1 @@
+"""Shared tasks: phases, teams, submissions, leaderboards, and the top systems sent on to raters."""

@@ -1,0 +1,149 @@
+"""A phase's leaderboard and its submissions' scores, read from the database. Callers check who may see them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+from django.db.models import Prefetch, QuerySet
+
+from annotation import scores
+from annotation.competitions import access, data, jobs
+from annotation.competitions.definition import definition_of
+from annotation.models import Score
+from annotation.models.competitions import Phase, Submission
+from scoring.errors import InputError
+from scoring.leaderboard import Board, Cell, Column, Row, make_board
+from scoring.metrics.statistics import PairedTest, paired_tests
+
+Measures = dict[Column, tuple[str, str]]
+MOST_TESTED = 15  # systems, which make 105 pairs
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a submission, as far as the reader may know."""
+
+    submission: Submission
+    progress: float
+    cells: dict[Column, Cell]
+    missing: dict[str, str]  # each reason, by metric
+    signatures: dict[str, str]  # by metric
+    warnings: list[str]
+    hidden: bool  # its scores are kept back until the deadline
+    can_retry: bool
+
+
+@dataclass(frozen=True)
+class Standings:
+    board: Board
+    submissions: dict[int, Submission]  # those behind the cells, by id
+    signatures: dict[str, list[str]]  # by metric; several mean that the scores may not compare
+    missing: dict[str, str]  # a reason for each metric that some row lacks
+    waiting: int
+
+    def submission_of(self, row: Row) -> Submission:
+        """The one whose score placed the row."""
+        keys = [column.key for column in self.board.rests_on if column.key in row.cells] or list(row.cells)
+        return self.submissions[row.cells[keys[0]].source or 0]
+
+
+def with_scores(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    light = Prefetch("run__scores", Score.objects.defer("per_item").order_by("pk"))
+    return submissions.select_related("team", "job", "run", "phase").prefetch_related(light)
+
+
+def outcome(submission: Submission, measures: Measures, *, for_organizer: bool = False) -> Outcome:
+    """`submission` comes from `with_scores`, or else this makes queries."""
+    hidden = not (for_organizer or access.shows_own_scores(submission.phase))
+    stored = list(submission.run.scores.all())
+    good = [score for score in stored if not score.missing]
+    remarks = [] if hidden else [warning for score in good for warning in score.warnings]
+    remarks = remarks if for_organizer else access.warnings_for_entrants(remarks)
+    cells = {} if hidden else _cells(submission, measures)
+    lacks = {metric for metric, _ in measures.values()} - {score.metric for score in good}
+    return Outcome(
+        submission=submission,
+        progress=submission.job.progress if submission.job and submission.state == Submission.State.SCORING else 0,
+        cells={column: cells[column.key] for column in measures if column.key in cells},
+        missing={score.metric: score.missing for score in stored if score.missing},
+        signatures={score.metric: score.signature for score in good},
+        warnings=list(dict.fromkeys(submission.warnings + remarks)),
+        hidden=hidden,
+        can_retry=bool(lacks) and submission.state in (Submission.State.SCORED, Submission.State.FAILED),
+    )
+
+
+def standings(phase: Phase) -> Standings:
+    jobs.settle(phase.competition)
+    definition = definition_of(phase.competition)
+    measures = definition.measures()
+    counted = list(with_scores(jobs.counted(phase).exclude(team__excluded=True)).order_by("pk"))
+    scored = [each for each in counted if each.scored_at and _cells(each, measures)]
+    by_team = not definition.every_submission
+    if definition.rule == "bea2023" and by_team:
+        scored = standing_for_teams(scored)
+    names = _names(scored, merged=by_team and definition.rule != "bea2023")
+    rows = [Row(names[each.pk], _cells(each, measures), each.competes) for each in scored]
+    board = make_board(rows, list(measures), definition.rule, definition.order_by)
+    sources = {cell.source for row in board.rows for cell in row.cells.values()}
+    shown = {each.pk: each for each in scored if each.pk in sources}
+    signatures, missing = defaultdict(list), {}
+    for score in (score for each in shown.values() for score in each.run.scores.all()):
+        if score.missing:
+            missing[score.metric] = score.missing
+        elif score.signature not in signatures[score.metric]:
+            signatures[score.metric].append(score.signature)
+    return Standings(board, shown, dict(signatures), missing, sum(each.waiting for each in counted))
+
+
+def standing_for_teams(scored: Iterable[Submission]) -> list[Submission]:
+    """Each team's chosen submission, or else its latest, and every baseline."""
+    ordered = sorted(scored, key=lambda each: (each.chosen, each.pk))
+    return sorted({each.team_id or -each.pk: each for each in ordered}.values(), key=lambda each: each.pk)
+
+
+def compare(phase: Phase, key: str = "") -> tuple[Column, dict[tuple[str, str], PairedTest]]:
+    """Paired tests between the best systems on a column: by default, the first that the order rests on."""
+    definition, board = definition_of(phase.competition), standings(phase).board
+    measures = definition.measures()
+    key = key or (board.rests_on or board.columns)[0].key
+    column = next((each for each in measures if each.key == key), None)
+    if column is None:
+        raise InputError(f"There is no such column. Choose from {', '.join(each.key for each in measures)}.")
+    metric, measure = measures[column]
+    rows = sorted((row for row in board.rows if key in row.cells), key=lambda row: -row.cells[key].value)
+    sources = {row.system: row.cells[key].source for row in rows[:MOST_TESTED]}
+    stored = Score.objects.filter(run__submission__in=sources.values(), metric=metric, missing="")
+    found = {score.run.submission.pk: score for score in stored.select_related("run__submission")}
+    values = {name: scores.measure_of(found[pk], measure) for name, pk in sources.items() if pk in found}
+    return column, paired_tests(values, data.read_gold(definition.metric(metric), data.gold_file(phase)).clusters)
+
+
+def _cells(submission: Submission, measures: Measures) -> dict[str, Cell]:
+    stored = {score.metric: score.measures for score in submission.run.scores.all()}
+    return {
+        column.key: Cell(**stored[metric][measure], source=submission.pk)
+        for column, (metric, measure) in measures.items()
+        if measure in stored.get(metric, {})
+    }
+
+
+def _names(submissions: list[Submission], merged: bool) -> dict[int, str]:
+    """A name for each row. Where the rule merges a team's submissions, they share the team's name."""
+    names, given = {}, dict[object, str]()
+    taken: set[str] = set()
+    for each in submissions:
+        row = ("team", each.team_id) if merged and each.team else each.pk
+        if row not in given:
+            name = _plain_name(each, merged)
+            given[row] = next(new for n in count(1) if (new := name if n == 1 else f"{name} {n}") not in taken)
+            taken.add(given[row])
+        names[each.pk] = given[row]
+    return names
+
+
+def _plain_name(submission: Submission, merged: bool) -> str:
+    if submission.team is None:
+        return f"{submission.name} (baseline)"
+    return submission.team.name if merged or not submission.name else f"{submission.name} ({submission.team.name})"

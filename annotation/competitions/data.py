@@ -1,0 +1,128 @@
+"""A phase's gold data, and the files that entrants get."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.db import transaction
+
+from annotation import question_sets
+from annotation.competitions.definition import CompetitionDefinition, definition_of
+from annotation.models import Dataset
+from annotation.models.competitions import Competition, EntrantFile, GoldFile, Phase
+from annotation.sources import on_disk
+from annotation.studies import Upload
+from scoring.corpus import Dialogue
+from scoring.errors import InputError
+from scoring.formats.labels import listed
+from scoring.formats.question_writer import in_own_layout
+from scoring.formats.records import is_json
+from scoring.formats.source import open_source
+from scoring.metrics.base import Gold, Metric
+from scoring.qa import QuestionSet
+
+
+@dataclass(frozen=True)
+class PhaseData:
+    gold_file: Upload
+    ids: list[str]
+    warnings: list[str]
+    entrants_suffix: str
+    entrants_content: bytes
+
+
+def read_gold(metric: Metric[Any], file: Upload) -> Gold[Any]:
+    with on_disk(dict([file])) as locate:
+        return metric.read_gold(locate(file[0]))
+
+
+def gold_file(phase: Phase) -> Upload:
+    name, content = GoldFile.objects.values_list("name", "content").get(phase=phase)
+    return name, bytes(content)
+
+
+def prepare(competition: Competition, definition: CompetitionDefinition, file: Upload, phase_name: str) -> PhaseData:
+    """Read gold data and check it against the competition. This is slow, so do it before the transaction."""
+    golds = []
+    for name in definition.metrics:
+        try:
+            golds.append(read_gold(definition.metric(name), file))
+        except InputError as error:
+            raise InputError(f"The metric {name} can't use this data. {error}") from error
+    gold, metric = golds[0], definition.metric()
+    if any(set(other.clusters) != set(gold.clusters) for other in golds):
+        raise InputError(f"The metrics find different items in {file[0]}. Choose metrics for one kind of task.")
+    for name, content in competition.files.filter(phase=None).values_list("name", "content"):
+        _check_apart(read_gold(metric, (name, bytes(content))), name, gold, phase_name)
+    # Sorted, as the gold file's own order can tell which questions have no answer.
+    return PhaseData(file, sorted(gold.clusters), gold.warnings, *metric.without_references(gold))
+
+
+def dataset_as_file(dataset: Dataset) -> Upload:
+    """A copy, so that later changes to the data set don't reach the competition."""
+    if dataset.simulated:
+        raise InputError(f"{dataset.name} holds simulated answers, so nobody can be scored on it. Use a real one.")
+    suffix, text = in_own_layout(question_sets.load(dataset))
+    return f"data-set-{dataset.pk}{suffix}", text.encode()
+
+
+def dialogues_in(gold: Gold[Any]) -> Sequence[Dialogue]:
+    """Empty if the task is not to reply to dialogues."""
+    content = gold.content
+    return content if isinstance(content, Sequence) and all(isinstance(each, Dialogue) for each in content) else []
+
+
+def add_training_file(competition: Competition, file: Upload) -> EntrantFile:
+    """Entrants get it with its references, so it must share no item with a phase."""
+    metric = definition_of(competition).metric()
+    training = read_gold(metric, file)
+    name, content = _unpacked(file)
+    for phase in competition.phases.all():
+        _check_apart(training, name, read_gold(metric, gold_file(phase)), phase.name)
+    with transaction.atomic():
+        lock(competition)
+        competition.files.filter(phase=None, name=name).delete()
+        return competition.files.create(name=name, content=content)
+
+
+def remove_training_file(file: EntrantFile) -> None:
+    if file.phase_id:
+        raise InputError("This is a phase's data. Replace it in the phase's settings, or delete the phase.")
+    file.delete()
+
+
+def lock(competition: Competition) -> None:
+    """Changes to a competition's settings, data and teams take turns, and each sees the one before."""
+    # Without the key, so that adding a row that points to it doesn't have to wait.
+    competition.refresh_from_db(from_queryset=Competition.objects.select_for_update(no_key=True))
+
+
+def _unpacked(file: Upload) -> Upload:
+    """Only what was read is passed on: an archive could hold other files, with any references."""
+    with on_disk(dict([file])) as locate:
+        source = open_source(locate(file[0]))
+    if source.data == file[1]:
+        return file
+    suffix = ".xlsx" if source.is_workbook else ".csv"
+    if is_json(source):
+        suffix = ".jsonl" if source.data.partition(b"\n")[0].rstrip().endswith(b"}") else ".json"
+    return PurePosixPath(file[0]).name.partition(".")[0] + suffix, source.data
+
+
+def _check_apart(training: Gold[Any], name: str, gold: Gold[Any], phase_name: str) -> None:
+    given = {content for _, content in _items(training)}
+    if shared := [item for item, content in _items(gold) if content in given]:
+        raise InputError(
+            f"The training file {name} would give away the references of {len(shared):,} items of the phase "
+            f"{phase_name}: {listed(shared, 5)}. Take those items out of one of the two."
+        )
+
+
+def _items(gold: Gold[Any]) -> Iterable[tuple[str, Hashable]]:
+    """Each id with what the item asks. Ids alone won't do, since QuALES numbers each split from the start."""
+    if isinstance(gold.content, QuestionSet):
+        return [(each.id, (passage.text.strip(), each.text.strip())) for passage, each in gold.content.questions()]
+    if dialogues := dialogues_in(gold):
+        return [(each.id, tuple(turn.text.strip() for turn in each.utterances)) for each in dialogues]
+    return [(item, item) for item in gold.clusters]

@@ -1,0 +1,212 @@
+"""Taking in teams' submissions and organizers' baselines. A file that is refused leaves nothing behind."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from itertools import count
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from annotation.competitions import access, data, jobs
+from annotation.competitions.definition import BEA_METRICS, definition_of
+from annotation.competitions.teams import board_name
+from annotation.errors import DefinitionError
+from annotation.models import Output, Run, System, User
+from annotation.models.competitions import Phase, Submission, SubmittedFile, Team
+from annotation.sources import on_disk
+from annotation.studies import Upload
+from scoring.errors import InputError
+from scoring.formats.labels import listed
+from scoring.formats.packing import unpacks_within
+from scoring.formats.records import json_lines
+from scoring.metrics.base import Predictions
+from scoring.qa import CANNOT_ANSWER
+
+State = Submission.State
+MAX_MEGABYTES = 20  # far less than an organizer may send, as anyone can register
+MAX_BYTES = MAX_MEGABYTES * 1_000_000
+IDS_LISTED = 50
+# What a system that tries nothing would say. By default it is a blank, which declines to answer.
+TRIVIAL_TEXTS = dict.fromkeys(BEA_METRICS, "OK.") | {"quac": CANNOT_ANSWER}
+
+
+def submit(phase: Phase, user: User, file: Upload, name: str = "", now: datetime | None = None) -> Submission:
+    """The deadline is judged by `now`, when the file arrived, however long reading it takes."""
+    now = now or timezone.now()
+    jobs.settle(phase.competition)
+    _check_rules(phase, user, now)
+    name, predictions = _system_name(name), _read(phase, file)
+    with transaction.atomic():
+        data.lock(phase.competition)
+        phase.refresh_from_db(fields=["opens_at", "closes_at", "cap"])
+        team, attempt = _check_rules(phase, user, now)
+        return _store(phase, file, predictions, team=team, attempt=attempt, name=name, created_at=now)
+
+
+def add_baseline(phase: Phase, file: Upload, name: str, *, competes: bool = True) -> Submission:
+    """One that doesn't compete is shown for scale, and changes no rank."""
+    name, predictions = _system_name(name), _read(phase, file)
+    return _store_baseline(phase, file, predictions, name, competes)
+
+
+def add_constant_baseline(phase: Phase, text: str | None = None, name: str = "") -> Submission:
+    """The same text for every item. It never competes."""
+    text = trivial_text(phase) if text is None else text
+    texts = dict.fromkeys(phase.dataset.items.order_by("pk").values_list("key", flat=True), text)
+    file = "constant.jsonl", "".join(json_lines(("id", "text"), texts.items())).encode()
+    said = "".join(letter for letter in " ".join(text.split()) if letter.isprintable())[:40]
+    with translation.override(phase.competition.document["language"]):
+        usual = _("Always “%(text)s”") % {"text": said} if said else _("Always blank")
+    name = _system_name(name) or usual
+    return _store_baseline(phase, file, Predictions(texts), name, competes=False)
+
+
+def trivial_text(phase: Phase) -> str:
+    return TRIVIAL_TEXTS.get(next(iter(definition_of(phase.competition).metrics)), "")
+
+
+@transaction.atomic
+def choose(submission: Submission) -> None:
+    """Under the BEA rule no submission is best by itself, so the team says which one stands."""
+    phase = submission.phase
+    data.lock(phase.competition)
+    access.check_open(phase)
+    if not has_choice(phase):
+        raise InputError(_("The leaderboard's rule decides which submissions stand, so there is nothing to choose."))
+    if not jobs.counted(phase).filter(pk=submission.pk).exclude(scored_at=None).exists():
+        raise InputError(_("Only a submission with scores can stand on the leaderboard."))
+    phase.submissions.filter(team=submission.team, chosen=True).update(chosen=False)
+    phase.submissions.filter(pk=submission.pk).update(chosen=True)
+    submission.chosen = True
+
+
+def has_choice(phase: Phase) -> bool:
+    return phase.competition.document["rule"] == "bea2023" and not phase.competition.document["every_submission"]
+
+
+@transaction.atomic
+def withdraw(submission: Submission) -> None:
+    """An organizer takes it off the board, and the team gets the attempt back. Its file and scores are kept."""
+    data.lock(submission.phase.competition)
+    Submission.objects.filter(pk=submission.pk).update(state=State.WITHDRAWN, attempt=None, chosen=False, job=None)
+    submission.refresh_from_db()
+
+
+@transaction.atomic
+def retry(submission: Submission) -> None:
+    """Score it by the metrics that gave nothing. One that had failed needs an attempt again."""
+    phase = submission.phase
+    jobs.settle(phase.competition)
+    data.lock(phase.competition)
+    submission.refresh_from_db()
+    scored = set(submission.run.scores.filter(missing="").values_list("metric", flat=True))
+    lacking = [name for name in definition_of(phase.competition).metrics if name not in scored]
+    if submission.waiting or submission.state == State.WITHDRAWN or not lacking:
+        raise InputError(_("This submission has nothing to try again."))
+    if submission.team and submission.attempt is None:
+        submission.attempt = _free_attempt(phase, submission.team)
+        submission.save(update_fields=["attempt"])
+    jobs.queue(phase, phase.submissions.filter(pk=submission.pk), lacking)
+    submission.refresh_from_db()
+
+
+@transaction.atomic
+def rescore(phase: Phase, *, only_missing: bool = False) -> int:
+    """Gives how many submissions were queued. Present scores stand until new ones take their place.
+
+    A failed submission is among them if its team has an attempt left.
+    """
+    jobs.settle(phase.competition)
+    data.lock(phase.competition)
+    for failed in phase.submissions.filter(state=State.FAILED, attempt=None).exclude(team=None).order_by("pk"):
+        if failed.team and attempts_left(phase, _attempts_held(phase, failed.team)) != 0:
+            phase.submissions.filter(pk=failed.pk).update(attempt=_free_attempt(phase, failed.team))
+    metrics = list(definition_of(phase.competition).metrics)
+    return jobs.queue(phase, jobs.counted(phase), metrics, only_missing=only_missing)
+
+
+def attempts_left(phase: Phase, attempts: Iterable[int | None]) -> int | None:
+    """From the `attempt` of each of a team's submissions. None means that there is no cap."""
+    return None if phase.cap is None else max(phase.cap - sum(attempt is not None for attempt in attempts), 0)
+
+
+def _attempts_held(phase: Phase, team: Team) -> list[int | None]:
+    return list(phase.submissions.filter(team=team).values_list("attempt", flat=True))
+
+
+def _free_attempt(phase: Phase, team: Team) -> int:
+    held = _attempts_held(phase, team)
+    if attempts_left(phase, held) == 0:
+        raise access.NotAllowed("cap_reached", _("Your team has used all its submissions in this phase."))
+    return next(number for number in count(1) if number not in held)
+
+
+def _check_rules(phase: Phase, user: User, now: datetime) -> tuple[Team, int]:
+    team = access.entrant(phase.competition, user).team
+    access.check_open(phase, now)
+    return team, _free_attempt(phase, team)
+
+
+def _system_name(name: str) -> str:
+    try:
+        return board_name(name)
+    except InputError as error:
+        raise DefinitionError([(("name",), str(error))]) from error
+
+
+def _read(phase: Phase, file: Upload) -> Predictions:
+    metric = definition_of(phase.competition).metric()
+    if not unpacks_within(file[1], MAX_BYTES):
+        problem = _("This holds more than %(limit)d MB unpacked. Send only the file of answers.")
+        raise DefinitionError([(("file",), problem % {"limit": MAX_MEGABYTES})])
+    try:
+        gold = data.read_gold(metric, data.gold_file(phase))
+    except InputError as error:  # its message could quote the gold file
+        raise InputError(_("This phase's data can't be read. Tell the organizers.")) from error
+    try:
+        with on_disk(dict([file])) as locate:
+            predictions = metric.read_predictions(locate(file[0]), gold)
+    except InputError as error:
+        raise DefinitionError([(("file",), str(error))]) from error
+    if problems := _id_problems(predictions, gold.clusters):
+        raise DefinitionError([(("file",), problem) for problem in problems])
+    return predictions
+
+
+def _id_problems(predictions: Predictions, wanted: Mapping[str, str]) -> list[str]:
+    # Sorted, as the gold file's own order can tell which questions have no answer.
+    missing = sorted(item for item in wanted if item not in predictions.texts)
+    unknown = [item for item in predictions.texts if item not in wanted]
+    faults = (
+        (missing, _("Missing ids (%(count)d): %(ids)s. Give each an answer, even a blank one.")),
+        (predictions.duplicates, _("Duplicate ids (%(count)d): %(ids)s. Keep one answer for each.")),
+        (unknown, _("Unknown ids (%(count)d): %(ids)s. Check that the file is for this phase.")),
+    )
+    return [text % {"count": len(ids), "ids": listed(ids, IDS_LISTED)} for ids, text in faults if ids]
+
+
+@transaction.atomic
+def _store_baseline(phase: Phase, file: Upload, predictions: Predictions, name: str, competes: bool) -> Submission:
+    data.lock(phase.competition)
+    if not name or jobs.counted(phase).filter(team=None, name=name).exists():
+        raise DefinitionError([(("name",), "Give the baseline a name that no other in this phase has.")])
+    return _store(phase, file, predictions, name=name, competes=competes, created_at=timezone.now())
+
+
+def _store(phase: Phase, file: Upload, predictions: Predictions, **fields: Any) -> Submission:
+    competition, submission = phase.competition, Submission(phase=phase, warnings=predictions.warnings, **fields)
+    owner = submission.team.name if submission.team else f"{submission.name} (baseline)"
+    # Under the competition's name, so that a stranger's choice of name can't take that of a project's system.
+    system = System.objects.get_or_create(project=competition.project, name=f"{competition.slug}/{owner}")[0]
+    submission.run = Run.objects.create(system=system, dataset_id=phase.dataset_id)
+    Output.objects.bulk_create(
+        Output(run=submission.run, item_id=item_id, text=predictions.texts[key], length=len(predictions.texts[key]))
+        for item_id, key in phase.dataset.items.values_list("pk", "key")
+    )
+    submission.save()
+    SubmittedFile.objects.create(submission=submission, name=file[0], content=file[1])
+    jobs.queue(phase, phase.submissions.filter(pk=submission.pk), list(definition_of(competition).metrics))
+    submission.refresh_from_db()
+    return submission

@@ -1,0 +1,81 @@
+"""What the competitions' views share: finding the competition, its language, and showing refusals."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from annotation.competitions import access
+from annotation.competitions.definition import definition_of
+from annotation.errors import DefinitionError
+from annotation.models import Project, Role, User
+from annotation.models.competitions import Competition
+from frontend.organizers.access import OrganizerRequest, View, project_page
+from scoring.errors import InputError
+
+READ = ("GET", "HEAD")
+
+
+def visitor(request: HttpRequest) -> User | None:
+    return request.user if isinstance(request.user, User) else None
+
+
+def public_page(*methods: str) -> Callable[[View], View]:
+    """The view is given the competition in place of its slug. A refusal leads to where it can be mended."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, competition: str, **arguments: Any) -> HttpResponseBase:
+            found = get_object_or_404(access.visible_competitions(visitor(request)), slug=competition.lower())
+            with translation.override(found.document["language"]):
+                try:
+                    return view(request, found, **arguments)
+                except InputError as error:
+                    messages.error(request, in_words(error))
+                    registered = access.registration_of(found, visitor(request))
+                    return redirect("competition-team" if registered else "competition-register", found.slug)
+
+        return never_cache(require_http_methods(list(methods))(guarded))
+
+    return decorate
+
+
+def organizer_page(*, get: Role | None = None, post: Role | None = None) -> Callable[[View], View]:
+    """As `project_page`. The view is given the competition, or the phase if the path names one."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def found(request: OrganizerRequest, project: Project, competition_id: int, **rest: Any) -> HttpResponseBase:
+            subject: Any = get_object_or_404(project.competitions, pk=competition_id)
+            if "phase_id" in rest:
+                subject = get_object_or_404(subject.phases, pk=rest.pop("phase_id"))
+            try:
+                return view(request, subject, **rest)
+            except DefinitionError as error:
+                raise InputError(in_words(error)) from error
+
+        return project_page(get=get, post=post)(found)
+
+    return decorate
+
+
+def in_words(error: InputError) -> str:
+    """Without the API's names for the fields."""
+    return "\n".join(text for _, text in error.problems) if isinstance(error, DefinitionError) else str(error)
+
+
+def show(request: HttpRequest, competition: Competition, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    shared = {
+        "competition": competition,
+        "definition": definition_of(competition),
+        "phases": list(competition.phases.order_by("pk")),
+        "registration": access.registration_of(competition, visitor(request)),
+    }
+    return render(request, f"competitions/{name}.html", shared | context, status=status)

@@ -1,0 +1,58 @@
+"""The pages that anyone may read."""
+
+from django.db.models.functions import Length
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotation.competitions import access, exports
+from annotation.models.competitions import Competition, Phase
+from frontend.competitions.pages import READ, public_page, show, visitor
+from frontend.competitions.table import board_context
+from frontend.organizers.pages import download, paged
+
+
+@never_cache
+@require_safe
+def competition_list(request: HttpRequest) -> HttpResponse:
+    user = visitor(request)
+    joined = set(user.registrations.values_list("competition_id", flat=True)) if user else set()
+    page = paged(request, access.visible_competitions(None))
+    return render(request, "competitions/list.html", {"page": page, "joined": joined})
+
+
+@public_page(*READ)
+def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
+    files = competition.files.defer("content").annotate(size=Length("content")).select_related("phase")
+    return show(request, competition, "overview", files=files.order_by("pk"))
+
+
+@public_page(*READ)
+def file(request: HttpRequest, competition: Competition, download_id: int) -> HttpResponseBase:
+    wanted = get_object_or_404(competition.files.defer("content"), pk=download_id)
+    access.check_download(competition, wanted, visitor(request))
+    return download(wanted.name, bytes(wanted.content))
+
+
+@public_page(*READ)
+def leaderboard(request: HttpRequest, competition: Competition, phase_id: int) -> HttpResponse:
+    phase = get_object_or_404(competition.phases, pk=phase_id)
+    if not access.shows_board(phase):
+        return _withheld(request, phase, 200)
+    return show(request, competition, "leaderboard", **board_context(request, phase))
+
+
+@public_page(*READ)
+def board_file(request: HttpRequest, competition: Competition, phase_id: int, file_format: str) -> HttpResponseBase:
+    phase = get_object_or_404(competition.phases, pk=phase_id)
+    if file_format not in exports.FORMATS:
+        raise Http404
+    if not access.shows_board(phase):
+        return _withheld(request, phase, 403)
+    return download(*exports.leaderboard_file(phase, file_format))
+
+
+def _withheld(request: HttpRequest, phase: Phase, status: int) -> HttpResponse:
+    return show(request, phase.competition, "leaderboard", status, phase=phase, withheld=access.why_no_board(phase))

@@ -1,0 +1,28 @@
+from annotation import jobs
+from annotation.competitions import teams
+from annotation.models import User
+from tests.competitions import answers, make_phase, send
+
+
+def api_ids(project, owner):
+    """A published competition in which the project's owner and a stranger are a team, with a scored submission."""
+    phase = make_phase(project, slug=f"cup-{project.pk}", terms="")
+    competition = phase.competition
+    team = teams.register(competition, owner, accepts_terms=True, team_name="Owls").team
+    stranger = User.objects.create(username=f"entrant-{project.pk}", email=f"owl{project.pk}@example.org")
+    registration = teams.register(competition, stranger, accepts_terms=True, team_code=team.code)
+    submission = send(phase, owner, answers())
+    jobs.run(submission.job_id)
+    return {
+        "competition": competition.slug,
+        "competition_id": competition.pk,
+        "phase_id": phase.pk,
+        "submission_id": submission.pk,
+        "team_id": team.pk,
+        "registration_id": registration.pk,
+        "download_id": phase.entrant_file.pk,
+    }
+
+
+def populate(world):
+    return {"competitions/": api_ids(world.project, world.owner)}
