@@ -1,5 +1,6 @@
 """The data sets that a project lists: adding, describing, downloading and deleting them."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.utils.text import slugify
 
 from annotation import jobs, question_sets
 from annotation.errors import DefinitionError
-from annotation.models import Dataset, Item, Passage, Project, Reference, Score, System
+from annotation.models import Dataset, Item, Passage, Project, Reference, System
 from annotation.models.generalisation import MetricChoice, TableRun
 from annotation.sources import on_disk
 from annotation.studies import Upload
@@ -96,13 +97,6 @@ def describe(dataset: Dataset, name: str, metric: str, written_against: str) -> 
         jobs.enqueue(project, "generalisation_table")
 
 
-def refresh(dataset: Dataset) -> None:
-    """Have its runs scored again, after its questions or answers have changed."""
-    Score.objects.filter(run__table_run__dataset=dataset).delete()
-    if dataset.table_runs.exists():
-        jobs.enqueue(dataset.project, "generalisation_table")
-
-
 def checked_name(name: str, field: str) -> str:
     if not 0 < len(name := tidy(name)) <= LONGEST_NAME:
         raise DefinitionError([((field,), f"Give a name of 1 to {LONGEST_NAME} characters.")])
@@ -136,14 +130,17 @@ def as_file(dataset: Dataset, layout: str) -> tuple[str, bytes]:
     """A file's name and content. `layout` is a key of LAYOUTS."""
     found = question_sets.load(dataset)
     if layout == "flat":
-        suffix, text = ".jsonl", "".join(question_writer.flat_lines(found.passages))
+        marks = {question.id: {"simulated": True} for _, question in found.questions()} if dataset.simulated else None
+        suffix, text = ".jsonl", "".join(question_writer.flat_lines(found.passages, metadata=marks))
     elif layout == "squad":
         suffix, text = ".json", question_writer.squad_json(found.passages)
     else:
         suffix, text = question_writer.in_own_layout(found)
+    if dataset.simulated and suffix == ".json":  # whatever the file is called later
+        text = json.dumps({"simulated": True} | json.loads(text), ensure_ascii=False)
     return file_name(dataset, suffix=suffix), text.encode()
 
 
 def file_name(dataset: Dataset, *parts: str, suffix: str) -> str:
-    words = [dataset.name[:LONGEST_NAME], *parts, "simulated" * dataset.simulated]
+    words = [dataset.name.replace("(simulated)", "")[:LONGEST_NAME], *parts, "simulated" * dataset.simulated]
     return (slugify(" ".join(words).replace(".", "-"), allow_unicode=True) or "questions") + suffix

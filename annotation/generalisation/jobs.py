@@ -62,15 +62,14 @@ def _score_new_runs(running: jobs.Running, project: Project) -> None:
     for dataset, neighbours in groupby(rows, lambda row: row.dataset):
         gold = None
         for row in neighbours:
-            metric, facts = datasets.metric_of(dataset), {}
+            metric = datasets.metric_of(dataset)
             try:
                 gold = gold or _gold(dataset, metric)
                 asked, texts = sampled(gold, row.sample or None), runs.texts_of(row)
-                facts = {"questions": len(asked.clusters), "answered": len(asked.clusters.keys() & texts.keys())}
                 computed = scores.compute(metric, {}, asked, {row.run: texts}, lambda share: None)
             except InputError as error:
                 computed = [Score(run=row.run, metric=metric, missing=str(error))]
             running.progress(0.8 * (rows.index(row) + 1) / len(rows))
             with running.checkpoint():
-                if TableRun.objects.filter(pk=row.pk).update(complete=True, **facts):  # it may have been removed
+                if TableRun.objects.select_for_update().filter(pk=row.pk).exists():  # it may have been removed
                     scores.store(computed)

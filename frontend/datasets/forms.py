@@ -10,9 +10,9 @@ from frontend.organizers.forms import UploadField, UploadsField
 
 METRICS = [
     ("squad", "SQuAD's: English"),
-    ("drop", "DROP's: numbers, dates and several spans"),
+    ("drop", "DROP's: numbers, dates, spans"),
     ("mlqa-es", "MLQA's: Spanish"),
-    ("quales", "QuALES: Spanish, with unanswerable questions"),
+    ("quales", "QuALES: Spanish, or no answer"),
     ("token-set", "Token set: no normalisation"),
     ("quac", "QuAC's: dialogues, F1 only"),
 ]

@@ -22,6 +22,8 @@ _ANSWERS = (
     "predicted_answer",
     "predicted",
     "pred",
+    "program",
+    "lispress",
     "output",
     "response",
     "answer",

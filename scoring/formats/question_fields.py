@@ -1,9 +1,10 @@
 """Reads one question and its answers from a record, under the names that the public data sets use."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from scoring.formats.labels import quoted, tidy, yes_or_no
+from scoring.formats.labels import fold, quoted, tidy, yes_or_no
 from scoring.formats.records import Record
 from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR, Answer, Question
 
@@ -16,6 +17,8 @@ TITLES = ("title", "article", "titulo", "título")
 SECTIONS = ("section_title", "section")
 ANSWERS = ("answers", "answer", "answer_text", "respuesta")
 STARTS = ("answer_start", "start")
+# Also as spreadsheets write it: 27.0 or 2.7E+01.
+_WHOLE_NUMBER = re.compile(r"[-+]?\d{1,15}(?:[.,]0|(?:[.,]\d+)?[eE]\+?\d\d?)?")
 
 
 @dataclass
@@ -51,7 +54,7 @@ def read_question(record: Record, signs: Signs) -> Question:
     signs.fields.update(record.fields)
     signs.integer_ids |= id_field is not None and isinstance(record.get(id_field), int)
     given = _answers(record)
-    answers = [answer if answer.text.strip() else Answer(CANNOT_ANSWER) for answer in given or ()]
+    answers = [_or_declined(answer) for answer in given or ()]
     signs.blank_answers |= any(not answer.text.strip() for answer in given or ())
     impossible = _is_impossible(record)
     if impossible or (answers and all(answer.text == CANNOT_ANSWER for answer in answers)):
@@ -62,9 +65,13 @@ def read_question(record: Record, signs: Signs) -> Question:
         id=tidy(record.text(id_field)) if id_field else "",
         text=required_text(record, QUESTION_TEXTS),
         answers=tuple(answers),
-        original=None if original is None else _answer(record, original, None),
+        original=None if original is None else _or_declined(_answer(record, original, None)),
         withheld=not impossible and (given is None or (not given and impossible is False)),
     )
+
+
+def _or_declined(answer: Answer) -> Answer:
+    return Answer(CANNOT_ANSWER) if not answer.text.strip() or fold(answer.text) == fold(CANNOT_ANSWER) else answer
 
 
 def read_drop_question(record: Record) -> Question:
@@ -131,12 +138,13 @@ def _start(record: Record) -> int | None:
 
 def _offset(record: Record, value: Any) -> int | None:
     text = record.as_text(value, "answer_start").strip()
-    try:
-        return int(text.removesuffix(".0").removesuffix(",0")) if text else None
-    except ValueError as error:
+    if text.lower() in ("", "nan", "na", "n/a"):
+        return None
+    if not _WHOLE_NUMBER.fullmatch(text):
         raise record.error(
             f'"answer_start" is {quoted(text)}. Give a whole number without separators, or leave it out.'
-        ) from error
+        )
+    return round(float(text.replace(",", ".")))
 
 
 def _detected_starts(record: Record) -> dict[str, int | None]:

@@ -19,6 +19,8 @@ _COLUMNS = {
     for names in (fields.QUESTION_IDS, fields.QUESTION_TEXTS, fields.PASSAGE_TEXTS, fields.TITLES, fields.ANSWERS)
     for name in names
 }
+_IDS = set(map(key, fields.QUESTION_IDS))
+_WITH_POINT = re.compile(r"[0-9]+\.0")
 _STRUCTURE = re.compile(r"""\s*(?:\{\s*['"]|\[\s*(?:['"{]|\]\s*\Z))""")
 _NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
 
@@ -27,13 +29,17 @@ def table_records(source: Source, known: Iterable[str] = _COLUMNS) -> Iterator[R
     table = read_table(source, set(known))
     names = [key(name) for name in table.header if name]
     for place, cells in table.rows():
-        record = Record(
-            source.name, place, {name: cell for name, cell in zip(table.header, cells, strict=True) if name}
-        )
+        named = {name: _as_meant(name, cell) for name, cell in zip(table.header, cells, strict=True) if name}
+        record = Record(source.name, place, named)
         if len(set(names)) < len(names):
             repeated = next(name for name in table.header if name and names.count(key(name)) > 1)
             raise record.error(f"two columns are called {quoted(repeated)}. Rename or remove one.")
         yield record
+
+
+def _as_meant(column: str, cell: str) -> str:
+    """pandas writes the id 7 as 7.0 once its column has a gap."""
+    return cell.removesuffix(".0") if _WITH_POINT.fullmatch(cell) and key(column) in _IDS else cell
 
 
 def with_answers_parsed(record: Record) -> Record:
@@ -65,7 +71,7 @@ def read_rows(records: Iterable[Record], signs: fields.Signs) -> list[Passage]:
         passage = Passage(
             id=tidy(fields.text_under(record, fields.PASSAGE_IDS if asks else (*fields.PASSAGE_IDS, "id"))),
             text=fields.required_text(record, fields.PASSAGE_TEXTS),
-            article=fields.text_under(record, fields.TITLES),
+            article=tidy(fields.text_under(record, fields.TITLES)),
             section=fields.text_under(record, fields.SECTIONS),
             background=record.text("background", required=False),
         )

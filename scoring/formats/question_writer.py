@@ -78,7 +78,7 @@ def in_own_layout(questions: QuestionSet, *, answers: bool = True) -> tuple[str,
             return ".jsonl", "".join(flat_lines(passages, answers=answers))
         case Format.QUALES:
             return ".json", quales_json(passages, answers=answers)
-        case Format.SQUAD_1:
+        case Format.SQUAD_1 if all(each.spans or each.withheld for _, each in questions.questions()):
             return ".json", squad_json(passages, "1.1", answers=answers)
         case _:
             return ".json", squad_json(passages, answers=answers)

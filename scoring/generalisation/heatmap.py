@@ -30,9 +30,9 @@ def render_heatmap(table: Generalisation, file_format: str) -> bytes:
 
 def _draw(table: Generalisation, figure: Figure, drawable: Callable[[str], str]) -> str:
     def wrapped(name: str, width: int) -> list[str]:
-        return textwrap.wrap(drawable("".join(c if c.isprintable() else " " for c in name)), width) or [""]
+        return textwrap.wrap(drawable(name), width) or [""]
 
-    systems = [wrapped(row.label, 26) for row in table.rows]
+    systems = [wrapped(row.system, 26) + ([row.on_sample] if row.sample else []) for row in table.rows]
     datasets = [wrapped(column.label, 13) for column in table.datasets]
     down, across = (1, 2) if len(datasets) <= SIDE_BY_SIDE else (2, 1)
     margin = label_width([[Row(line, None) for lines in systems for line in lines]])

@@ -23,7 +23,7 @@ class TableColumn(BaseModel):
 
     @property
     def label(self) -> str:
-        return self.name + (" (simulated)" if self.simulated else "")
+        return self.name + (" (simulated)" if self.simulated and "(simulated)" not in self.name else "")
 
 
 class Result(NamedTuple):
@@ -69,8 +69,12 @@ class TableRow(BaseModel):
     cells: list[TableCell | None] = Field(description="One for each data set, and null where there is no run.")
 
     @property
+    def on_sample(self) -> str:
+        return f"(sample of {self.sample:,})" if self.sample else ""
+
+    @property
     def label(self) -> str:
-        return self.system + (f" (sample of {self.sample:,})" if self.sample else "")
+        return f"{self.system} {self.on_sample}".rstrip()
 
 
 class Generalisation(BaseModel):

@@ -17,8 +17,10 @@ def check_ids(predictions: Predictions, gold: Gold[Any], name: str) -> list[str]
             f"{listed(missing, 3)} are needed. Check that the two files belong together."
         )
     faults = (
-        (missing, "Ids without a prediction, which score 0"),
-        (unknown, "Ids that the gold data lacks, which are ignored"),
-        (predictions.duplicates, "Ids given more than once, of which the last counts"),
+        (missing, "an id without a prediction scores 0"),
+        (unknown, "an id that the gold data lacks is ignored"),
+        (predictions.duplicates, "of an id's several answers the last counts"),
     )
-    return predictions.warnings + [f"{name}: {fault}: {len(ids):,} ({listed(ids, 5)})." for ids, fault in faults if ids]
+    return predictions.warnings + [
+        f"{name}: {fault}. That affects {len(ids):,} ({listed(ids, 5)})." for ids, fault in faults if ids
+    ]

@@ -11,6 +11,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from scoring.formats.labels import listed
 from scoring.metrics.answers import AnswerMetric, in_percent, signature
 from scoring.metrics.base import Gold, Scores
 from scoring.qa import CANNOT_ANSWER, Format, Question, QuestionSet
@@ -73,7 +74,7 @@ class Overlap(AnswerMetric):
         return Scores(
             signature=signature({"squad": "squad-2.0"}.get(rule, rule)),
             measures=in_percent(shares | self.parts(gold.content, shares), gold.clusters),
-            warnings=_declining_in_words(gold, texts),
+            warnings=_declining_in_words(gold, texts) + _split_accents(gold, texts, rule),
         )
 
     def parts(self, questions: QuestionSet, shares: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
@@ -91,6 +92,26 @@ def _declining_in_words(gold: Gold[QuestionSet], texts: Mapping[str, str]) -> li
     if count := sum(texts.get(item) == CANNOT_ANSWER for item in gold.clusters):
         return [f'{CANNOT_ANSWER} ({count:,} times) is scored as an ordinary word. To decline, answer "".']
     return []
+
+
+def _split_accents(gold: Gold[QuestionSet], texts: Mapping[str, str], rule: Rule) -> list[str]:
+    """The published rules take "é" and "e" with a combining accent for different letters, which nobody can see."""
+
+    def suffers(text: str, reference: str) -> bool:
+        composed = [unicodedata.normalize("NFC", each) for each in (text, reference)]
+        return composed != [text, reference] and f1(composed[0], composed[1], rule) > f1(text, reference, rule)
+
+    affected = [
+        question.id
+        for _, question in gold.content.questions()
+        if any(suffers(texts.get(question.id, ""), answer.text) for answer in question.spans)
+    ]
+    if not affected:
+        return []
+    return [
+        f"The answers to {listed(affected, 5)} lose points because their accents are encoded differently from the "
+        "references'. Save both files in the same Unicode form, NFC."
+    ]
 
 
 class Squad(Overlap):

@@ -7,6 +7,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from scoring.errors import InputError
+from scoring.formats.labels import fold
 from scoring.metrics.answers import AnswerMetric, in_percent, signature
 from scoring.metrics.base import Gold, Scores
 from scoring.metrics.overlap import words
@@ -51,7 +52,7 @@ class Quac(AnswerMetric):
         return Scores(
             signature=signature("quac", f"min-human-f1:{self.min_human_f1:g}"),
             measures={name: measures[name] for name in self.measures | self.details if name in measures},
-            warnings=_declining_in_silence(gold, texts),
+            warnings=_unheard_refusals(gold, texts),
         )
 
 
@@ -94,7 +95,8 @@ def _mean(values: Sequence[float]) -> float:
     return total / len(values)
 
 
-def _declining_in_silence(gold: Gold[QuestionSet], texts: Mapping[str, str]) -> list[str]:
-    if count := sum(not texts[item].strip() for item in gold.clusters if item in texts):
-        return [f"Blank answers ({count:,}) score 0. To decline, answer {CANNOT_ANSWER}."]
+def _unheard_refusals(gold: Gold[QuestionSet], texts: Mapping[str, str]) -> list[str]:
+    given = [texts[item] for item in gold.clusters if texts.get(item, CANNOT_ANSWER) != CANNOT_ANSWER]
+    if count := sum(fold(text) in ("", fold(CANNOT_ANSWER)) for text in given):
+        return [f"Blank or misspelt refusals ({count:,}) score 0. To decline, answer exactly {CANNOT_ANSWER}."]
     return []

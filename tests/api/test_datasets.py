@@ -101,8 +101,10 @@ def test_other_projects_and_studies_data_sets_are_not_found(editor, project):
 
 
 def test_a_simulated_data_set_is_marked_in_every_export(editor, project):
-    predict(editor, add(editor, project, squad()), "A", {"a": RIGHT})
+    predict(editor, here := add(editor, project, squad()), "A", {"a": RIGHT})
     Dataset.objects.update(simulated=True)
+    for layout in datasets.LAYOUTS:
+        assert b'"simulated": true' in editor.send("get", f"{here}download/?layout={layout}").content
     assert table(editor, project)["datasets"][0]["simulated"]
     reply = editor.send("get", f"projects/{project.pk}/generalisation/table.tex")
     assert b"SIMULATED" in reply.content and "simulated.tex" in reply["Content-Disposition"]

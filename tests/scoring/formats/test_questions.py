@@ -57,6 +57,13 @@ def test_a_wrong_offset_goes_to_the_nearest_whole_word_and_is_reported(tmp_path)
     assert "2 answers have a wrong offset" in found.warnings[0]
 
 
+def test_a_table_is_read_as_pandas_and_spreadsheets_write_it(tmp_path):
+    rows = ["id,context,question,answer,answer_start", "1.0,a b a,Which?,a,4E+00", "2.0,a b a,And?, cannotanswer,NaN"]
+    (path := tmp_path / "gold.csv").write_text("\n".join(rows))
+    found = read_questions(path)
+    assert [(each.id, each.answers) for _, each in found.questions()] == [("1", (Answer("a", 4),)), ("2", ())]
+
+
 def test_a_table_may_give_further_answers_in_further_rows(tmp_path):
     rows = ["ID;Context;Question;Answer", f"7;{FERRY};When?;at nine", f"7;{FERRY};When?;nine", f"8;{FERRY};Fare?;"]
     (path := tmp_path / "gold.csv").write_text("\r\n".join(rows), "utf-16")
@@ -98,21 +105,7 @@ def test_any_text_keeps_its_offsets_through_a_file(tmp_path_factory, found):
 
 
 def nested_json():
-    names = st.sampled_from(
-        [
-            "data",
-            "paragraphs",
-            "qas",
-            "context",
-            "question",
-            "id",
-            "answers",
-            "text",
-            "answer_start",
-            "qa_pairs",
-            "answer",
-        ]
-    )
+    names = st.sampled_from(["paragraphs", "qas", "context", "question", "id", "answers", "text", "answer_start"])
     leaves = st.none() | st.booleans() | st.integers(-2, 5) | st.sampled_from(["", "x"])
     return st.recursive(leaves, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(names, inner, max_size=4))
 

@@ -96,6 +96,27 @@ def test_a_missing_answer_is_not_taken_for_declining(tmp_path):
     assert [each["exact_match"] for each in scored("squad", gold, silent, declining)] == [80, 100]
 
 
+@pytest.mark.parametrize(
+    ("name", "layout", "texts", "warning"),
+    [
+        ("mlqa-es", "QuALES", {"1": "lunes", "2": "CANNOTANSWER"}, "scored as an ordinary word"),
+        ("quac", "QuAC", {"C_1_q#1": "cannotanswer"}, "answer exactly CANNOTANSWER"),
+        ("drop", "SQuAD 2.0", questions.RIGHT, "without an answer as 0"),
+    ],
+)
+def test_points_lost_to_a_convention_are_warned_of(tmp_path, name, layout, texts, warning):
+    metric = metric_named(name)
+    [given] = metric.score_one(metric.read_gold(saved(tmp_path, questions.LAYOUTS[layout]())), texts).warnings
+    assert warning in given
+
+
+def test_split_accents_are_warned_of_where_they_cost_points(tmp_path):
+    path = saved(tmp_path, [{"id": "1", "context": "Un río.", "question": "¿Qué?", "answer": "río"}])
+    for name, f1_score, warnings in (("mlqa-es", 0, 1), ("quales", 100, 0)):
+        scores = metric_named(name).score_one(metric_named(name).read_gold(path), {"1": "ri\u0301o"})
+        assert (scores.measures["f1"].value, len(scores.warnings)) == (f1_score, warnings)
+
+
 @pytest.mark.parametrize("layout", questions.LAYOUTS)
 def test_the_file_for_entrants_has_every_question_and_no_answer(tmp_path, layout):
     metric = metric_named("squad")
