@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from scoring.ranking.adaptive.course import next_step
-from scoring.ranking.adaptive.terms import Check, Goal, batch_size
+from scoring.ranking.adaptive.terms import Goal, StoppingCheck, batch_size
 from scoring.ranking.analysis import rank_group
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.clustering import Clusters
@@ -79,7 +79,7 @@ def as_votes(names: tuple[str, ...], left: Codes, right: Codes, item: Codes, rat
     )
 
 
-def run_study(scene: Scene, random: np.random.Generator) -> tuple[Votes, Check]:
+def run_study(scene: Scene, random: np.random.Generator) -> tuple[Votes, StoppingCheck]:
     """Raters come one after another. Each pair goes through the items in an order of its own."""
     size = len(scene.abilities)
     names = tuple(f"{number:02}" for number in range(size))

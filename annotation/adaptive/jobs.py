@@ -15,11 +15,11 @@ from annotation.kinds.pairwise.steered import basis_of, reason_to_stop, settings
 from annotation.kinds.pairwise.votes import as_votes, counted_comparisons
 from annotation.models import Event, Job, Study
 from annotation.models.adaptive import Pair, Steering
-from scoring.ranking.adaptive.terms import Check, batch_size
+from scoring.ranking.adaptive.terms import StoppingCheck, batch_size
 
 
 class _Refit(NamedTuple):
-    finding: Check
+    finding: StoppingCheck
     judgments: int
     pairs: list[Pair]  # with their new shares
 

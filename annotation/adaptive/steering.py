@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from annotation import jobs, sql
 from annotation.models import Study
 from annotation.models.adaptive import Pair, Steering
-from scoring.ranking.adaptive.terms import Check, batch_size
+from scoring.ranking.adaptive.terms import StoppingCheck, batch_size
 
 JOB = "steer"
 ASK_AGAIN_AFTER = 10  # answers, in case the refit that was due has failed
@@ -42,8 +42,8 @@ def ask_for_refit(study: Study) -> None:
         jobs.enqueue(study, JOB)
 
 
-def finding_of(steering: Steering) -> Check | None:
-    return Check.model_validate(steering.finding) if steering.finding else None
+def finding_of(steering: Steering) -> StoppingCheck | None:
+    return StoppingCheck.model_validate(steering.finding) if steering.finding else None
 
 
 def standing(steering: Steering) -> str:

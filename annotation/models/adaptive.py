@@ -19,7 +19,7 @@ class Steering(models.Model):
     answers = models.PositiveIntegerField(default=0)  # only ever goes up
     refit_at = models.PositiveIntegerField()  # in answers
     judgments = models.PositiveIntegerField(default=0)  # that the finding rests on
-    finding = models.JSONField(null=True)  # a scoring.ranking.adaptive.terms.Check
+    finding = models.JSONField(null=True)  # a scoring.ranking.adaptive.terms.StoppingCheck
     basis = models.TextField(blank=True)  # what else it rests on; see annotation.adaptive.jobs
     stopped = models.CharField(max_length=10, choices=Stop, blank=True)
     stopped_at = models.DateTimeField(null=True)

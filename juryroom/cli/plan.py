@@ -17,7 +17,7 @@ from scoring.formats.votes import read_votes
 from scoring.ranking.adaptive.replay import RIGHT_SHARE, Replay, replay
 from scoring.ranking.adaptive.terms import Goal
 from scoring.ranking.planning.planner import make_plan
-from scoring.ranking.planning.terms import DEFAULTS, TEST_NAMES, Size, StudyPlan, Wishes
+from scoring.ranking.planning.terms import DEFAULTS, TEST_NAMES, StudyPlan, StudySize, Wishes
 
 CURVE_ROWS = 8
 
@@ -113,7 +113,7 @@ def _plan_lines(found: StudyPlan) -> Iterator[str]:
     yield from ("", found.signature)
 
 
-def _cells(size: Size) -> list[str]:
+def _cells(size: StudySize) -> list[str]:
     counts = (size.judgments, size.raters, size.tasks_per_rater, size.minutes)
     return [*(f"{count:,}" for count in counts), f"{size.reward:,.2f}", f"{size.cost:,.2f}", f"{size.power:.0%}"]
 

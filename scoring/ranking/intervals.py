@@ -62,8 +62,8 @@ class _Errors(NamedTuple):
     ways: list[_ClusterSums]
 
     @classmethod
-    def of(cls, votes: Comparisons, clusters: Clusters, abilities: Floats) -> "_Errors":
-        prior = bt.prior_wins(votes.wins)
+    def of(cls, votes: Comparisons, clusters: Clusters, abilities: Floats, prior_weight: float = 1) -> "_Errors":
+        prior = prior_weight * bt.prior_wins(votes.wins)
         chances = bt.win_chances(abilities)
         step = bt.centred_inverse(bt.information(votes.wins + prior, abilities))
         residuals = votes.score - chances[votes.left, votes.right]
@@ -110,9 +110,9 @@ def uncertainty(votes: Comparisons, clusters: Clusters, abilities: Floats, resam
     return Uncertainty(margin, 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1))
 
 
-def gap_variances(votes: Comparisons, abilities: Floats) -> tuple[Floats, Floats]:
+def gap_variances(votes: Comparisons, abilities: Floats, prior_weight: float) -> tuple[Floats, Floats]:
     """The two-way variance of the gap between every two of these connected systems, and its degrees of freedom."""
-    return two_way_variance(*_Errors.of(votes, Clusters.of(votes), abilities).of_gaps())
+    return two_way_variance(*_Errors.of(votes, Clusters.of(votes), abilities, prior_weight).of_gaps())
 
 
 def _pooled(sums: Table) -> Floats:

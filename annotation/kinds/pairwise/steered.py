@@ -11,7 +11,7 @@ from annotation.kinds.pairwise.votes import counted_comparisons
 from annotation.models import Study, Task
 from annotation.models.adaptive import Steering
 from scoring.errors import InputError
-from scoring.ranking.adaptive.terms import POLICY_VERSION, Check, Goal
+from scoring.ranking.adaptive.terms import POLICY_VERSION, Goal, StoppingCheck
 
 
 class AdaptiveState(BaseModel):
@@ -23,7 +23,7 @@ class AdaptiveState(BaseModel):
     stopped_at: datetime | None
     standing: str = Field(description="Where it stands, in words.")
     judgments: int = Field(description="Those that the finding rests on.")
-    finding: Check | None = Field(description="The stopping rule's, at the last refit.")
+    finding: StoppingCheck | None = Field(description="The stopping rule's, at the last refit.")
     policy_version: int = POLICY_VERSION
 
 

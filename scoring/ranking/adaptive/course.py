@@ -7,7 +7,7 @@ import numpy as np
 
 from scoring.ranking.adaptive.policy import Flags, pair_shares, quick_fit
 from scoring.ranking.adaptive.stopping import check_rule
-from scoring.ranking.adaptive.terms import Check, Goal
+from scoring.ranking.adaptive.terms import Goal, StoppingCheck
 from scoring.ranking.comparisons import Comparisons
 from scoring.votes import Votes
 
@@ -15,7 +15,7 @@ Names = tuple[str, str]
 
 
 class Step(NamedTuple):
-    check: Check
+    check: StoppingCheck
     shares: dict[Names, float]
 
 

@@ -17,7 +17,9 @@ Flags = NDArray[np.bool_]
 RIDGE = 1e-3  # keeps systems that no vote links yet near 0
 PRIOR_PRECISION = 0.5  # before any vote, an ability is known to about 1.4 in log odds
 NEWCOMER_VOTES = 4
-SPREAD_FULLY_AT = 0.5  # the share of the error that is due to misfit, and that more votes on the same pairs can't mend
+# These two were set by replays of several files, real and simulated (benchmarks/replay.py).
+SPREAD_FULLY_AT = 0.5  # the share of the gaps' variance that comes from pairs' quirks
+FOCUS = 0.6  # gaps are weighed as if their variances were this much of what they are, which favours the closest
 TINY = 1e-30
 
 
@@ -60,11 +62,11 @@ def pair_shares(fit: Fit, ties: Floats, goal: Goal, available: Flags, equal: Fla
     """
     first, second = np.nonzero(np.triu(available))
     errors = _Errors.of(fit, ties)
-    need = _need(fit.abilities, errors.of_gaps(), goal, equal)
+    need = _need(fit.abilities, FOCUS * errors.of_gaps(), goal, equal)
     gain, misfit = errors.gains(need)
     gain = np.maximum(gain[..., first, second], 0) + TINY
     head_to_head = (_on_available_pairs(need, available)[..., first, second] + TINY) * gain
-    spread = np.minimum(misfit / SPREAD_FULLY_AT, 1)[..., None]
+    spread = np.minimum(misfit / SPREAD_FULLY_AT, 1)[..., None] ** 3
     shares = (1 - spread) * _as_shares(head_to_head) + spread * _as_shares(gain)
     # A fit says next to nothing about a system that has hardly been seen, so those go first.
     new = (fit.wins + fit.wins.swapaxes(-1, -2)).sum(axis=-1) < NEWCOMER_VOTES

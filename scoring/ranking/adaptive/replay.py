@@ -13,6 +13,7 @@ from scoring.ranking.adaptive.policy import pair_shares, quick_fit
 from scoring.ranking.adaptive.terms import MOST_SYSTEMS, Goal, batch_size
 from scoring.ranking.analysis import one_criterion
 from scoring.ranking.bradley_terry import fit_abilities
+from scoring.ranking.cautions import counted
 from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.votes import Votes
 
@@ -23,6 +24,7 @@ HOLDS_FOR = 3  # "from then on" is checked up to this many times the judgments
 # The even design's share of misordered pairs takes one fit a run, so it can afford to be known better.
 FEWEST_EVEN_RUNS = 400
 MOST_CELLS = 20_000_000  # runs times systems squared; each takes about 100 bytes
+FEW_VOTES = 30  # on a pair
 SAME = 1e-7  # abilities this close are a tie
 
 
@@ -44,6 +46,12 @@ def replay(votes: Votes, goal: Goal, runs: int, seed: int = 0, criterion: str | 
         warnings.append(f"The votes have several criteria. This replays {name!r}; choose another with --criterion.")
     if group is not part:
         warnings.append(f"No votes link all the systems, so this replays the largest group, of {group.size}.")
+    met = group.wins + group.wins.T
+    if (typical := np.median(met[met > 0])) < FEW_VOTES:
+        warnings.append(
+            f"A typical pair has only {counted(round(typical), 'vote')}. The replay draws these again and again, "
+            "so steering gains less here than it would with fresh ones."
+        )
     truth = fit_abilities(group.wins)
     even, steered = np.random.default_rng(seed).spawn(2)
     misordered = None
@@ -56,6 +64,11 @@ def replay(votes: Votes, goal: Goal, runs: int, seed: int = 0, criterion: str | 
         studies.judge(uniform, studies.even_shares)
         misordered = _misordered(quick_fit(studies.wins).abilities, truth)
         adaptive = _reaches(_course(group, goal, runs, steered), truth, misordered)
+        if not misordered:
+            warnings.append(
+                f"The even design makes no mistake at {uniform:,} judgments, and may need far fewer, "
+                "so these two numbers overstate the saving."
+            )
     for design, judgments in (("even", uniform), ("adaptive", adaptive)):
         if judgments is None:
             warnings.append(f"The {design} design didn't get there within {MOST_JUDGMENTS:,} judgments.")

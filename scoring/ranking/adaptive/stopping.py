@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from scoring.ranking.adaptive.terms import ERROR_RATE, FEWEST_TO_STOP, Check, Gap, Goal
+from scoring.ranking.adaptive.terms import ERROR_RATE, FEWEST_TO_STOP, BoundedGap, Goal, StoppingCheck
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.cautions import counted
 from scoring.ranking.comparisons import Comparisons, Floats, count_known
@@ -18,18 +18,21 @@ from scoring.ranking.intervals import gap_variances
 
 # The spread of the gaps, in log odds, that the rule is quickest to find. Any value gives a valid rule.
 TYPICAL_GAP = 0.5
+# Times the results page's imaginary votes. With only those, the gap of a system that never loses would have so large
+# a variance that hundreds of straight wins could not settle it.
+PRIOR_WEIGHT = 4
 
 
-def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: float) -> Check:
+def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: float) -> StoppingCheck:
     """`systems` names all that take part, with or without votes. `margin` is in log odds."""
     size = len(systems)
     needed = size - 1 if goal == "best" else size * (size - 1) // 2
     if waiting := _too_early(votes, systems):
-        return Check(verdict=None, explanation=waiting, order=[], gaps=[], equal=[], settled=0, needed=needed)
-    abilities = fit_abilities(votes.wins)
+        return StoppingCheck(verdict=None, explanation=waiting, order=[], gaps=[], equal=[], settled=0, needed=needed)
+    abilities = fit_abilities(votes.wins, PRIOR_WEIGHT)
     # A wrong winner must first get clear of the true best, and any system might. For an order, any pair might err.
     level = 2 * ERROR_RATE / size if goal == "best" else ERROR_RATE / needed
-    reach = half_width(*gap_variances(votes, abilities), level)
+    reach = half_width(*gap_variances(votes, abilities, PRIOR_WEIGHT), level)
     lead = abilities[:, None] - abilities
     states = np.select([lead > reach, lead + reach < margin], ["ahead", "equal"], "open")
 
@@ -39,7 +42,7 @@ def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: f
     names = votes.systems
     unsettled, equal = ([(names[a], names[b]) for a, b in pairs if states[a, b] == s] for s in ("open", "equal"))
     gaps = [
-        Gap(
+        BoundedGap(
             system=names[a],
             opponent=names[b],
             lead=lead[a, b],
@@ -50,7 +53,7 @@ def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: f
         for a, b in (pairs if goal == "best" else pairwise(order))
     ]
     ranked = [names[code] for code in order]
-    return Check(
+    return StoppingCheck(
         verdict=None if unsettled else "equal" if equal else "goal",
         explanation=_going_on(goal, ranked, len(unsettled)) if unsettled else _verdict(goal, ranked, equal, margin),
         order=ranked,

@@ -18,7 +18,7 @@ def batch_size(judgments: int, systems: int) -> int:
     return max(systems, 10, judgments // 10)
 
 
-class Gap(Result):
+class BoundedGap(Result):
     """The lead of `system` over `opponent` in log odds. The bounds hold however often they are looked at."""
 
     system: str
@@ -29,13 +29,13 @@ class Gap(Result):
     state: Literal["ahead", "equal", "open"]
 
 
-class Check(Result):
+class StoppingCheck(Result):
     """What the stopping rule makes of the votes so far."""
 
     verdict: Literal["goal", "equal"] | None  # None: go on
     explanation: str
     order: list[str]  # best first; empty until all systems are linked by votes
-    gaps: list[Gap]  # for `best` from the leader to each other system, for `order` between neighbours
+    gaps: list[BoundedGap]  # for `best` from the leader to each other system, for `order` between neighbours
     equal: list[tuple[str, str]]  # of the pairs that the goal is about, those that are equal within the margin
     settled: int  # of those pairs, how many are equal or clearly apart
     needed: int  # and how many there are

@@ -18,8 +18,8 @@ from scoring.ranking.planning.terms import (
     PLANNER_VERSION,
     Assumptions,
     CurvePoint,
-    Size,
     StudyPlan,
+    StudySize,
     Test,
     Wishes,
 )
@@ -58,11 +58,11 @@ def make_plan(wishes: Wishes, pilot_votes: Votes | None = None, criterion: str |
     )
 
 
-def size_of(plan: Assumptions, judgments: int, test: Test) -> Size:
+def size_of(plan: Assumptions, judgments: int, test: Test) -> StudySize:
     raters, tasks = panel(plan, judgments)
     minutes = math.ceil(round(tasks * plan.seconds / 60 + plan.extra_minutes, 6))
     reward = math.ceil(round(100 * plan.hourly_pay * minutes / 60, 6)) / 100  # never below the hourly pay
-    return Size(
+    return StudySize(
         judgments=judgments,
         ratings_per_task=math.ceil(judgments / (plan.items * plan.pairs)),
         raters=raters,
@@ -74,7 +74,7 @@ def size_of(plan: Assumptions, judgments: int, test: Test) -> Size:
     )
 
 
-def _cheaper_with_more_items(plan: Assumptions, needed: Size) -> str:
+def _cheaper_with_more_items(plan: Assumptions, needed: StudySize) -> str:
     """More items beat more raters on the same ones, which is worth saying where it saves a quarter."""
     items = _items_needed(plan)
     if items is None or items <= plan.items or items * plan.pairs > 0.75 * needed.judgments:
@@ -115,7 +115,7 @@ def _first(enough: Callable[[int], bool], lowest: int, most: int) -> int | None:
     return lowest + bisect_left(range(lowest, most), True, key=enough) if enough(most) else None
 
 
-def _smallest(plan: Assumptions, test: Test) -> Size | None:
+def _smallest(plan: Assumptions, test: Test) -> StudySize | None:
     """Every pair gets as many votes."""
     votes = _first(lambda votes: power(plan, votes * plan.pairs, test) >= plan.power, 2, MOST_RATINGS * plan.items)
     return None if votes is None else size_of(plan, votes * plan.pairs, test)

@@ -63,7 +63,7 @@ class Assumptions(Wishes):
         return 1 / (1 + math.exp(-self.difference))
 
 
-class Size(Result):
+class StudySize(Result):
     """A study of one size."""
 
     judgments: int
@@ -87,9 +87,9 @@ class StudyPlan(Result):
     simulated: bool  # the pilot's votes were
     assumptions: Assumptions
     from_pilot: list[str]  # the assumptions that the pilot gave
-    needed: Size | None  # None if these items can't give the power
-    whole_rounds: Size | None  # the same, rounded up so that every task has as many raters
-    other_test: Size | None  # what the test that was not chosen needs
+    needed: StudySize | None  # None if these items can't give the power
+    whole_rounds: StudySize | None  # the same, rounded up so that every task has as many raters
+    other_test: StudySize | None  # what the test that was not chosen needs
     most_power: float  # that these items can give
     items_needed: int | None  # for the power at one rater a task, where these items are too few
     curve: list[CurvePoint]
@@ -111,7 +111,7 @@ class StudyPlan(Result):
         )
 
     @property
-    def sizes(self) -> list[tuple[str, Size]]:
+    def sizes(self) -> list[tuple[str, StudySize]]:
         """Those worth showing, each with its label."""
         sizes = [("The fewest judgments", self.needed)] if self.needed else []
         if self.whole_rounds and self.whole_rounds != self.needed:

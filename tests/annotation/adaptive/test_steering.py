@@ -47,19 +47,19 @@ def held_and_really_held(study):
 
 
 def test_a_rehearsal_stops_by_itself_and_its_report_can_be_rerun(tmp_path):
-    study = adaptive_study(items=60, budget=1500, tasks_per_rater=10, launch=False)
+    study = adaptive_study(items=30, budget=600, tasks_per_rater=6, launch=False)
     copy = rehearsal.make_copy(study)
-    rehearsal.fill(copy, 3, lambda share: None)
+    rehearsal.fill(copy, 17, lambda share: None)
     run_jobs()
     copy.refresh_from_db()
     state, done = state_of(copy), reports.counted_answers(copy).count()
-    simulated = kind_of(copy).simulated_participant(definition_of(copy), 3)
+    simulated = kind_of(copy).simulated_participant(definition_of(copy), 17)
     truth = {
         name: 0.8 * simulated.effect("system", name) + 0.3 * simulated.effect("criterion", name, "help")
         for name in copy.summary["systems"]
     }
     assert (copy.state, state.stopped, state.finding.order[0]) == ("closed", "goal", max(truth, key=truth.get))
-    assert state.judgments == done == monitoring.progress(copy).needed < 750
+    assert state.judgments == done == monitoring.progress(copy).needed < 300
     assert set(copy.enrolments.values_list("stage", flat=True)) == {"finished"}
 
     report = reports.stored_report(copy)
