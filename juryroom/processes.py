@@ -52,6 +52,7 @@ class WebServer(BaseApplication):
 
 
 def run_worker(queue: str) -> None:
+    from annotation.chores import start_chores
     from annotation.tasks import app
 
     # Celery's seven-line warning would bury the links that `serve` prints. Messages here are JSON, never pickles.
@@ -60,6 +61,7 @@ def run_worker(queue: str) -> None:
         os.nice(BATCH_NICENESS)
     else:
         _load_live_models()
+    start_chores(queue, WORKER_THREADS[queue])
     # Threads rather than forks, so that a loaded model is shared. The SQLite transport can't broadcast.
     options = f"--pool threads --concurrency {WORKER_THREADS[queue]} --without-gossip --without-mingle"
     app.worker_main(["--quiet", "worker", "--queues", queue, "--without-heartbeat", *options.split()])

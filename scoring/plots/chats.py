@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from scoring.chats.analysis import ChatAnalysis, ChatSystemResult
-from scoring.plots.captioned import Drawable, render_captioned
-from scoring.plots.figures import PLOT_FORMATS
+from scoring.plots.figures import PLOT_FORMATS, Drawable, render_figure
 from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, label_width
 
 INTERVALS = "with 95% intervals clustered by conversation."
@@ -23,7 +22,7 @@ def chat_plots(analysis: ChatAnalysis) -> dict[str, bytes]:
     plots = {"accuracy": _accuracy, "turns": _by_turn, "unanswerable": _unanswerable} if analysis.systems else {}
     names = [result.system for result in analysis.systems]
     return {
-        f"{name}.{form}": render_captioned(partial(draw, analysis), form, names, analysis.signature, analysis.simulated)
+        f"{name}.{form}": render_figure(partial(draw, analysis), form, names, analysis.signature, analysis.simulated)
         for name, draw in plots.items()
         for form in PLOT_FORMATS
     }
@@ -38,8 +37,7 @@ def _lines(result: ChatSystemResult, drawable: Drawable) -> list[str]:
 
 
 def _accuracy(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
-    _shares(analysis, figure, drawable, {"accuracy": "All valid questions", "answerable_accuracy": "Answerable ones"})
-    figure.supxlabel("Accuracy (%)", fontsize=8)
+    _shares(analysis, figure, drawable, {"accuracy": "Accuracy (%)", "answerable_accuracy": "On answerable questions"})
     return f"The share of questions on which people found the system right, {INTERVALS}"
 
 
@@ -56,9 +54,11 @@ def _unanswerable(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) ->
 def _shares(analysis: ChatAnalysis, figure: Figure, drawable: Drawable, titles: dict[str, str]) -> None:
     names = [_lines(result, drawable) for result in analysis.systems]
     margin = label_width([[Row(line, None) for lines in names for line in lines]])
-    figure.set_size_inches(margin + len(titles) * PANEL_WIDTH, 0.75 + len(names) * (0.2 + 0.13 * max(map(len, names))))
+    figure.set_size_inches(margin + len(titles) * PANEL_WIDTH, 0.65 + len(names) * (0.2 + 0.13 * max(map(len, names))))
     colours = _colours(analysis)
-    for axes, (measure, title) in zip(figure.subplots(1, len(titles), sharey=True), titles.items(), strict=True):
+    panels = figure.subplots(1, len(titles), sharey=True)
+    draw_rows(panels[0], [Row("\n".join(lines), "") for lines in names])
+    for axes, (measure, title) in zip(panels, titles.items(), strict=True):
         for place, result in enumerate(analysis.systems):
             if (share := getattr(result, measure)) is None:
                 axes.text(50, place, "no such questions", ha="center", va="center", color=MUTED, fontsize=7)
@@ -68,7 +68,6 @@ def _shares(analysis: ChatAnalysis, figure: Figure, drawable: Drawable, titles: 
             axes.scatter(share.value, place, 22, colours[result.system], edgecolors=INK, linewidths=0.6, zorder=3)
             above = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center", "fontsize": 6.5}
             axes.annotate(f"{share.value:.0f}", (share.value, place), **above)
-        draw_rows(axes, [Row("\n".join(lines), "") for lines in names])
         axes.set(xlim=(-4, 104), xticks=range(0, 101, 25), title=title)
         axes.grid(axis="x")
 
@@ -76,7 +75,7 @@ def _shares(analysis: ChatAnalysis, figure: Figure, drawable: Drawable, titles: 
 def _by_turn(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
     across = min(len(analysis.systems), MOST_COLUMNS)
     down = -(-len(analysis.systems) // across)
-    figure.set_size_inches(max(0.5 + across * PANEL_WIDTH, 3.6), 0.3 + down * 1.9)
+    figure.set_size_inches(max(0.5 + across * PANEL_WIDTH, 3.6), down * 2.1)
     colours = _colours(analysis)
     longest = max((each.turn + 1 for result in analysis.systems for each in result.by_turn), default=1)
     for place, result in enumerate(analysis.systems):
@@ -85,9 +84,9 @@ def _by_turn(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
         axes.set(xlim=(0.5, longest + 0.5), ylim=(-4, 104), title="\n".join(_lines(result, drawable)))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.set_ylabel("" if place % across else "Accuracy (%)")
+        axes.set_xlabel("Question")
         axes.grid(axis="y")
-    figure.supxlabel("Question's place in the conversation", fontsize=8)
-    return "Accuracy on each question of a conversation, with 95% intervals. Fewer conversations reach the later ones."
+    return "Accuracy on each question of a conversation, with 95% intervals."
 
 
 def _draw_turns(axes: Axes, result: ChatSystemResult, colour: str) -> None:

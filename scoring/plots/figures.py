@@ -9,14 +9,16 @@ from matplotlib.figure import Figure
 
 from scoring.errors import InputError
 from scoring.plots import fonts
-from scoring.plots.layout import STYLE
+from scoring.plots.layout import STYLE, add_small_print, printable
 
 PLOT_FORMATS = ("svg", "pdf", "png")
 DOTS_PER_INCH = 300
 MOST_PIXELS = 25e6
 
-# Draws on the figure. It passes users' text through the function, which spells out what no font has.
-Draw = Callable[[Figure, Callable[[str], str]], None]
+# Turns users' text into what the file can show, spelling out what no font has.
+Drawable = Callable[[str], str]
+# Sets the figure's size, fills it and gives its caption. One that gives None has added the small print itself.
+Draw = Callable[[Figure, Drawable], str | None]
 
 # Matplotlib reads its settings from one table per process, and isn't safe in threads.
 _drawing = threading.Lock()
@@ -30,7 +32,9 @@ def render_figure(draw: Draw, file_format: str, names: Iterable[str], signature:
     with _drawing, matplotlib.style.context(["default", STYLE]), fonts.covering(list(names)):
         figure = Figure(layout="constrained")
         # The viewer of an SVG supplies its own fonts.
-        draw(figure, str if file_format == "svg" else fonts.spell_out_missing)
+        spell: Drawable = str if file_format == "svg" else fonts.spell_out_missing
+        if (caption := draw(figure, lambda text: spell(printable(text)))) is not None:
+            add_small_print(figure, caption, signature, "SIMULATED" if simulated else "")
         width, height = figure.get_size_inches()
         figure.savefig(
             output,

@@ -64,7 +64,7 @@ class Labels(NamedTuple):
     @classmethod
     def of(cls, analysis: Analysis, drawable: Callable[[str], str]) -> "Labels":
         """Long names lose their middle, unless two would then look the same."""
-        full = {name: drawable(_printable(name)) for name in colours(analysis)}
+        full = {name: drawable(printable(name)) for name in colours(analysis)}
         half = LONGEST_LABEL // 2
         short = {
             name: text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
@@ -73,14 +73,14 @@ class Labels(NamedTuple):
         uses = Counter(short.values())
         return cls(
             systems={name: text if uses[text] == 1 else full[name] for name, text in short.items()},
-            criteria={c.criterion: drawable(_printable(c.criterion)) for c in analysis.criteria},
+            criteria={c.criterion: drawable(printable(c.criterion)) for c in analysis.criteria},
         )
 
     def row(self, system: str, thin: bool) -> Row:
         return Row(self.systems[system] + (f" {THIN_MARK}" if thin else ""), system)
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     return "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Cn", "Zl", "Zp") else c for c in name)
 
 
@@ -142,25 +142,30 @@ def lay_out(
     notes: Sequence[str],
 ) -> list[Axes]:
     """A titled panel for each criterion in an area of `size` inches, with the small print around it."""
-    width = max(size[0], 3.3)
-    caption = textwrap.wrap(" ".join([*notes, *_ranking_notes(analysis, labels)]), int((width - 0.1) / 0.052))
-    signature = textwrap.wrap(analysis.signature.replace("|", "| "), int((width - 0.1) / 0.035))
-    signature_height = 0.085 * len(signature) + 0.05
-    foot = signature_height + 0.115 * len(caption) + 0.05
-    head = 0.25 if analysis.simulated else 0.0
-    height = size[1] + foot + head
-    figure.set_size_inches(width, height)
-    figure.set_layout_engine("constrained", rect=(0, foot / height, 1, size[1] / height))
-
-    def write(inches_up: float, text: str, **style: Any) -> None:
-        figure.text(0.06 / width, inches_up / height, text, va="bottom", **style)
-
-    write(0.04, "\n".join(signature).replace("| ", "|"), fontsize=4.5, color=MUTED)
-    write(signature_height, "\n".join(caption), fontsize=6.5, color=MUTED)
-    if analysis.simulated:
-        write(height - 0.21, "SIMULATED VOTES", fontweight="bold", color="#B34700")
-
+    figure.set_size_inches(max(size[0], 3.3), size[1])
+    caption = " ".join([*notes, *_ranking_notes(analysis, labels)])
+    add_small_print(figure, caption, analysis.signature, "SIMULATED VOTES" if analysis.simulated else "")
     panels = [figure.add_subplot(*shape, place + 1) for place in range(len(analysis.criteria))]
     for axes, result in zip(panels, analysis.criteria, strict=True):
         axes.set_title(textwrap.fill(labels.criteria[result.criterion], 28, max_lines=3, placeholder="…"))
     return panels
+
+
+def add_small_print(figure: Figure, caption: str, signature: str, banner: str) -> None:
+    """Make the figure taller, by the caption and the signature below it and by any banner above."""
+    width, body = figure.get_size_inches()
+    lines = textwrap.wrap(caption, int((width - 0.1) / 0.052))
+    signed = textwrap.wrap(signature.replace("|", "| "), int((width - 0.1) / 0.035))
+    signed_height = 0.085 * len(signed) + 0.05
+    foot = signed_height + 0.115 * len(lines) + 0.05
+    height = body + foot + (0.25 if banner else 0.0)
+    figure.set_size_inches(width, height)
+    figure.set_layout_engine("constrained", rect=(0, foot / height, 1, body / height))
+
+    def write(inches_up: float, text: str, **style: Any) -> None:
+        figure.text(0.06 / width, inches_up / height, text, va="bottom", **style)
+
+    write(0.04, "\n".join(signed).replace("| ", "|"), fontsize=4.5, color=MUTED)
+    write(signed_height, "\n".join(lines), fontsize=6.5, color=MUTED)
+    if banner:
+        write(height - 0.21, banner, fontweight="bold", color="#B34700")

@@ -13,6 +13,7 @@ from scoring.systems.base import Reply
 INVALID_SHARE = 0.04
 UNANSWERABLE_SHARE = 0.2
 FADING = 0.025  # of a system's skill, with each turn
+LONGEST_REPLY = 400
 SLIP_SHARE = 0.08  # of an annotator's choices
 
 
@@ -58,4 +59,6 @@ class SimulatedAnnotator:
 
 
 def _sentences(passage: str) -> list[Reply]:
-    return [Reply(found[0].rstrip(), found.start()) for found in re.finditer(r"\S[^.!?\n]{0,200}[.!?]?", passage)]
+    return [
+        Reply(found[0][:LONGEST_REPLY].rstrip(), found.start()) for found in re.finditer(r"\S[^.!?\n]*[.!?]*", passage)
+    ]

@@ -68,7 +68,9 @@
 
   function sendAgain() {
     clearTimeout(resend);
-    if (failures) screen().requestSubmit(pressed?.form === screen() ? pressed : null);
+    if (!failures) return;
+    screen().noValidate = true; // htmx has by now forgotten that the button waived the checks
+    screen().requestSubmit(pressed?.form === screen() ? pressed : null);
   }
 
   function sendLater() {
