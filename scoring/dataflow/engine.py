@@ -14,7 +14,7 @@ from scoring.dataflow.display import brief
 from scoring.dataflow.errors import ProgramError, Stop
 from scoring.dataflow.nodes import Node
 from scoring.dataflow.registry import FUNCTIONS, Function, Parameter
-from scoring.dataflow.state import REMEMBERED, Request, Search, State, Trace
+from scoring.dataflow.state import REMEMBERED, Request, Search, State, Trace, Unasked
 from scoring.dataflow.syntax import Call, Expression, Literal, Variable, calls
 from scoring.dataflow.values import Outcome, Query, size
 
@@ -37,7 +37,7 @@ class Run:
     auto_confirm: bool
     nodes: list[Node] = field(default_factory=list)
     asked: bool = False  # the turn has put a question to the user
-    unasked: Outcome | None = None  # what the turn committed without asking
+    unasked: Unasked | None = None
     revisable: Request | Search | None = None  # the latest request before the running statement
     redoing: bool = False  # the running statement is an earlier one, revised
 
@@ -72,7 +72,7 @@ class Run:
     def note_search(self, query: Query) -> None:
         """Make the search that is being called the request that a later turn can revise."""
         caller = self._calling[-1]
-        if isinstance(caller.expression, Call) and caller.expression.arguments:
+        if isinstance(caller.expression, Call) and caller.expression.arguments and not self._revises():
             arguments = caller.expression.arguments
             bound = FUNCTIONS[caller.label].bind(caller.expression)
             argument = next(each for (_, each), to in zip(arguments, bound, strict=True) if to.name == "constraint")
@@ -125,8 +125,12 @@ class Run:
             self._keep_trace()
 
     def _keep_trace(self) -> None:
-        if not any(call.name in ("revise", "ModifyEventRequest") for call in calls(self._trace.statement)):
+        if not self._revises():
             self.state.traces = (*self.state.traces[-9:], self._trace)
+
+    def _revises(self) -> bool:
+        """A revision is not itself revised: the request that it changes is."""
+        return any(call.name in ("revise", "ModifyEventRequest") for call in calls(self._trace.statement))
 
     def _evaluate(self, expression: Expression, parent: Node | None, key: str) -> Node:
         self.spend(1)

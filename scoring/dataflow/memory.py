@@ -11,6 +11,7 @@ from scoring.dataflow.engine import Run
 from scoring.dataflow.errors import Stop
 from scoring.dataflow.fields import is_called, meets
 from scoring.dataflow.values import (
+    FIRST,
     All,
     Cursor,
     DatePattern,
@@ -71,9 +72,9 @@ def fits(value: object, constraint: object) -> bool:
 def _last_value(run: Run, constraint: object, role: Role) -> Any:
     if constraint == Kind("Request"):
         if run.state.pending:
-            return run.state.pending[0].options[0]
-        if run.state.unasked and run.state.unasked.event:
-            return run.state.unasked.event
+            return at_position(run.state.pending[0].options, role.position or FIRST)
+        if run.state.unasked:
+            return run.state.unasked.outcome.event
         raise Stop(replies.NO_SUGGESTION)
     if constraint == Kind("EventConstraint"):
         found = (value for value in _mentioned(run) if isinstance(value, Has | All) or value == Kind("Event"))
@@ -117,8 +118,8 @@ def _mentioned(run: Run) -> Iterator[Any]:
         for value in values:
             if not isinstance(value, Event) or value in drafts:
                 yield value
-            elif value.id:  # a deleted event can still be spoken of, but a dropped proposal never was one
-                yield current.get(value.id, value)
+            else:  # a deleted event can still be spoken of, but of a dropped proposal only the time
+                yield current.get(value.id, value) if value.id else value.start
 
 
 def _listed(run: Run) -> list[Event]:
@@ -139,4 +140,4 @@ def _neighbour(run: Run, query: Query, step: int) -> Event:
         raise Stop(replies.NOT_FOUND)
     place = events.index(focus)
     onward = events[place + 1 :] if step > 0 else events[:place][::-1]
-    return at_position([event for event in onward if meets(event, query)], Position(1))
+    return at_position([event for event in onward if meets(event, query)], FIRST)

@@ -9,7 +9,7 @@ from scoring.dataflow.engine import Run, within_limits
 from scoring.dataflow.errors import Stop
 from scoring.dataflow.fields import filled
 from scoring.dataflow.scheduling import Scheduler, clashes, wish_for
-from scoring.dataflow.state import Request
+from scoring.dataflow.state import Request, Unasked
 from scoring.dataflow.values import Has, Kind, Not, Outcome, Query
 
 DEFAULT_SUBJECT = "meeting"
@@ -72,15 +72,21 @@ def commit(run: Run) -> Outcome:
     else:
         reply = replies.updated(event, run.today)
     run.spend(len(state.calendar.events))
-    others = _others(run, event).events
-    state.calendar = state.calendar.holding(others if request.action == "delete" else (*others, event))
+    before, others = state.calendar, _others(run, event).events
+    state.calendar = before.holding(others if request.action == "delete" else (*others, event))
     outcome = Outcome(reply, event)
     state.latest = replace(request, done=outcome)
-    run.unasked = outcome if run.auto_confirm else None
+    state.unasked, run.unasked = None, Unasked(outcome, before) if run.auto_confirm else None
     return _on_to_next(run, outcome)
 
 
 def cancel(run: Run) -> Outcome:
+    """A no to what was committed without asking takes it back."""
+    state = run.state
+    if state.unasked:
+        state.calendar, state.unasked = state.unasked.before, None
+        if isinstance(state.latest, Request):
+            state.latest = replace(state.latest, done=None)
     return _on_to_next(run, Outcome(replies.CANCELED))
 
 

@@ -5,7 +5,7 @@ from datetime import date, time
 from scoring.dataflow import times
 from scoring.dataflow.calendars import Event
 from scoring.dataflow.fields import is_called
-from scoring.dataflow.values import All, Compare, DatePattern, Has, Not, Period, Person, Query, Room
+from scoring.dataflow.values import DAY, All, Compare, DatePattern, Has, Not, Period, Person, Query, Room
 
 _WHEN = ("start", "time")
 _PEOPLE = ("attendee", "optional")
@@ -34,7 +34,10 @@ def merged_draft(old: Query, new: Query, draft: Event | None, today: date, *, cl
         if draft and "date" not in start:
             old = _without(old, *_WHEN, adding=Has("start", draft.start.date()))
     elif "time" in start | end and old.values("all_day"):
-        old = _without(old, "all_day", "end")
+        last_day = (
+            Has("end", (draft.end - DAY).date()) if draft and draft.length > DAY and "date" not in start else None
+        )
+        old = _without(old, "all_day", "end", "length", adding=last_day)
     elif end and not length and "time" in start | had_start:
         old = _without(old, "length")
     elif length and not end and "time" in start | had_start:

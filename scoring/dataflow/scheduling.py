@@ -37,7 +37,7 @@ def wish_for(query: Query, event: Event, near: date | None) -> Wish:
     usual = Period(event.length) if event.id else DEFAULT_LENGTH
     said = times.facets(All(tuple(start)))
     if query.values("all_day"):
-        start, said = [*start, time()], said | {"time"}
+        start = [*start, time()]
         usual = Period(DAY * max(1, event.length.days))
         if end and "time" not in times.facets(All(tuple(end))) and (last := times.bounds(All(tuple(end)))[1]):
             end = [datetime.combine(last + DAY, time())]
@@ -45,16 +45,24 @@ def wish_for(query: Query, event: Event, near: date | None) -> Wish:
         usual = DEFAULT_LENGTH
     if event.id:
         near = event.start.date()
-        if query.values("moved") and not said:
-            start.append(Not(event.start))
-        elif length and "time" in times.facets(All(tuple(end))) and not said:
-            end += [] if "date" in times.facets(All(tuple(end))) else [event.end.date()]
-        else:
-            if end and not said and event.length > DAY and "date" not in times.facets(All(tuple(end))):
-                end.append(event.end.date())
-            start += [event.start.date()] * ("date" not in said) + [event.start.time()] * ("time" not in said)
+        start, end = _keeping(event, query, start, end)
+    elif end and not start and not length:  # only the end is known, so the start is just before it
+        start, length = [when for when in end if times.facets(when) == {"date"}], usual
     opening = LUNCH if "lunch" in folded(event.subject) else OPENING
     return Wish(All(tuple(start)), All(tuple(end)), length, usual, near, opening)
+
+
+def _keeping(event: Event, query: Query, start: list[object], end: list[object]) -> tuple[list[object], list[object]]:
+    """Add what the event keeps to the constraints on its start and its end."""
+    said, said_of_end = times.facets(All(tuple(start))), times.facets(All(tuple(end)))
+    if not said and query.values("moved"):
+        return [Not(event.start)], end
+    counts_back = not said and "time" in said_of_end and query.values("length")
+    if said_of_end == {"time"} and (counts_back or ("date" not in said and event.length > DAY)):
+        end = [*end, (event.end - DAY * event.all_day).date()]
+    if counts_back:
+        return start, end
+    return start + [event.start.date()] * ("date" not in said) + [event.start.time()] * ("time" not in said), end
 
 
 def _length(wishes: list[Period | Compare]) -> Period | None:
@@ -78,6 +86,8 @@ class Scheduler:
 
     def slots(self, wish: Wish) -> list[Slot]:
         """Up to three: free and still to come if possible, then clashing, then past."""
+        if not times.possible(wish.end.parts, self.now.date()):
+            return []
         if slots := self._by_end(wish):
             return slots
         days = self._days(wish.start, wish.near)

@@ -25,6 +25,14 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Unasked:
+    """A change that was committed without asking. The user's next turn may still say yes or no to it."""
+
+    outcome: Outcome
+    before: Calendar
+
+
+@dataclass(frozen=True)
 class Trace:
     """A statement that ran, with the value of each of its parts, so that it can run again with one replaced."""
 
@@ -51,4 +59,4 @@ class State:
     pending: tuple[Request, ...] = ()  # the user has been asked about the first; the others wait
     latest: Request | Search | None = None  # what ModifyEventRequest revises
     traces: tuple[Trace, ...] = ()  # what `revise` looks through
-    unasked: Outcome | None = None  # what the previous turn committed without asking
+    unasked: Unasked | None = None  # from the previous turn

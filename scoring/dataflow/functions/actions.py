@@ -7,7 +7,6 @@ from scoring.dataflow.engine import Run
 from scoring.dataflow.errors import Stop
 from scoring.dataflow.fields import meets
 from scoring.dataflow.functions.constraints import respond_comment, respond_should_send
-from scoring.dataflow.functions.dialogue import modify_request
 from scoring.dataflow.functions.people import with_attendee
 from scoring.dataflow.registry import constant, function
 from scoring.dataflow.state import Action, Request
@@ -82,7 +81,7 @@ def accept_suggestion(run: Run, index: Position = FIRST) -> Outcome:
         if abs(index.number) <= len(options):
             return requests.pick(run, memory.at_position(options, index))
     elif run.state.unasked and index == FIRST:  # a yes to what was committed without asking
-        return run.state.unasked
+        return run.state.unasked.outcome
     raise Stop(replies.NO_SUGGESTION)
 
 
@@ -91,8 +90,8 @@ def commit_proposal(run: Run, event: Event) -> Outcome:
     options = run.state.pending[0].options if run.state.pending else ()
     if event in options:
         return requests.pick(run, event)
-    if run.state.unasked and run.state.unasked.event == event:
-        return run.state.unasked
+    if run.state.unasked and run.state.unasked.outcome.event == event:
+        return run.state.unasked.outcome
     raise Stop(replies.NO_SUGGESTION)
 
 
@@ -105,9 +104,14 @@ def choose_by_position(run: Run, index: Position, intension: object = None) -> O
 @function("ChooseCreateEventFromConstraint", "ChooseUpdateEventFromConstraint")
 def choose_by_constraint(run: Run, constraint: Query, intension: object = None) -> Outcome:
     """A time that was not on offer revises the request."""
-    if _matching_option(run, constraint, "create", "update") is None and not isinstance(run.state.latest, Request):
+    if outcome := _picked(run, constraint, "create", "update"):
+        return outcome
+    request = run.state.pending[0] if run.state.pending else run.revisable
+    if not isinstance(request, Request) or request.action not in ("create", "update"):
         raise Stop(replies.NO_SUGGESTION)
-    return _picked(run, constraint, "create", "update") or modify_request(run, constraint)
+    if request.done and request.done.event and meets(request.done.event, constraint):
+        return accept_suggestion(run)
+    return requests.revise(run, request, constraint, clobber=False)
 
 
 @function("ConfirmCreateAndReturnAction")
@@ -117,19 +121,18 @@ def confirm_create(run: Run, constraint: Query = ANYTHING) -> Outcome:
 
 @function("ConfirmDeleteAndReturnAction")
 def confirm_delete(run: Run, constraint: Query = ANYTHING) -> Outcome:
-    if not constraint.parts and not run.state.pending:
-        return accept_suggestion(run)
-    return _picked(run, constraint, "delete") or delete_event(run, constraint)
-
-
-def _matching_option(run: Run, constraint: Query, *actions: Action) -> Event | None:
-    if not run.state.pending or run.state.pending[0].action not in actions:
-        return None
-    return next((option for option in run.state.pending[0].options if meets(option, constraint)), None)
+    """With no delete proposed, it asks for one, but never takes a bare "yes" as a reason to."""
+    if outcome := _picked(run, constraint, "delete"):
+        return outcome
+    if not constraint.parts and (run.state.pending or not run.state.unasked):
+        raise Stop(replies.NO_SUGGESTION)
+    return delete_event(run, constraint) if constraint.parts else accept_suggestion(run)
 
 
 def _picked(run: Run, constraint: Query, *actions: Action) -> Outcome | None:
-    option = _matching_option(run, constraint, *actions)
+    if not run.state.pending or run.state.pending[0].action not in actions:
+        return None
+    option = next((each for each in run.state.pending[0].options if meets(each, constraint)), None)
     return requests.pick(run, option) if option else None
 
 

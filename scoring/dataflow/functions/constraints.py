@@ -4,16 +4,19 @@ from collections.abc import Callable
 from datetime import date, datetime, time
 from typing import get_args
 
-from scoring.dataflow.arguments import People, as_period, as_text, as_when, refuse, single
+from scoring.dataflow.arguments import People, as_date, as_period, as_text, as_when, refuse, single
 from scoring.dataflow.calendars import Event, Response, Status
+from scoring.dataflow.engine import Run
+from scoring.dataflow.errors import Stop
 from scoring.dataflow.functions.people import with_attendee
 from scoring.dataflow.registry import constant, function
-from scoring.dataflow.times import When
+from scoring.dataflow.times import When, monday_of, split
 from scoring.dataflow.values import (
     DAY,
     MINUTE,
     All,
     Compare,
+    DatePattern,
     DateRange,
     Either,
     Has,
@@ -35,8 +38,24 @@ constant("Duration?", Kind("Duration"))
 
 
 @function("AND")
-def both(*constraints: object) -> All:
+def both(run: Run, *constraints: object) -> All:
+    """SMCalFlow writes "make it Friday instead" as the old date and a weekday, which means that week's Friday."""
+    said = {part: _only_time(part) for part in constraints if isinstance(part, Has) and part.field in ("start", "time")}
+    days = [part for part, when in said.items() if type(when) is date]
+    weekdays = [
+        when.weekdays for when in said.values() if isinstance(when, DatePattern) and when == DatePattern(when.weekdays)
+    ]
+    if len(days) == len(weekdays) == 1 and weekdays[0] and len(weekdays[0]) == 1:
+        old = as_date(said[days[0]])
+        new = monday_of(old) + DAY * min(weekdays[0])
+        new += 7 * DAY * (new < run.today <= old)
+        return All(tuple(Has(days[0].field, new) if part == days[0] else part for part in constraints))
     return All(constraints)
+
+
+def _only_time(constraint: Has) -> object:
+    parts = list(split(constraint.value))
+    return parts[0] if len(parts) == 1 else None
 
 
 @function("OR")
@@ -130,6 +149,8 @@ def has_duration(length: object) -> Has:
 
 @function("at_location")
 def at_location(place: object) -> Has:
+    if place == "":  # taken from an event that has none
+        raise Stop("That event has no location.")
     return Has("location", place if isinstance(place, Room) else as_text(place))
 
 

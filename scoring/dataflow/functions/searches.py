@@ -125,7 +125,7 @@ def equal(first: object, second: object) -> bool:
 
 def _comparable(first: Any, second: Any) -> tuple[Any, Any]:
     """A date with a time is compared to a date by its date, and to a time of day by its time."""
-    pair = [each.meant if isinstance(each, Yearless) else each for each in (single(first), single(second))]
+    pair: list[Any] = [each.meant if isinstance(each, Yearless) else each for each in (single(first), single(second))]
     if all(isinstance(each, datetime) for each in pair):
         return pair[0], pair[1]
     if all(isinstance(each, Period) for each in pair):
