@@ -1,7 +1,4 @@
-"""Runs a model's float32 linear layers through oneDNN on x86 processors.
-
-torch's default is MKL, which is half as fast on AMD's processors. The values differ only by rounding.
-"""
+"""Faster linear layers for x86 processors, where they take most of a model's time."""
 
 from functools import cache, partial
 from typing import Any
@@ -13,7 +10,10 @@ FEWEST_TOKENS = 16  # for fewer, as when generating, setting oneDNN up costs mor
 
 
 def accelerated(model: Any) -> Any:
-    """The same model, for inference only. On other hardware it is left as it is."""
+    """Runs float32 layers through oneDNN, for inference only. On other hardware the model is left as it is.
+
+    torch's default is MKL, which is half as fast on AMD's processors. The values differ only by rounding.
+    """
     for layer in model.modules() if _available() else ():
         if type(layer) in (torch.nn.Linear, Conv1D) and layer.weight.is_cpu and layer.weight.dtype == torch.float32:
             weight = layer.weight.t() if type(layer) is Conv1D else layer.weight  # GPT-2 stores it transposed
@@ -36,3 +36,34 @@ def _available() -> bool:
         return bool((_linear(torch.ones(1, 2), torch.ones(1), torch.ones(FEWEST_TOKENS, 2)) == 3).all())
     except (AttributeError, RuntimeError, TypeError):
         return False
+
+
+def in_int8(model: Any) -> Any:
+    for parent in list(model.modules()):
+        for name, layer in parent.named_children():
+            if type(layer) is torch.nn.Linear:
+                setattr(parent, name, _Int8Linear(layer))
+    return model
+
+
+class _Int8Linear(torch.nn.Module):
+    """Each token gets a scale of its own.
+
+    torch's dynamic quantization has one for the whole batch. That moved BERTScore by up to 0.1, and made a text's
+    score depend on the others in its batch.
+    """
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.scales = (part.t() for part in _rows_in_int8(layer.weight))
+        self.bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias.data
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        rows, scales = _rows_in_int8(states.flatten(0, -2))
+        products = torch._int_mm(rows, self.weight).float().mul_(scales).mul_(self.scales).add_(self.bias)
+        return products.unflatten(0, states.shape[:-1])
+
+
+def _rows_in_int8(matrix: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    scales = torch.maximum(matrix.amax(1, keepdim=True), -matrix.amin(1, keepdim=True)).clamp_min(1e-12) / 127
+    return (matrix / scales).round_().to(torch.int8), scales

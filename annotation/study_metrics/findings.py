@@ -30,10 +30,11 @@ def make_findings(study: Study, progress: Progress) -> Results:
     if len(votes := as_votes(counted_comparisons(study))):
         analysis = analyse(votes, seed=definition.seed, criteria_order=[each.name for each in definition.criteria])
         agreement = measure_agreement(votes, analysis, _testable(metrics), references)
+        signatures = [metric.signature for metric in metrics if metric.signature]
         plots = [(name, form) for name in METRIC_PLOTS for form in PLOT_FORMATS]
         for drawn, (name, form) in enumerate(plots, 1):
             progress(drawn / (len(plots) + 1))
-            files[f"{name}.{form}"] = render_metric_plot(analysis, agreement, name, form)
+            files[f"{name}.{form}"] = render_metric_plot(analysis, agreement, signatures, name, form)
     summaries = [metric.summary() for metric in metrics]
     findings = MetricFindings(simulated=study.simulated, metrics=summaries, agreement=agreement)
     files |= {name: text.encode() for name, text in tables.render_tables(findings, metrics).items()}

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from annotation import jobs, scores
@@ -40,16 +41,16 @@ def _score(metric: str, options: Mapping[str, Any], responses: Responses, progre
     for run, texts in responses.texts.items():
         by_items[frozenset(texts)][run] = texts
     results: list[Score] = []
+
+    def advance(systems: int, share: float) -> None:
+        progress((len(results) + share * systems) / len(responses.texts))
+
     for items, runs in by_items.items():
-
-        def advance(share: float, count: int = len(runs)) -> None:
-            progress((len(results) + share * count) / len(responses.texts))
-
         gold = gold_of([dialogue for dialogue in responses.dialogues if dialogue.id in items])
         try:
-            results += scores.compute(metric, options, gold, runs, advance)
+            results.extend(scores.compute(metric, options, gold, runs, partial(advance, len(runs))))
         except InputError as error:  # such as a layer that the model lacks, or no references
-            results += [Score(run=run, metric=metric, missing=str(error)) for run in runs]
+            results.extend(Score(run=run, metric=metric, missing=str(error)) for run in runs)
     return results
 
 

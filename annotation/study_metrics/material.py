@@ -1,6 +1,7 @@
 """What a metric needs of a pairwise study: its dialogues, their references, and each system's responses."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.material import read_material
@@ -14,9 +15,9 @@ def runs_of(study: Study) -> list[Run]:
     return list(Run.objects.filter(entrants__study=study).select_related("system").order_by("pk"))
 
 
-def outputs_of(runs: list[Run], column: str) -> dict[Run, dict]:
+def outputs_of(runs: list[Run], column: str) -> dict[Run, dict[str, Any]]:
     """A column of each run's outputs, by the item's key."""
-    values: dict[int, dict] = {run.pk: {} for run in runs}
+    values: dict[int, dict[str, Any]] = {run.pk: {} for run in runs}
     for run, item, value in Output.objects.filter(run__in=runs).order_by("pk").values_list("run", "item__key", column):
         values[run][item] = value
     return {run: values[run.pk] for run in runs}

@@ -1,7 +1,6 @@
 """Runs BERTScore's model. The bert-score package does the matching; the tokens and the batches are ours."""
 
 import math
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -10,6 +9,7 @@ import torch
 from bert_score.utils import greedy_cos_idf, padding
 
 from scoring import hub
+from scoring.fast_layers import in_int8
 from scoring.metrics import bertscore_settings as settings
 from scoring.metrics.base import MetricUnavailable, Progress
 from scoring.metrics.bertscore import BertScore, Matches, Pair
@@ -50,10 +50,10 @@ def match(metric: BertScore, pairs: list[Pair], references: list[str], progress:
 
 
 def supports(precision: str) -> bool:
-    """Where bfloat16 is only emulated, it is about nine times slower than float32."""
+    """Where the arithmetic is only emulated, it is many times slower than float32."""
     device = hub.device()
     if precision == "int8":
-        return device == "cpu" and hasattr(torch.ao, "quantization") and torch.backends.quantized.engine != "none"
+        return device == "cpu" and torch.cpu._is_vnni_supported()
     if precision == "bfloat16" and device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     if precision == "bfloat16":
@@ -79,11 +79,7 @@ def _encoder(model: Any) -> Any:
 
 
 def _quantized_encoder(model: Any) -> Any:
-    quantization = torch.ao.quantization
-    with warnings.catch_warnings(action="ignore"):  # torch announces that this will move to another package
-        return quantization.quantize_dynamic(
-            _encoder(model), {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}, inplace=True
-        )
+    return in_int8(_encoder(model))
 
 
 class Encoder:
@@ -128,10 +124,18 @@ class Encoder:
             batch, waiting[-size:] = waiting[-size:], []
             ids, lengths, mask = padding([self.tokens[text] for text in batch], self.tokenizer.pad_token_id or 0)
             states = self.model(ids.to(self.device), attention_mask=mask.to(self.device))[0].float().cpu()
-            if not states.isfinite().all():
-                raise MetricUnavailable("The model's embeddings are not numbers. Check its weights, or use another.")
+            _check_usable(states)
             for text, state, length in zip(batch, states, lengths, strict=True):
                 yield text, state[:length]
+
+
+def _check_usable(states: torch.Tensor) -> None:
+    if not states.isfinite().all():
+        raise MetricUnavailable("The model's embeddings are not numbers. Check its weights, or use another.")
+    if states.shape[1] > 1 and torch.allclose(states[-1], states[-1, 0]):  # the last text has no padding
+        raise MetricUnavailable(
+            "The model gives every token the same embedding, so every reply would get the same score. Check its weights."
+        )
 
 
 def _token_limit(loaded: hub.Loaded) -> int:

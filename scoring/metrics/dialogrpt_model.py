@@ -1,6 +1,5 @@
 """Runs DialogRPT's rankers, reading each dialogue once however many replies it has."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -31,7 +30,6 @@ def rank_all(names: dict[str, str], cases: list[Case], progress: Progress) -> di
     hub.forget(keep=1)
     ranked: dict[str, Ranked] = {}
     for ranker, name in names.items():
-        gc.collect()
         loaded = hub.load(name, "GPT2ForSequenceClassification", keep=False)
         ranked[ranker] = rank(loaded, [*cases, *_PROBES], lambda share: progress((len(ranked) + share) / len(names)))
         del loaded
@@ -84,9 +82,9 @@ def _score_replies(model: Any, context: Tokens, replies: list[Tokens]) -> list[f
         start = 0 if cache is None else len(context)  # the first pass reads the context, and later ones reuse it
         output = model.transformer(
             torch.tensor([[token for part in parts for token in part][start:]], device=model.device),
+            cache,  # by position, since transformers is renaming it
             position_ids=torch.tensor([places[start:]], device=model.device),
             attention_mask=torch.where(sees[None, None, start:], 0.0, torch.finfo(model.dtype).min).to(model.device),
-            past_key_values=cache,
             use_cache=len(packs) > 1,
         )
         if len(packs) > 1:

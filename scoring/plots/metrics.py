@@ -93,7 +93,8 @@ def _draw_correlation(sheet: _Sheet, agreement: MetricAgreement) -> None:
     lines = [_lines(criterion, sheet.labels) for criterion in agreement.criteria]
     note = (
         "Spearman's correlation between the systems' mean scores and their abilities. The 95% intervals are for "
-        "these systems, on other items and with other raters."
+        "these very systems, on other items and with other raters. A hollow mark is one that a random order of so "
+        "few systems would match more than 5% of the time."
     )
     panels = sheet.panels([[row for row, _ in own] for own in lines], 0.22, "Rank correlation", note)
     for axes, own in zip(panels, lines, strict=True):
@@ -102,7 +103,10 @@ def _draw_correlation(sheet: _Sheet, agreement: MetricAgreement) -> None:
             if row:
                 found = row.correlation
                 _estimate(axes, place, (found.value, found.low, found.high), _colour(row))
+                if found.value is not None and found.p is not None and found.p > 0.05:
+                    axes.scatter(found.value, place, 20, "white", edgecolors=INK, linewidths=0.6, zorder=5)
         axes.set_xlim(-1.08, 1.08)
+        axes.set_xticks([-1, -0.5, 0, 0.5, 1], ["−1", "−0.5", "0", "0.5", "1"])
 
 
 def _draw_length_control(sheet: _Sheet, agreement: MetricAgreement) -> None:
@@ -130,13 +134,17 @@ METRIC_PLOTS = {
 }
 
 
-def render_metric_plot(analysis: Analysis, agreement: MetricAgreement, name: str, file_format: str) -> bytes:
-    """`analysis` is the plain one of the same votes."""
+def render_metric_plot(
+    analysis: Analysis, agreement: MetricAgreement, signatures: Sequence[str], name: str, file_format: str
+) -> bytes:
+    """`analysis` is the plain one of the same votes, and `signatures` are those of the metrics."""
+    of_metrics = name != "length-control"
+    signature = " ".join([agreement.signature, *(signatures if of_metrics else ())])
 
     def draw(figure: Figure, shown: Analysis, labels: Labels) -> None:
-        if name != "length-control":  # these show no system, so the notes on systems would puzzle
+        if of_metrics:  # these show no system, so the notes on systems would puzzle
             bare = [each.model_copy(update={"systems": [], "unranked": [], "groups": 1}) for each in shown.criteria]
             shown = shown.model_copy(update={"criteria": bare})
         METRIC_PLOTS[name](_Sheet(figure, shown, labels), agreement)
 
-    return render(analysis.model_copy(update={"signature": agreement.signature}), draw, file_format)
+    return render(analysis.model_copy(update={"signature": signature}), draw, file_format)

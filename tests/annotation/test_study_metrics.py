@@ -1,0 +1,186 @@
+import csv
+import io
+import json
+
+import pytest
+
+from annotation import exclusions, jobs, reports, scores, studies
+from annotation.models import Score
+from annotation.study_metrics import choices, stored
+from annotation.study_metrics.document import MetricFindings
+from annotation.study_metrics.findings import current_findings
+from annotation.study_metrics.material import Responses
+from juryroom.examples import examples_folder
+from scoring.access import Access
+from scoring.errors import InputError
+from scoring.metrics import metric_named
+from tests.builders import answer_next, json_lines, make_study, run_jobs, start_rater, study_files, work_through
+from tests.tiny_models import DISTILBERT, downloaded, save_rankers
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def _no_plots(monkeypatch, settings):
+    """They are slow to draw, and the test of the page has them."""
+    monkeypatch.setattr("annotation.study_metrics.findings.METRIC_PLOTS", {})
+    monkeypatch.setattr("annotation.kinds.pairwise.results.PLOTS", ())
+    settings.MODEL_ACCESS = Access(local_folders=True)
+
+
+@pytest.fixture(scope="module")
+def rankers(tmp_path_factory):
+    return {"model": str(save_rankers(tmp_path_factory.mktemp("rankers")))}
+
+
+def judged(**settings):
+    study = make_study(criteria=["help"], repeat_items=True, **settings)
+    for number in range(3):
+        work_through(start_rater(study, f"rater{number}"), first_wins=number > 0)
+    return study
+
+
+def findings_of(study):
+    study.refresh_from_db()
+    stored.refresh(study)
+    run_jobs()
+    report = stored.stored_report(study)
+    assert stored.is_current(study, report)
+    return MetricFindings.model_validate(report.document)
+
+
+def state_of(study, metric):
+    return next(state for state in choices.states(study) if state.metric == metric)
+
+
+def table(study, name):
+    return list(csv.DictReader(io.StringIO(current_findings(study).files[name].decode())))
+
+
+def test_a_study_gets_the_metrics_own_scores_and_the_teacher_is_judged_only_where_it_can_be(rankers, tmp_path):
+    study = judged()
+    choices.score_with(study, "bertscore", {"model": downloaded(DISTILBERT)})
+    choices.score_with(study, "dialogrpt", rankers)
+    assert state_of(study, "bertscore").state == "scoring"
+    run_jobs()
+    findings = findings_of(study)
+    assert [state.state for state in choices.states(study)] == ["scored", "scored"]
+
+    for name, content in study_files().items():
+        (tmp_path / name).write_bytes(content)
+    rows = {(row["measure"], row["system"]): row for row in table(study, "metric-scores.csv")}
+    for name, options, key in (("bertscore", {}, "f1"), ("dialogrpt", rankers, "final")):
+        metric = metric_named(name, **options)
+        gold = metric.read_gold(tmp_path / "truth.jsonl")
+        texts = metric.read_predictions(tmp_path / "sysbravo.jsonl", gold).texts
+        expected, row = metric.score(gold, {"": texts}, lambda share: None)[""], rows[f"{name}.{key}", "sysbravo"]
+        assert float(row["value"]) == pytest.approx(expected.measures[key].value, abs=1e-5)
+        assert row["signature"] == expected.signature
+    assert rows["bertscore.f1", "teacher"]["value"] == "" and rows["dialogrpt.final", "teacher"]["value"] != ""
+    assert [len(metric.differences) for metric in findings.metrics] == [3, 1, 3]
+
+    without, everyone = findings.agreement.criteria[0].scopes
+    assert without.without == ["teacher"] and {row.with_votes.votes for row in without.measures} == {12}
+    assert {row.with_votes.votes for row in everyone.measures} == {36}
+    assert {row.measure.split(".")[0] for row in everyone.measures} == {"length", "dialogrpt"}
+
+
+def test_the_plain_ranking_is_that_of_the_results_and_follows_an_exclusion():
+    study = judged()
+    assert findings_of(study).agreement.criteria[0].scopes[0].measures[0].raters.value == pytest.approx(1 / 3)
+    exclusions.exclude(study.enrolments.order_by("pk").first(), None)
+    study.refresh_from_db()
+    assert not stored.is_current(study, stored.stored_report(study))
+    assert current_findings(study).document["agreement"]["votes"] == 24  # even before the job has run
+    [criterion] = findings_of(study).agreement.criteria
+    assert criterion.scopes[0].measures[0].raters.value == 1
+    ranked = reports.stored_report(study).document["analysis"]["criteria"][0]["systems"]
+    plain = [(row.system, row.plain.ability, row.plain.low) for row in criterion.length_control[0].systems]
+    assert plain == [(row["system"], row["ability"], row["low"]) for row in ranked]
+    assert stored.refresh(study) is None
+
+
+def test_a_missing_metric_has_its_reason_and_a_retry_mends_it(tmp_path):
+    study = judged()
+    choices.score_with(study, "dialogrpt", {"model": str(tmp_path)})
+    findings, state = findings_of(study), state_of(study, "dialogrpt")
+    assert state.state == "missing" and "lacks DialogRPT's rankers" in state.reason
+    assert findings.metrics[1].reasons == [state.reason]
+    assert [row.measure for row in findings.agreement.criteria[0].scopes[0].measures] == ["length.characters"]
+    save_rankers(tmp_path)
+    choices.score_with(study, "dialogrpt", state.options)
+    run_jobs()
+    assert state_of(study, "dialogrpt").state == "scored" and Score.objects.count() == 3
+    assert len(findings_of(study).agreement.criteria[0].scopes[0].measures) == 7
+    choices.remove(study, "dialogrpt")
+    assert [metric.metric for metric in findings_of(study).metrics] == ["length"] and not Score.objects.exists()
+
+
+def test_a_system_is_scored_only_on_the_items_that_it_answered(rankers):
+    files = study_files() | {"sysbravo.jsonl": json_lines([{"id": "item1", "text": "Hm."}])}
+    study = make_study(files=files, skip_missing=True)
+    choices.score_with(study, "dialogrpt", rankers)
+    assert findings_of(study).agreement is None
+    rows = [row for row in table(study, "metric-items.csv") if row["measure"] == "dialogrpt.final"]
+    assert [row["item"] for row in rows if row["system"] == "sysbravo"] == ["item1"] and len(rows) == 9
+
+
+def test_the_references_are_found_when_the_teacher_is_left_out_or_has_another_name():
+    files = study_files()
+    dialogues = [json.loads(line) for line in files["truth.jsonl"].splitlines()]
+    files["expert.jsonl"] = json_lines({"id": each["id"], "text": each["response"]["text"]} for each in dialogues)
+    responses = Responses.of(make_study(files=files, include_teacher=False))
+    assert [each.reference for each in responses.dialogues] == [each["response"]["text"] for each in dialogues]
+    assert responses.reference_systems() == ["expert"]
+
+
+def test_without_references_bertscore_is_missing_and_says_why():
+    files = study_files()
+    dialogues = [json.loads(line) for line in files["truth.jsonl"].splitlines()]
+    files["truth.jsonl"] = json_lines({"id": each["id"], "utterances": each["utterances"]} for each in dialogues)
+    study = make_study(files=files)
+    choices.score_with(study, "bertscore", {})
+    assert "no dialogue has one" in findings_of(study).metrics[1].reasons[0]
+
+
+def test_whole_conversations_get_length_and_no_model():
+    study = judged(files={"pairings.jsonl": (examples_folder() / "small-talk/pairings.jsonl").read_bytes()})
+    with pytest.raises(InputError, match="compares whole conversations"):
+        choices.score_with(study, "bertscore", {})
+    assert {state.state for state in choices.states(study)} == {"unavailable"}
+    [criterion] = findings_of(study).agreement.criteria
+    assert criterion.scopes[0].measures[0].with_votes.votes == reports.counted_answers(study).count() > 0
+    assert all(row.mean_length > 0 for row in criterion.length_control[0].systems)
+
+
+def test_a_draft_that_changes_while_it_is_scored_is_scored_again(rankers, monkeypatch):
+    study, compute = make_study(launch=False, items=1), scores.compute
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(scores, "compute", compute)
+        studies.detach_file(study, "sysbravo.jsonl")
+        return compute(*arguments)
+
+    monkeypatch.setattr(scores, "compute", interrupted)
+    choices.score_with(study, "dialogrpt", rankers)
+    run_jobs()
+    assert state_of(study, "dialogrpt").state == "scored"
+    assert sorted(Score.objects.values_list("run__system__name", flat=True)) == ["sysalpha", "teacher"]
+    studies.attach_files(study, None, [("sysbravo.jsonl", study_files(1)["sysbravo.jsonl"])])
+    assert state_of(study, "dialogrpt").reason == choices.NOT_SCORED
+
+
+def test_a_job_that_crashes_leaves_a_reason_and_no_score(monkeypatch):
+    study = make_study()
+    monkeypatch.setattr(scores, "compute", lambda *arguments: 1 / 0)
+    jobs.run(choices.score_with(study, "bertscore", {}).pk)
+    assert "Unexpected ZeroDivisionError" in state_of(study, "bertscore").reason and not Score.objects.exists()
+
+
+def test_one_vote_or_a_draft_without_data_is_enough_for_findings():
+    study = make_study()
+    answer_next(start_rater(study, "alone"))
+    assert findings_of(study).agreement.votes == 3
+    draft = make_study(launch=False)
+    studies.detach_file(draft, "truth.jsonl")
+    assert findings_of(draft).metrics == [] and state_of(draft, "bertscore").reason == "Mend the study's data first."
