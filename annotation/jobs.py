@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -42,6 +42,8 @@ HANDLERS = {
 BATCH_LANES = {"fits": threading.Lock(), "models": threading.Lock()}
 HEARTBEAT_SECONDS = 1.0
 STALE_AFTER = timedelta(seconds=45)
+OVERLOOKED_AFTER = timedelta(seconds=1)
+KEEP_REPLIES = timedelta(days=1)
 MAX_ATTEMPTS = 3
 State = Job.State
 
@@ -131,6 +133,8 @@ def run(job_id: int) -> None:
         running.row().update(state=State.DONE, progress=1)
     except Superseded:
         log.info("Job %s went on elsewhere", job_id)
+    except (OperationalError, InterfaceError) as error:
+        log.warning("Job %s lost the database, and is left for the sweep to requeue: %s", job_id, error)
     except (InputError, SystemFailure) as error:
         running.row().update(state=State.FAILED, error=str(error))
     except Exception as error:
@@ -144,26 +148,39 @@ def unexpected(error: Exception) -> str:
 
 
 def sweep(now: datetime | None = None) -> None:
-    """Requeue jobs whose worker died, and repeat the call for jobs whose message was lost."""
+    """Requeue jobs whose worker died."""
     now = now or timezone.now()
-    silent = Job.objects.filter(heartbeat_at__lt=now - STALE_AFTER)
-    silent.filter(state=State.RUNNING, attempt__gte=MAX_ATTEMPTS).update(
-        state=State.FAILED,
-        error=f"Its worker stopped {MAX_ATTEMPTS} times. Check the server's memory and log.",
-    )
-    silent.filter(state=State.RUNNING).update(state=State.QUEUED)
-    for job in silent.filter(state=State.QUEUED):
-        if silent.filter(pk=job.pk, state=State.QUEUED).update(heartbeat_at=now):
-            _wake_worker(job)
+    silent = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=now - STALE_AFTER)
+    if silent.exists():  # an update would take SQLite's write lock even with nothing to do
+        silent.filter(attempt__gte=MAX_ATTEMPTS).update(
+            state=State.FAILED,
+            error=f"Its worker stopped {MAX_ATTEMPTS} times. Check the server's memory, disk and log.",
+        )
+        silent.update(state=State.QUEUED)
+
+
+def forget_old_replies(now: datetime | None = None) -> None:
+    """There is a job for every turn of every chat, and the turn itself keeps all that matters."""
+    before = (now or timezone.now()) - KEEP_REPLIES
+    Job.objects.filter(name="reply", state__in=[State.DONE, State.FAILED], heartbeat_at__lt=before).delete()
+
+
+def queue_of(name: str) -> str:
+    return "batch" if HANDLERS[name][1] in BATCH_LANES else "chat"
+
+
+def overlooked(queue: str, now: datetime | None = None) -> list[int]:
+    """Jobs that could run but have not started: their message was lost, or the broker is down."""
+    busy = [lane for lane, lock in BATCH_LANES.items() if lock.locked()]
+    names = [name for name, (_, lane) in HANDLERS.items() if queue_of(name) == queue and lane not in busy]
+    waiting = Job.objects.filter(state=State.QUEUED, heartbeat_at__lt=(now or timezone.now()) - OVERLOOKED_AFTER)
+    return list(waiting.filter(name__in=names).order_by("pk").values_list("pk", flat=True)[:100])
 
 
 def _wake_worker(job: Job) -> None:
-    from annotation.tasks import run_job  # Celery is slow to import, and most requests never need it
+    from annotation.tasks import call_worker  # Celery is slow to import, and most requests never need it
 
-    try:
-        run_job.apply_async([job.pk], queue="batch" if HANDLERS[job.name][1] in BATCH_LANES else "chat", retry=False)
-    except Exception as error:
-        log.warning("Job %s waits for the next sweep, as the broker is unreachable: %s", job.pk, type(error).__name__)
+    call_worker(job.pk, queue_of(job.name))
 
 
 @contextmanager

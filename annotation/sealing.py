@@ -6,6 +6,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 from django.views.decorators.debug import sensitive_variables
 
 
@@ -26,3 +27,8 @@ def unseal(sealed: str, purpose: str) -> str | None:
 def _cipher(purpose: str) -> Fernet:
     key = HKDF(SHA256(), length=32, salt=None, info=f"juryroom {purpose}".encode()).derive(settings.SECRET_KEY.encode())
     return Fernet(base64.urlsafe_b64encode(key))
+
+
+def key_fingerprint(secret_key: str | None = None) -> str:
+    """Tells two secret keys apart without giving either away."""
+    return salted_hmac("juryroom key fingerprint", "", secret_key, algorithm="sha256").hexdigest()[:16]

@@ -3,21 +3,21 @@
 import logging
 import sqlite3
 import threading
-import time
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cache
+from queue import Full, Queue
 
-from celery import Celery, signals
+from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections
 from kombu.transport import sqlalchemy
 
 from annotation import jobs
-from annotation.prolific.sync import sync_live_studies
+from annotation.workers import QUEUES
 
 log = logging.getLogger(__name__)
-QUEUES = ("chat", "batch")
-SWEEP_SECONDS = 5
 SQLITE_BROKER = "sqla+sqlite:///"
+MOST_UNSENT = 1000
 
 # This transport refuses the polling interval as an option, and its default adds up to a second to every job.
 sqlalchemy.Transport.polling_interval = 0.1
@@ -31,12 +31,37 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
 )
+if settings.BROKER_URL.startswith("redis"):
+    app.conf.broker_transport_options = {"socket_connect_timeout": 5, "socket_timeout": 10}
 
 
 @app.task(name="juryroom.run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
     jobs.run_in_lane(job_id)
+
+
+def call_worker(job_id: int, queue: str) -> None:
+    """Never waits for the broker. A worker finds the job by itself, a little later, if the message doesn't arrive."""
+    with suppress(Full):
+        _outbox().put_nowait((job_id, queue))
+
+
+@cache
+def _outbox() -> Queue[tuple[int, str]]:
+    """Made on first use, since a thread doesn't survive the web server's fork."""
+    outbox: Queue[tuple[int, str]] = Queue(MOST_UNSENT)
+
+    def send_forever() -> None:
+        while True:
+            job_id, queue = outbox.get()
+            try:
+                run_job.apply_async([job_id], queue=queue, retry=False)
+            except Exception as error:
+                log.warning("The broker took no message for job %s: %s", job_id, type(error).__name__)
+
+    threading.Thread(target=send_forever, daemon=True).start()
+    return outbox
 
 
 def prepare_queues() -> None:
@@ -47,24 +72,7 @@ def prepare_queues() -> None:
                 broker.default_channel.queue_declare(queue)
 
 
-@signals.worker_ready.connect
-def _start_sweeper(**_: object) -> None:
-    threading.Thread(target=_sweep_forever, daemon=True).start()
-
-
-def _sweep_forever() -> None:
-    while True:
-        try:
-            close_old_connections()
-            jobs.sweep()
-            sync_live_studies()
-            _prune_read_messages()
-        except Exception:
-            log.exception("The sweep failed, and will be tried again")
-        time.sleep(SWEEP_SECONDS)
-
-
-def _prune_read_messages() -> None:
+def prune_read_messages() -> None:
     """The SQLite transport only hides the messages that it has delivered."""
     if settings.BROKER_URL.startswith(SQLITE_BROKER):
         with closing(sqlite3.connect(settings.BROKER_URL.removeprefix(SQLITE_BROKER))) as queue, queue:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from annotation import rehearsal, studies
+from annotation.competitions.examples import load_example_competitions
 from annotation.models import Project, Study
 from annotation.study_file import open_study_file
 
@@ -23,3 +24,4 @@ def load_examples(project: Project) -> None:
                 study = studies.create(project, definition, files)
                 studies.change_state(study, "launch")
                 rehearsal.start_rehearsal(study, seed=0)
+    load_example_competitions(project, examples_folder())

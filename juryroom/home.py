@@ -27,6 +27,12 @@ def secret_key() -> str:
     return path.read_text().strip()
 
 
+def replace_secret_key(key: str) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=data_folder(), delete=False) as draft:
+        draft.write(key)
+    Path(draft.name).replace(data_folder() / "secret-key")
+
+
 def last_address() -> str:
     """Where the server last listened, so that other commands print links that work."""
     path = data_folder() / "address"

@@ -2,14 +2,19 @@
 
 import fcntl
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.core.management import call_command
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 
 from juryroom import home
+from juryroom.databases import Schema
 from scoring.errors import InputError
+
+MIGRATION_LOCK = 0x4A757279  # any number that nothing else in the database locks
 
 
 def load_django() -> None:
@@ -18,17 +23,47 @@ def load_django() -> None:
     django.setup()
 
 
+def open_database() -> Schema:
+    try:
+        schema = Schema()
+    except DatabaseError as error:
+        raise InputError(f"The database can't be opened: {error}. Check JURYROOM_HOME and DATABASE_URL.") from error
+    if schema.is_ahead:
+        raise InputError("A later version of Juryroom has used this database. Upgrade, or restore an older backup.")
+    return schema
+
+
 def prepare_installation() -> None:
-    """Create the data folder, the database and the queues, or bring them up to date."""
+    """Create the data folder, the database and the queues, or back them up and bring them up to date."""
     load_django()
     from annotation.tasks import prepare_queues
 
     with (home.data_folder() / "setup.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
-            executor = MigrationExecutor(connection)
-        except DatabaseError as error:
-            raise InputError(f"The database can't be opened: {error}. Check JURYROOM_HOME and DATABASE_URL.") from error
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+        if open_database().is_behind:
+            with _alone_among_machines():
+                _migrate()
         prepare_queues()
+
+
+def _migrate() -> None:
+    from juryroom.backups import back_up, default_path
+
+    schema = open_database()
+    if schema.is_behind and any(app == "annotation" for app, _ in schema.applied):
+        back_up(path := default_path("before-upgrade"))
+        print(f"Upgrading the database. It was backed up to {path}.", file=sys.stderr)
+    call_command("migrate", verbosity=0, interactive=False)
+
+
+@contextmanager
+def _alone_among_machines() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()  # which frees the lock

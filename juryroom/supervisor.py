@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 
@@ -62,13 +62,13 @@ class Child:
         self.process.communicate()
 
 
-def supervise(listener: socket.socket, web_processes: int, on_ready: Callable[[], None]) -> None:
+def supervise(listener: socket.socket, web_processes: int, queues: Iterable[str], on_ready: Callable[[], None]) -> None:
     stopping = threading.Event()
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(signal_number, lambda *_: stopping.set())
     children = [Child("web", str(listener.fileno()), str(web_processes), shared_socket=listener)]
     try:
-        children += [Child("chat"), Child("batch")]
+        children += [Child(queue) for queue in queues]
         if _wait_until_ready(listener, children, stopping):
             on_ready()
         while not stopping.wait(0.2):

@@ -45,11 +45,23 @@ class Installation:
         return done
 
     @contextmanager
-    def serving(self, command="serve", port=0):
+    def working(self, queue):
+        """One worker alone. Its log is in `server.log`."""
+        with (self.folder / "server.log").open("a") as log:
+            command = self.command("worker", queue)
+            process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait(30)
+
+    @contextmanager
+    def serving(self, command="serve", port=0, *options):
         """Yields once the server says that it is ready. Its log is in `server.log`."""
         with (self.folder / "server.log").open("a") as log:
             process = subprocess.Popen(
-                self.command(command, "--port", port),
+                self.command(command, "--port", port, *options),
                 env=self.environment,
                 cwd=self.folder,
                 stdout=subprocess.PIPE,

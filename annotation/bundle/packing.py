@@ -3,6 +3,7 @@
 import io
 import json
 from contextlib import suppress
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from annotation.bundle.actions import require_judgments
@@ -10,12 +11,13 @@ from annotation.bundle.page import place_of, report_page
 from annotation.definition import StudyDefinition
 from annotation.exports import export_lines, own_format
 from annotation.kinds import definition_of, kind_of
-from annotation.kinds.base import Progress
+from annotation.kinds.base import Progress, Results
 from annotation.methods import methods_text
 from annotation.models import Study
 from annotation.reports import counted_answers, download_name
 from annotation.snapshots import snapshot
 from annotation.study_file import study_file_text
+from annotation.study_metrics.findings import current_findings
 from scoring.errors import InputError
 from scoring.latex import tex_paragraphs
 
@@ -35,18 +37,25 @@ def pack(study: Study, progress: Progress) -> tuple[bytes, int]:
 
 def _contents(study: Study, progress: Progress) -> dict[str, bytes]:
     kind, definition = kind_of(study), definition_of(study)
-    results = kind.results(definition, study, lambda share: progress(0.9 * share))
+    results = kind.results(definition, study, lambda share: progress(0.6 * share))
+    metrics = current_findings(study) if study.kind == "pairwise" else Results({}, {})
     methods = methods_text(study, results.document)
     files = {
         "methods.txt": f"{methods}\n".encode(),
         "methods.tex": tex_paragraphs(methods).encode(),
-        "results.json": json.dumps(results.document["analysis"], ensure_ascii=False, indent=1).encode(),
+        "results.json": _json(results.document["analysis"]),
         "study.yaml": _study_file(definition),
         **_data(study),
-        **{place_of(name): content for name, content in results.files.items()},
+        **{place_of(name): content for name, content in (results.files | metrics.files).items()},
     }
+    if metrics.document:
+        files["metrics.json"] = _json(metrics.document)
     command = f"juryroom study analyse study.yaml data/{kind.export_name}.jsonl --check results.json"
-    return {"report.html": report_page(study, results, methods, command, files).encode(), **files}
+    return {"report.html": report_page(study, results, metrics, methods, command, files).encode(), **files}
+
+
+def _json(document: dict[str, Any]) -> bytes:
+    return json.dumps(document, ensure_ascii=False, indent=1).encode()
 
 
 def _study_file(definition: StudyDefinition) -> bytes:

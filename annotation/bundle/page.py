@@ -12,8 +12,9 @@ from django.utils import timezone
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.kinds.base import Results
 from annotation.models import Study
+from annotation.study_metrics.document import MetricFindings
 
-STYLESHEETS = ("juryroom/base.css", "juryroom/organizer.css", "juryroom/report.css")
+STYLESHEETS = ("juryroom/base.css", "juryroom/organizer.css", "juryroom/study_metrics.css", "juryroom/report.css")
 
 
 def place_of(name: str) -> str:
@@ -34,7 +35,9 @@ class PackedFiles:
         return f"data:image/svg+xml;base64,{b64encode(self.files.get(name, b'')).decode()}"
 
 
-def report_page(study: Study, results: Results, methods: str, command: str, beside: Iterable[str]) -> str:
+def report_page(
+    study: Study, results: Results, metrics: Results, methods: str, command: str, beside: Iterable[str]
+) -> str:
     context = {
         "study": study,
         "kind": kind_of(study),
@@ -43,7 +46,8 @@ def report_page(study: Study, results: Results, methods: str, command: str, besi
         "kind_templates": f"kinds/{study.kind}",
         "standalone": True,
         "results": results.document,
-        "result_files": PackedFiles(results.files),
+        "result_files": PackedFiles(results.files | metrics.files),
+        "findings": MetricFindings.model_validate(metrics.document) if metrics.document else None,
         "methods": methods,
         "made": timezone.now(),
         "command": command,

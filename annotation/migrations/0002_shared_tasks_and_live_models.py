@@ -331,6 +331,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("host", models.CharField(max_length=255)),
+                ("queue", models.CharField(max_length=10)),
+                ("version", models.CharField(max_length=40)),
+                ("key_fingerprint", models.CharField(max_length=16)),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="WrittenResponse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1123,6 +1134,10 @@ class Migration(migrations.Migration):
             field=models.OneToOneField(
                 on_delete=django.db.models.deletion.CASCADE, related_name="for_wins", to="annotation.bonuspayment"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="worker",
+            constraint=models.UniqueConstraint(fields=("host", "queue"), name="one_sign_of_life_per_queue"),
         ),
         migrations.AddField(
             model_name="writtenresponse",

@@ -9,7 +9,7 @@ from annotation.models import (  # noqa: F401
     study_metrics,
 )
 from annotation.models.access import Invitation, Membership, Project, Role, User
-from annotation.models.background import Bundle, Job, Publication, Report, ReportFile
+from annotation.models.background import Bundle, Job, Publication, Report, ReportFile, Worker
 from annotation.models.conversations import Conversation, Turn
 from annotation.models.data import Dataset, Item, Output, Passage, Reference, Run, Score, System
 from annotation.models.people import Enrolment, Participant
@@ -53,5 +53,6 @@ __all__ = [
     "Task",
     "Turn",
     "User",
+    "Worker",
     "WrittenResponse",
 ]

@@ -24,7 +24,7 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
-    # While queued, when a worker was last woken; while running, when it last showed life.
+    # When it was asked for; once it runs, when it last showed life.
     heartbeat_at = models.DateTimeField()
 
     @property
@@ -74,3 +74,16 @@ class Publication(models.Model):
     @property
     def link(self) -> str:
         return f"{settings.PUBLIC_URL}/results/{self.token}/"
+
+
+class Worker(models.Model):
+    """The latest sign of life from one machine's worker for one queue."""
+
+    host = models.CharField(max_length=255)
+    queue = models.CharField(max_length=10)
+    version = models.CharField(max_length=40)
+    key_fingerprint = models.CharField(max_length=16)  # of its secret key, which must be the same everywhere
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["host", "queue"], name="one_sign_of_life_per_queue")]

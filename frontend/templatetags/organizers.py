@@ -4,6 +4,7 @@ from django import template
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 
+from annotation import workers
 from annotation.kinds import kind_of
 from annotation.models import Project
 from frontend.kinds import KIND_PAGES
@@ -82,3 +83,8 @@ def result_image(context: template.Context, name: str) -> str:
         return files.image(name)
     # A new address for each fit, since a page that polls keeps the images that it has.
     return f"{result_link(context, name)}?inline={getattr(context.get('report'), 'pk', '')}"
+
+
+@register.simple_tag
+def silent_queues() -> list[str]:
+    return workers.silent_queues()

@@ -20,6 +20,9 @@ COMMANDS = {
     "convqa": "convqa",
     "dataflow": "dataflow",
     "worker": "serve",
+    "backup": "upkeep",
+    "restore": "upkeep",
+    "doctor": "upkeep",
     "manage": "manage",
 }
 

@@ -1,7 +1,8 @@
 """The commands that keep running."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -23,16 +24,17 @@ def server_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command()
 @server_options
-def serve(host: str, port: int, processes: int) -> None:
+@click.option("--workers/--no-workers", default=True, help="Without them, run `juryroom worker` elsewhere.")
+def serve(host: str, port: int, processes: int, workers: bool) -> None:
     """Run the web server and the workers until stopped."""
-    _run(host, port, processes, with_examples=False)
+    _run(host, port, processes, with_examples=False, with_workers=workers)
 
 
 @click.command()
 @server_options
 def demo(host: str, port: int, processes: int) -> None:
     """Load the example studies, then serve them."""
-    _run(host, port, processes, with_examples=True)
+    _run(host, port, processes, with_examples=True, with_workers=True)
 
 
 @click.command()
@@ -42,21 +44,43 @@ def worker(queue: str) -> None:
     from juryroom.processes import run_worker
 
     prepare_installation()
-    run_worker(queue)
+    try:
+        run_worker(queue)
+    finally:
+        _sign_off([queue])
 
 
-def _run(host: str, port: int, processes: int, with_examples: bool) -> None:
+def _run(host: str, port: int, processes: int, with_examples: bool, with_workers: bool) -> None:
     with listen(host, port) as listener:
         local_host, port = local_address(listener)
         home.remember_address(f"http://{f'[{local_host}]' if ':' in local_host else local_host}:{port}")
         # The web server and the workers share the cores, and thread pools in numerical libraries only contend.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         prepare_installation()
+        from annotation import workers
+
+        queues = workers.QUEUES if with_workers else ()
+        for queue in queues:  # or the pages would warn during the seconds that a worker takes to start
+            workers.show_life(queue)
         welcome = _welcome(with_examples)
         if local_host != listener.getsockname()[0] and not os.environ.get("JURYROOM_URL"):
             click.echo("Other machines will be refused until JURYROOM_URL is the address that they use.", err=True)
-        supervise(listener, processes, on_ready=lambda: click.echo(welcome))
+        try:
+            supervise(listener, processes, queues, on_ready=lambda: click.echo(welcome))
+        finally:
+            _sign_off(queues)
     click.echo("Juryroom has stopped.")
+
+
+def _sign_off(queues: Iterable[str]) -> None:
+    from django.db import DatabaseError, connection
+
+    from annotation import workers
+
+    connection.close()  # it has lain idle since the start
+    with suppress(DatabaseError):
+        for queue in queues:
+            workers.sign_off(queue)
 
 
 def _welcome(with_examples: bool) -> str:

@@ -1,7 +1,10 @@
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from annotation import exclusions, jobs, reports, tasks
@@ -32,6 +35,7 @@ def during_fit(monkeypatch):
 
     def install(event):
         monkeypatch.setattr(KINDS["pairwise"], "results", lambda *_: event() or Results({"raters": []}, {}))
+        monkeypatch.setattr(KINDS["pairwise"], "methods", lambda *_: "")
 
     return install
 
@@ -94,30 +98,57 @@ def test_a_crash_is_a_failure_with_a_reason_and_is_not_retried_on_every_visit(jo
     assert reports.refresh(job.study) == job
 
 
-def test_a_job_outlives_a_broker_that_is_down(rater, monkeypatch, django_capture_on_commit_callbacks):
-    def refuse(*_, **__):
-        raise ConnectionError
+def test_a_job_outlives_a_broker_that_hangs(rater, monkeypatch, django_capture_on_commit_callbacks):
+    called, released = threading.Event(), threading.Event()
+    monkeypatch.setattr(tasks.run_job, "apply_async", lambda *_, **__: called.set() or released.wait())
+    try:
+        with django_capture_on_commit_callbacks(execute=True):
+            job = jobs.enqueue(rater.study, "report")
+        assert called.wait(30)
+    finally:
+        released.set()
+    assert jobs.overlooked("batch", job.heartbeat_at) == jobs.overlooked("chat", timezone.now() + LATER) == []
+    assert jobs.overlooked("batch", timezone.now() + LATER) == [job.pk]
+    with jobs.BATCH_LANES["fits"]:
+        assert jobs.overlooked("batch", timezone.now() + LATER) == []
 
-    monkeypatch.setattr(tasks.run_job, "apply_async", refuse)
-    with django_capture_on_commit_callbacks(execute=True):
-        job = jobs.enqueue(rater.study, "report")
-    woken = []
-    monkeypatch.setattr(tasks.run_job, "apply_async", lambda arguments, **_: woken.extend(arguments))
+
+def test_a_job_that_loses_the_database_is_run_again_rather_than_failed(job, during_fit):
+    def lose():
+        raise OperationalError("database or disk is full")
+
+    during_fit(lose)
+    jobs.run(job.pk)
     jobs.sweep(timezone.now() + LATER)
-    assert woken == [job.pk]
+    assert state(job) == ("queued", 1)
+
+
+def test_only_old_finished_replies_are_forgotten(job):
+    for name, reached in (("reply", "done"), ("reply", "queued"), ("report", "done")):
+        job.study.jobs.create(name=name, state=reached, heartbeat_at=timezone.now())
+    jobs.forget_old_replies()
+    assert Job.objects.count() == 4
+    jobs.forget_old_replies(timezone.now() + timedelta(days=2))
+    assert Job.objects.count() == 3 and not Job.objects.filter(name="reply", state="done").exists()
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_running_job_shows_life_and_progress(job, monkeypatch):
-    def slow_fit(definition, study, progress):
-        progress(0.25)
+    def watch():
         for _ in range(500):
             if seen := Job.objects.filter(progress=0.25, state="running").count():
                 break
             time.sleep(0.01)
-        return Results({"raters": [], "seen": seen}, {})
+        connection.close()
+        return seen
+
+    def slow_fit(definition, study, progress):
+        progress(0.25)
+        with ThreadPoolExecutor() as elsewhere:  # the fit's own connection sees a snapshot
+            return Results({"raters": [], "seen": elsewhere.submit(watch).result()}, {})
 
     monkeypatch.setattr(jobs, "HEARTBEAT_SECONDS", 0.01)
     monkeypatch.setattr(KINDS["pairwise"], "results", slow_fit)
+    monkeypatch.setattr(KINDS["pairwise"], "methods", lambda *_: "")
     jobs.run(job.pk)
     assert Report.objects.get().document["seen"] == 1

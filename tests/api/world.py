@@ -6,6 +6,7 @@ from annotation import accounts, api_tokens
 from annotation import enrolment as steps
 from annotation.models import Enrolment, Job, Report, ReportFile, Study
 from tests.builders import answer_next, check, make_member, make_study, start_rater
+from tests.worlds.competitions import api_ids
 
 EMPTY_RESULTS = {
     "analysis": {
@@ -55,4 +56,4 @@ def make_world(project, owner):
         "link": study.link_token,
         "task": steps.next_task(rater).assignment.token,
     }
-    return World(study, rater, ids)
+    return World(study, rater, ids | api_ids(project, owner))
