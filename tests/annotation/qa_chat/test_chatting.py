@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation import enrolment as steps
 from annotation import jobs, monitoring, systems, turns
 from annotation.answers import InvalidAnswer, submit
-from annotation.kinds import definition_of
+from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Job, Task, Turn
 from scoring.access import Access
 from scoring.systems.base import Reply
@@ -108,6 +108,17 @@ def test_repeats_and_a_second_tab_add_nothing():
     ]
     assert Job.objects.filter(name="reply").count() == 2
     assert Task.objects.filter(follow_up=True).count() == 1
+
+
+def test_of_two_requests_that_were_checked_at_once_only_the_first_is_taken():
+    annotator = Annotator(chat_study(), "ann").chat()
+    kind, definition = kind_of(annotator.study), definition_of(annotator.study)
+    sent = [{"do": label, "place": "question-0"} for label in ("invalid", "unanswerable")]
+    actions = [kind.action(definition, annotator.assignment, data) for data in sent]
+    assert all(action.form.is_valid() for action in actions)
+    for action in actions:
+        action.handle(action.form.cleaned_data)
+    assert [each.label for each in annotator.assignment.turn_judgments.all()] == ["invalid"]
 
 
 @pytest.mark.parametrize(

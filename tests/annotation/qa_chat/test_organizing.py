@@ -40,7 +40,7 @@ def study():
     for author in [Annotator(study, "ann"), Annotator(study, "bea")]:
         author.chat(MARKUP, QUESTIONS[1]).judge(*labels[author.assignment.task.system.name])
     for validator in [Annotator(study, "cy"), Annotator(study, "dee")]:
-        first, second, third = labels[validator.assignment.task.source.task.system.name]
+        _, second, third = labels[validator.assignment.task.source.task.system.name]
         validator.judge("correct", second, third)
     return study
 
