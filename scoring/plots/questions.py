@@ -7,14 +7,12 @@ from functools import partial
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from scoring.plots.captioned import render_captioned
-from scoring.plots.figures import PLOT_FORMATS
+from scoring.plots.figures import PLOT_FORMATS, Drawable, render_figure
 from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, label_width
 from scoring.questions.adversarial import FoolingAnalysis
 from scoring.questions.agreement import SpanAnalysis
 from scoring.questions.gold import ACCORDS, DISPUTES
 
-Drawable = Callable[[str], str]
 # Each rate's label, colour, marker and distance from its row.
 RATES = {
     "fooling_rate": ("Before validation", PALETTE[1], "o", -0.17),
@@ -35,7 +33,7 @@ def accord_plots(analysis: SpanAnalysis) -> dict[str, bytes]:
 def _files(
     name: str, draw: Callable[[Figure, Drawable], str], analysis: FoolingAnalysis | SpanAnalysis, names: list[str]
 ) -> dict[str, bytes]:
-    render = partial(render_captioned, draw, names=names, signature=analysis.signature, simulated=analysis.simulated)
+    render = partial(render_figure, draw, names=names, signature=analysis.signature, simulated=analysis.simulated)
     return {f"{name}.{form}": render(form) for form in PLOT_FORMATS}
 
 

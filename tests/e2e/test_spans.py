@@ -5,41 +5,46 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from scoring.metrics import metric_named
+from scoring.systems import load_system
+from scoring.systems.base import Query, SystemFailure
+from tests.annotation.questions.support import exported, game, new_study
 from tests.browsers import PHONE, assert_accessible, assert_fits_the_width, sign_in
-from tests.builders import json_lines
+from tests.builders import PASSWORD, make_member, run_jobs
 from tests.conftest import unavailable
-from tests.servers import Installation
 
 DISTILBERT = "extractive:distilbert/distilbert-base-cased-distilled-squad"
 MILL = (
     "The mill at Orrin was built in 1840. Its wheel is made of oak, and its roof of slate. The miller wanted to "
     "paint the door green, but his daughter had her way, and she only ever liked yellow."
 )
+FAMILY = "👩\u200d👩\u200d👧"
 FILLER = "El río siguió su curso sin novedad durante toda la semana. " * 60
-NEWS = f"\n🦉 El cafe\u0301 de la plaza abrió 👩\u200d👩\u200d👧 ayer.\r\nOtro cafe\u0301 cerró. 我住在北京的东边。\n\n{FILLER}\nFin de la plaza mayor."
+NEWS = (
+    f"\n🦉 El cafe\u0301 de la plaza abrió {FAMILY} ayer.\r\nOtro cafe\u0301 cerró. 我住在北京的东边。\n\n"
+    f"{FILLER}\nFin de la plaza mayor."
+)
 QUESTIONS = 7
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    site = Installation(tmp_path_factory.mktemp("spans"))
-    files = {
-        "mill.jsonl": json_lines([{"title": "Orrin", "context": MILL}]),
-        "news.jsonl": json_lines({"id": each, "context": NEWS, "question": f"¿{each}?"} for each in range(QUESTIONS)),
-        "game.yaml": f"slug: game\nkind: adversarial\ndata: mill.jsonl\nsystems: ['{DISTILBERT}']\n".encode(),
-        "news.yaml": b"slug: news\nkind: span\ndata: news.jsonl\n",
-    }
-    for name, content in files.items():
-        (site.folder / name).write_bytes(content)
-    for name in ("game", "news"):
-        site.run("study", "create", f"{name}.yaml")
-    with site.serving() as site.server:
-        yield site
+@pytest.fixture
+def site(live_server, settings, monkeypatch):
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in this thread
+    settings.PUBLIC_URL = live_server.url
+    return live_server
 
 
-def enter(site, new_page, slug, **options):
+def organize(site, new_page, study):
+    make_member(study.project, "owner")
+    page = new_page()
+    sign_in(page, site.url, "owner", PASSWORD)
+    page.get_by_role("link", name=study.slug).click()
+    return page
+
+
+def enter(new_page, study, **options):
     page = new_page(**options)
-    page.goto(site.server.link(slug))
+    page.goto(study.link)
     page.get_by_role("button", name="I agree").click()
     page.get_by_role("button", name="Start").click()
     page.locator(".span-answer.scripted").wait_for()
@@ -84,7 +89,8 @@ def download(page, label):
 
 
 def test_spans_by_mouse_keyboard_touch_and_typing_have_the_right_offsets(site, new_page):
-    page = enter(site, new_page, "news")
+    study = new_study("span", [{"id": each, "context": NEWS, "question": f"¿{each}?"} for each in range(QUESTIONS)])
+    page = enter(new_page, study)
     assert_accessible(page)
     drag(page, "ayer", "cafe\u0301")  # over a CRLF, from and to the middle of a word
     page.reload()
@@ -122,12 +128,11 @@ def test_spans_by_mouse_keyboard_touch_and_typing_have_the_right_offsets(site, n
     phone.get_by_role("button", name="Not in the text").click()
     phone.get_by_role("button", name="Finish").wait_for()
 
-    site.run("study", "export", "news", "--output", "answers.jsonl")
-    rows = [json.loads(line) for line in (site.folder / "answers.jsonl").read_bytes().splitlines()]
+    rows = exported(study)
     wanted = [
         "ayer.\r\nOtro cafe\u0301",
         "caf",
-        "de la plaza abrió 👩\u200d👩\u200d👧",
+        f"de la plaza abrió {FAMILY}",
         "la plaza",
         "北京",
         "Fin de la plaza mayor",
@@ -137,9 +142,7 @@ def test_spans_by_mouse_keyboard_touch_and_typing_have_the_right_offsets(site, n
         ("", None),
     ]
 
-    organizer = new_page()
-    sign_in(organizer, site.server.url, "organizer", site.server.password)
-    organizer.get_by_role("link", name="news").click()
+    organizer = organize(site, new_page, study)
     for link in ("Disagreements", "All (7)", "¿0?"):
         organizer.get_by_role("link", name=link).click()
         assert_accessible(organizer)
@@ -153,15 +156,18 @@ def ask(page, question, answer):
     page.get_by_label("Your question").fill(question)
     page.mouse.click(*point(page, answer))
     page.get_by_role("button", name="Ask the AI").click()
-    verdict, failure = page.locator(".verdict", has_text=question), page.get_by_text("The model gave no reply")
-    verdict.or_(failure).wait_for(timeout=300_000)
-    if failure.count():
-        unavailable(f"{DISTILBERT} could not be loaded.")
-    return verdict
+    page.get_by_text("Waiting for the reply").wait_for()
+    run_jobs()
+    return page.locator(".verdict", has_text=question)
 
 
 def test_a_writer_loses_to_a_real_model_then_wins_and_the_export_scores_nothing_for_it(site, new_page):
-    writer = enter(site, new_page, "game")
+    try:
+        model = load_system(DISTILBERT)
+    except SystemFailure as error:
+        unavailable(str(error))
+    study = game([{"title": "Orrin", "context": MILL}], systems=[DISTILBERT])
+    writer = enter(new_page, study)
     expect(ask(writer, "When was the mill built?", "1840")).to_contain_text("The AI won")
     expect(ask(writer, "What colour did the door get, whatever the miller wanted?", "yellow")).to_contain_text(
         "You won"
@@ -170,7 +176,7 @@ def test_a_writer_loses_to_a_real_model_then_wins_and_the_export_scores_nothing_
     assert_accessible(writer)
     writer.get_by_role("button", name="Finish this text").click()
 
-    validator = enter(site, new_page, "game", color_scheme="dark")
+    validator = enter(new_page, study, color_scheme="dark")
     expect(validator.get_by_text("What colour did the door get")).to_be_visible()
     expect(validator.locator("mark")).to_have_count(0)
     validator.mouse.click(*point(validator, "yellow"))
@@ -178,14 +184,22 @@ def test_a_writer_loses_to_a_real_model_then_wins_and_the_export_scores_nothing_
     validator.get_by_role("button", name="Save and go on").click()
     validator.get_by_role("button", name="Finish").wait_for()
 
-    organizer = new_page()
-    sign_in(organizer, site.server.url, "organizer", site.server.password)
-    organizer.get_by_role("link", name="game").click()
+    organizer = organize(site, new_page, study)
     organizer.get_by_role("link", name="Rounds").click()
     assert_accessible(organizer)
     organizer.get_by_role("navigation", name="This study").get_by_role("link", name="Results").click()
-    organizer.get_by_role("heading", name="Models in the loop").wait_for(timeout=120_000)
+    organizer.locator("#job").wait_for()
+    run_jobs()
+    organizer.get_by_role("heading", name="Models in the loop").wait_for()
     assert_accessible(organizer)
-    gold, answers = download(organizer, "as SQuAD JSON"), download(organizer, "as a predictions file")
-    scores = json.loads(site.run("score", gold, answers, "--metric", "squad", "--json").stdout)["scores"]
-    assert scores["exact_match"] == 0 and len(json.loads(answers.read_bytes())) == 1
+
+    metric = metric_named("squad")
+    gold = metric.read_gold(download(organizer, "as SQuAD JSON"))
+    ((passage, question),) = gold.content.questions()
+    runs = {
+        "in the loop": json.loads(download(organizer, "as a predictions file").read_bytes()),
+        "asked again": {question.id: model.answer(Query(question.text, passage.text)).text},
+        "the validator": {question.id: exported(study)[-1]["answer"]},
+    }
+    scores = metric.score(gold, runs, lambda share: None)
+    assert [scores[name].measures["exact_match"].value for name in runs] == [0, 0, 100]
