@@ -117,6 +117,7 @@ class Run:
                 self._said.append(node.value)
             elif last or node.label == "Yield":
                 self._said.append(Outcome(answer(node, self.today, nested=parent is not None)))
+                self.spend(len(self._said[-1].reply) // 2)  # so that the reply's size is limited too
             return node
         finally:
             # Only now, so that `refer` never finds a part of the request that it stands in.

@@ -2,6 +2,7 @@
 
 import operator
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 from scoring.dataflow import times
@@ -13,6 +14,7 @@ COMPARISONS = {"GT": operator.gt, "GE": operator.ge, "LT": operator.lt, "LE": op
 ROOM = "meeting room"
 
 
+@lru_cache(1024)  # a search folds the same words for every event
 def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").casefold().split())
 
@@ -67,7 +69,7 @@ def _has(event: Event, field: str, value: Any) -> bool:
 
 def filled(event: Event, query: Query) -> Event:
     """The event with all that the query says but its times."""
-    changes = {}
+    changes: dict[str, Any] = {}
     attendees = list(event.attendees)
     for part in query.parts:
         match part:

@@ -90,7 +90,7 @@ class _Reader:
     def _program(self, opening: str, rest: Iterator[tuple[int, str]]) -> str:
         if len(opening) > 6 and opening.endswith(opening[:3]):
             return opening.strip("`~").strip()
-        lines = []
+        lines: list[str] = []
         for _, line in rest:
             if _FENCE.match(line.strip()):
                 return "\n".join(lines).strip()

@@ -15,6 +15,7 @@ from scoring.metrics.statistics import PERCENT, mean_measure
 
 Group = Literal["all", "non_temporal", "temporal"]
 GROUPS: dict[Group, str] = {"all": "All", "non_temporal": "Non-temporal", "temporal": "Temporal"}
+OPERATIONS: tuple[Operation | Literal["All"], ...] = ("All", *get_args(Operation))
 # Each measure's key, and the field of a turn's result that it is the mean of.
 MEASURES = {"execution_accuracy": "correct", "exact_match": "exact_match", "calendar_accuracy": "same_calendar"}
 
@@ -60,7 +61,7 @@ def summarise(results: Sequence[DialogueResult], *, dfee_categories: bool = Fals
     ]
     rows = []
     for group in GROUPS:
-        for operation in ("All", *get_args(Operation)):
+        for operation in OPERATIONS:
             chosen = [
                 turn
                 for turn, its in zip(turns, operations, strict=True)
