@@ -89,4 +89,4 @@ def as_file(project: Project, file_format: str) -> tuple[str, bytes] | None:
     if file_format in EXPORTS:
         return name, EXPORTS[file_format](now.table).encode()
     picture = project.heat_maps.filter(file_format=file_format, digest=digest(now.table)).first()
-    return picture and (name, bytes(picture.content))
+    return (name, bytes(picture.content)) if picture else None

@@ -41,7 +41,7 @@ class NewDatasetForm(DetailsForm):
 
 
 class PredictionsForm(forms.Form):
-    files = UploadsField(
+    files = UploadsField(  # type: ignore[assignment]  # Django moves fields off the class
         label="Files of predictions",
         help_text='<code>{"id": "answer", …}</code>, JSON Lines or CSV. Several files are several seeds.',
     )

@@ -39,7 +39,7 @@ from annotation.models.generalisation import TableRun
 
 
 def text_parts(request: Request, files: str) -> dict[str, Any]:
-    return {name: value for name, value in request.data.items() if name != files}
+    return {name: value for name, value in request.POST.items() if name != files}
 
 
 class DatasetView(ProjectView):
