@@ -91,12 +91,14 @@ def _side_by_side(compared: Comparison) -> dict[str, Any]:
             "others": compared.reversed_with(judge, system),
         }
 
+    pairs = [pair for pair in compared.pairs if len(pair.gaps) > 1]  # one judge alone can't agree or disagree
     return {
         "compared": compared,
         "protocols": PROTOCOLS,
         "rows": [(system, [cell(judge, system) for judge in JUDGES]) for system in compared.systems],
-        "pairs": [(pair, [pair.gaps.get(judge) for judge in JUDGES]) for pair in compared.pairs[:MOST_PAIRS]],
-        "differing": sum(bool(pair.dissenters) for pair in compared.pairs),
+        "pairs": [(pair, [pair.gaps.get(judge) for judge in JUDGES]) for pair in pairs[:MOST_PAIRS]],
+        "pair_count": len(pairs),
+        "differing": sum(bool(pair.dissenters) for pair in pairs),
     }
 
 

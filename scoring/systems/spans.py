@@ -146,7 +146,7 @@ def _best_span(window: Window, longest: int, avoided: list[tuple[int, int]]) -> 
     allowed = torch.ones(len(first), len(first), dtype=torch.bool).triu().tril(longest - 1) & (last > first)
     for start, end in avoided:
         shared = last.clamp(max=end) - first.clamp(min=start)
-        allowed &= 2 * shared <= last - first
+        allowed &= 2 * shared <= (last - first).clamp(max=end - start)  # at most half of the shorter one
     scores = (window.starts[:, None] + window.ends[None, :]).masked_fill(~allowed, -math.inf)
     row, column = divmod(int(scores.argmax()), len(first))
     return Span(float(scores[row, column]), int(first[row, 0]), int(last[0, column]))

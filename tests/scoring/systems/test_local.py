@@ -61,11 +61,26 @@ def test_the_default_model_declines_unless_it_must_answer():
     assert system.answer(Query("Where?", " ")) == Reply(CANNOT_ANSWER)
 
 
-def test_an_extractive_model_reads_the_history():
-    system = real(DISTILBERT)
-    asked = [Exchange("Where was Ada Finch born?", "Leeds"), Exchange("Where was Tom born?", "York")]
-    years = [system.answer(Query("In what year?", PASSAGE, (turn,))).text for turn in asked]
-    assert years == ["1902", "1907"]
+@pytest.mark.parametrize(("question", "options"), [("When was she born?", {}), ("In what year?", {"history": 1})])
+def test_an_extractive_model_reads_the_history(question, options):
+    passage = "Ada Finch was born in Leeds in 1902. Edith Crowe was born in York in 1907."
+    asked = [Exchange("Who was born in Leeds?", "Ada Finch"), Exchange("Who was born in York?", "Edith Crowe")]
+    replies = [real(DISTILBERT, **options).answer(Query(question, passage, (turn,))).text for turn in asked]
+    assert replies == ["1902", "1907"]
+
+
+def test_an_extractive_model_passes_over_what_another_question_got():
+    passage = "Finch wrote the novel Embers. She later wrote the novel Frost."
+    first = real(DISTILBERT).answer(Query("Which novel did Finch write?", passage)).text
+    query = Query("Name a novel that Finch wrote.", passage, (Exchange("Which novel did Finch write?", first),))
+    assert real(DISTILBERT, avoid_repeats=False).answer(query).text == first
+    assert {first, real(DISTILBERT).answer(query).text} == {"Embers", "Frost"}
+
+
+def test_a_model_that_points_at_the_appended_word_declines():
+    query = Query("What is the last word, CANNOTANSWER?", "The last word is")
+    assert real(DISTILBERT, append_cannotanswer=True, decline_margin=100).answer(query) == Reply(CANNOT_ANSWER)
+    assert real(DISTILBERT, append_cannotanswer=True).answer(Query("Where was Tom born?", PASSAGE)) == span("York")
 
 
 def test_an_extractive_model_survives_any_text_and_keeps_its_time_out():
