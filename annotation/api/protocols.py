@@ -1,7 +1,7 @@
 """Evaluations under the automatic protocols for conversational QA, and their comparison with people."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
@@ -17,17 +17,17 @@ from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
 from annotation.api.responses import download, paged
 from annotation.api.shapes import Body, File, Page, Reply
-from annotation.models import Role
+from annotation.models import Dataset, Role
 from annotation.models.protocols import Evaluation, ProtocolTurn
 from annotation.protocols import comparison, evaluations, files
-from scoring.convqa.protocols import PROTOCOLS
+from annotation.studies import Upload
 
 Protocol = Literal["gold", "pred", "rewrite", "replace"]
 
 
 class NewProtocolRuns(Body):
     systems: list[str] = Field(description="The names of live systems that answer questions.")
-    protocols: list[Protocol] = Field(list(PROTOCOLS))
+    protocols: list[Protocol] = Field(list(get_args(Protocol)))
 
 
 class EvaluationSettings(NewProtocolRuns):
@@ -150,7 +150,8 @@ class Evaluations(ProjectView):
         """Run systems on QuAC dialogues."""
         check_parts(request, *NewEvaluation.model_fields)
         wanted = validated(EvaluationSettings, json_part(request, "settings"))
-        sources = [*uploads(request, "file"), *evaluations.quac_datasets(self.project).filter(pk=wanted.dataset_id)]
+        listed = evaluations.quac_datasets(self.project).filter(pk=wanted.dataset_id or 0)
+        sources: list[Dataset | Upload] = [*uploads(request, "file"), *listed]
         if len(sources) != 1:
             raise invalid("file", "Send one QuAC file, or give the dataset_id of one of the project's QuAC data sets.")
         if len(rewrites := uploads(request, "rewrites")) > 1:

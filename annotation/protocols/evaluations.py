@@ -134,7 +134,7 @@ def _questions(dataset: Dataset, limit: int | None, field: str) -> tuple[int, li
     if dataset.format != Format.QUAC:
         raise DefinitionError([((field,), f"This holds no dialogues: its layout is {dataset.format}. Give QuAC's.")])
     rows = list(dataset.items.order_by("pk").values_list("passage_id", "key", "answer_detail__withheld"))
-    passages = set(sorted({passage for passage, _, _ in rows})[:limit])
+    passages = set(list(dict.fromkeys(passage for passage, _, _ in rows))[:limit])
     if not rows or any(withheld for passage, _, withheld in rows if passage in passages):
         raise DefinitionError([((field,), "This lacks the reference answers. Give the gold file.")])
     return len(passages), [key for passage, key, _ in rows if passage in passages]
