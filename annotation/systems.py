@@ -133,6 +133,8 @@ def of_study(study: Study) -> QuerySet[System]:
 def load_ahead(study: Study) -> None:
     """Have the chat worker fetch and load a study's models before anyone waits for them."""
     for system in of_study(study):
+        if adapters.hub_model(system.spec):  # from now, since the worker may itself be starting
+            rest(system, LONGEST_LOAD)
         jobs.enqueue(study.project, "load_system", system=system.pk)
 
 

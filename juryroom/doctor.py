@@ -20,13 +20,12 @@ from annotation.wording import counted
 from juryroom.startup import open_database
 from scoring import hub
 from scoring.errors import InputError
-from scoring.systems import check_system
+from scoring.systems import check_system, hub_model
 from scoring.systems.base import SystemFailure
 
 Level = Literal["ok", "warning", "problem"]
 Remark = tuple[Level, str]
 LEAST_FREE, LITTLE_FREE = 200e6, 2e9  # bytes
-HUB_ADAPTERS = ("extractive", "generative", "seq2seq")
 
 
 class Finding(NamedTuple):
@@ -132,11 +131,11 @@ def _system(system: System, load: bool) -> Remark:
     check_system(system.spec, system.options, settings.MODEL_ACCESS)
     if system.sealed_key and unseal(system.sealed_key, systems.KEY_PURPOSE) is None:
         raise InputError("Its key can't be read, as the server's secret key changed. Set the key again.")
-    adapter, _, model = system.spec.partition(":")
+    model = hub_model(system.spec)
     if load:
         systems.load(system)
         return "ok", "loads"
-    if adapter not in HUB_ADAPTERS or Path(model).is_dir():
+    if not model or Path(model).is_dir():
         return "ok", "has valid settings"
     if find_spec("huggingface_hub") and isinstance(
         import_module("huggingface_hub").try_to_load_from_cache(model, "config.json"), str

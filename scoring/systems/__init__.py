@@ -55,6 +55,12 @@ ADAPTERS = {
 }
 
 
+def hub_model(spec: str) -> str:
+    """The model that a system may have to download before it answers, if there is one."""
+    adapter, _, target = spec.removeprefix("few-shot:").partition(":")
+    return target if adapter in ("extractive", "generative", "seq2seq") else ""
+
+
 def adapter_of(spec: str) -> Adapter:
     name = spec.partition(":")[0]
     if name not in ADAPTERS:

@@ -2,6 +2,7 @@ import io
 
 from django.core.management import call_command
 
+from annotation.kinds import KINDS
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from tests.api.clients import operations
 
@@ -14,7 +15,8 @@ def test_the_document_is_valid_and_generated_without_warnings():
 
 def test_anyone_may_read_it_and_it_shows_the_definition(client):
     schemas = client.get("/api/schema/").json()["components"]["schemas"]
-    assert schemas["NewStudy"]["properties"]["definition"]["$ref"].endswith("/PairwiseDefinition")
+    offered = [each["$ref"].rpartition("/")[2] for each in schemas["NewStudy"]["properties"]["definition"]["anyOf"]]
+    assert offered == [kind.definition_class.__name__ for kind in KINDS.values()]
     assert list(schemas["PairwiseDefinition"]["properties"]) == list(PairwiseDefinition.model_fields)
 
 

@@ -1,3 +1,4 @@
+from annotation.kinds import kind_of
 from annotation.models.spans import SpanQuestion
 from tests.annotation.questions.support import Person, game, quiz
 
@@ -9,5 +10,6 @@ def populate(world):
     question = SpanQuestion.objects.get(item__dataset=spans.dataset)
     return {
         "study_id>/(questions/|competition/|datasets/competition/)": {"study_id": spans.pk, "question_id": question.pk},
+        "study_id>/downloads/": {"study_id": spans.pk, "name": next(iter(kind_of(spans).downloads))},
         "study_id>/(datasets/($|bonuses)|next-round/|earnings)": {"study_id": rounds.pk},
     }
