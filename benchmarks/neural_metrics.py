@@ -18,6 +18,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import torch
@@ -34,7 +35,7 @@ from scoring.metrics.dialogrpt_model import rank
 
 GPT2_MEDIUM = {"n_embd": 1024, "n_layer": 24, "n_head": 16}
 REPLIES_PER_CONTEXT = 10
-BEA_TOKENS = 100  # the shared task cut its dialogues to this length
+ENDING_TOKENS = 100  # a short context leaves less to share
 
 Runs = dict[str, dict[str, str]]
 
@@ -124,21 +125,24 @@ def time_dialogrpt(folder: Path, contexts: int) -> None:
     tokenizer: Any = ranker.tokenizer
     whole: list[Case] = []
     short: list[Case] = []
-    for place in range(0, len(gold.content), len(gold.content) // contexts)[:contexts]:
+    for place in range(len(gold.content) // (2 * contexts), len(gold.content), len(gold.content) // contexts)[
+        :contexts
+    ]:
         dialogue = gold.content[place]
         turns = tuple(turn.text.strip() for turn in dialogue.utterances)
-        ending = tokenizer.decode(tokenizer.encode(" ".join(turns))[1 - BEA_TOKENS :]).strip()
+        ending = tokenizer.decode(tokenizer.encode(" ".join(turns))[1 - ENDING_TOKENS :]).strip()
         texts = [run[dialogue.id] for run in runs.values()] + [other.reference or "" for other in gold.content[place:]]
         for text in list(dict.fromkeys(map(str.strip, texts)))[:REPLIES_PER_CONTEXT]:
             whole.append((turns, text))
             short.append(((ending,), text))
     each_alone(ranker, short[:1])
-    kinds = {"whole dialogues": whole, f"their last {BEA_TOKENS} tokens": short}
+    kinds = {"whole dialogues": whole, "their endings": short}
     peers = {name: timed(partial(each_alone, ranker, cases)) for name, cases in kinds.items()}
     accelerated(ranker.model)  # as loading does
     for name, cases in kinds.items():
         ours = timed(partial(together, ranker, cases))
-        report(f"DialogRPT, one ranker, {len(cases)} replies, {name}", ours, peers[name])
+        tokens = fmean(len(tokenizer.encode(" ".join(turns))) for turns, _ in cases)
+        report(f"DialogRPT, one ranker, {len(cases)} replies, {name} ({tokens:.0f} tokens)", ours, peers[name])
 
 
 def save_rankers(folder: Path) -> None:

@@ -134,7 +134,7 @@ def _check_usable(states: torch.Tensor) -> None:
         raise MetricUnavailable("The model's embeddings are not numbers. Check its weights, or use another.")
     if states.shape[1] > 1 and torch.allclose(states[-1], states[-1, 0]):  # the last text has no padding
         raise MetricUnavailable(
-            "The model gives every token the same embedding, so every reply would get the same score. Check its weights."
+            "The model gives every token the same embedding, so all replies would score alike. Check its weights."
         )
 
 
