@@ -25,6 +25,8 @@ class Span(NamedTuple):
 
 def span_at(passage: str, text: str, start: int) -> Span | None:
     """The text as it stands at that offset, or None if it doesn't."""
+    if text == text.strip() and passage.startswith(text, min(start, len(passage))):
+        return _whole_letters(passage, start, start + len(text))
     match = re.compile(rf"\s*({_pattern(text)})", re.IGNORECASE).match(passage, min(start, len(passage)))
     return _whole_letters(passage, *match.span(1)) if match else None
 
@@ -50,7 +52,8 @@ def _letters(word: str) -> list[str]:
 def _either_form(letter: str) -> str:
     lookalikes = next((group for group in _LOOKALIKES if letter in list(group)), "")
     spellings = dict.fromkeys([letter, *(unicodedata.normalize(form, letter) for form in ("NFD", "NFC")), *lookalikes])
-    return f"(?:{'|'.join(map(re.escape, spellings))})"
+    either = "|".join(map(re.escape, spellings))
+    return f"(?:{either})" if len(spellings) > 1 else either
 
 
 def _is_mark(character: str) -> bool:

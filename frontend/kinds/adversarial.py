@@ -13,7 +13,7 @@ class AdversarialSettingsForm(PassageSettingsForm):
     wins_per_passage = forms.IntegerField(label="Most wins on a passage")
     min_tries = forms.IntegerField(label="Fewest tries on a passage")
     ratings_per_task = forms.IntegerField(label="Writers for each passage and model")
-    repeat_items = switch("A writer may meet a passage again, with another model")
+    repeat_items = switch("A writer may meet a passage more than once")
     validators = forms.IntegerField(label="Most validators for a win", help_text="They are asked until one matches.")
     exact_validation = switch("A validator must match exactly", "Otherwise they need the same overlap as the model.")
     bonus_per_win = forms.DecimalField(
@@ -30,6 +30,7 @@ class AdversarialSettingsForm(PassageSettingsForm):
     SECTIONS = {
         "The game": [
             "systems",
+            "passages",
             "threshold",
             "overlap",
             "longest_answer",

@@ -8,6 +8,9 @@ PASSAGE_FILES = "A SQuAD, QuALES, MRQA or DROP file, or JSON Lines or a table wi
 
 
 class PassageSettingsForm(SettingsForm):
+    passages = forms.IntegerField(
+        required=False, label="Passages to use", help_text="A random sample. Left blank, all."
+    )
     overlap = forms.ChoiceField(
         label="How answers are compared",
         choices=[

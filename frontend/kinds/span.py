@@ -24,7 +24,14 @@ class SpanSettingsForm(PassageSettingsForm):
     repeat_items = switch("An annotator may meet a passage again, with other questions")
 
     SECTIONS = {
-        "The annotation": ["questions", "overlap", "longest_answer", "allow_no_answer", "keep_file_answers"],
+        "The annotation": [
+            "questions",
+            "passages",
+            "overlap",
+            "longest_answer",
+            "allow_no_answer",
+            "keep_file_answers",
+        ],
         "Where annotators write the questions": ["writers_per_passage", "questions_per_passage", "min_questions"],
         **SettingsForm.SECTIONS,
     }

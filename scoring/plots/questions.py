@@ -6,6 +6,7 @@ from functools import partial
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from scoring.plots.figures import PLOT_FORMATS, Drawable, render_figure
 from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, label_width
@@ -72,10 +73,10 @@ def _accord(analysis: SpanAnalysis, figure: Figure, drawable: Drawable) -> str:
     colours = {"boundaries": PALETTE[4], "single": PALETTE[6]} | dict.fromkeys(DISPUTES, PALETTE[5])
     figure.set_size_inches(5.2, 0.5 + 0.26 * len(shown))
     axes = figure.add_subplot()
-    shares = [100 * count / analysis.questions for count in counts]
-    bars = axes.barh(range(len(shown)), shares, 0.65, color=[colours.get(name, PALETTE[0]) for name in shown])
-    axes.bar_label(bars, [f"{count:,}" for count in counts], padding=3, fontsize=7)
+    bars = axes.barh(range(len(shown)), counts, 0.65, color=[colours.get(name, PALETTE[0]) for name in shown])
+    axes.bar_label(bars, [f"{count:,} ({count / analysis.questions:.0%})" for count in counts], padding=3, fontsize=7)
     draw_rows(axes, [Row(ACCORDS[name], "") for name in shown])
-    axes.set(xlim=(0, 112), xticks=range(0, 101, 25), xlabel="Questions (%)")
+    axes.set(xlim=(0, 1.3 * max(counts)), xlabel="Questions")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.grid(axis="x")
     return "Each question is counted once, by the two of its annotators' answers that agree least."

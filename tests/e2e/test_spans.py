@@ -112,6 +112,7 @@ def test_spans_by_mouse_keyboard_touch_and_typing_have_the_right_offsets(site, n
     page.get_by_role("button", name="Place 1 of 2").click()
     expect(page.locator(".passage .by-answer")).to_be_in_viewport()
     save(page, 4)
+    page.wait_for_function("() => document.getElementById('passage').scrollTop > 0")  # the reader keeps their place
 
     page.mouse.click(*point(page, "北京", 0.25))
     save(page, 5)

@@ -19,30 +19,32 @@ class AdversarialPlan:
 
     def store(self, study: Study) -> None:
         models = systems.resolve(study.project, self.definition.systems, "answers")
+        # A task for each writer. With several slots, writing would go ahead of every validation in the queue.
+        items = material.store_items(study, self.passages) * self.definition.ratings_per_task
         tasks = [
             Task(study=study, item=item, system=system, block=block)
-            for block, item in enumerate(material.store_items(study, self.passages))
+            for block, item in enumerate(items)
             for system in models
         ]
-        slots.open_tasks(tasks, self.definition)
+        slots.open_tasks(tasks, self.definition.model_copy(update={"ratings_per_task": 1}))
 
 
 def plan_study(definition: AdversarialDefinition, locate: Locate) -> AdversarialPlan:
     found = material.read_material(definition, locate)
     systems.check(definition.systems, "answers")
     passages, warnings = material.distinct_texts(found.passages)
-    tasks = len(passages) * len(definition.systems)
-    judgments = tasks * definition.ratings_per_task
+    passages = material.sample(definition, passages)
+    tasks = len(passages) * len(definition.systems) * definition.ratings_per_task
     writable = tasks if definition.repeat_items else len(passages)
-    writers = math.ceil(judgments / min(writable, definition.tasks_per_rater or writable))
+    writers = math.ceil(tasks / min(writable, definition.tasks_per_rater or writable))
     summary = Summary(
         files={str(definition.data): material.describe_file(found)},
         systems=[system.name for system in definition.systems],
         items=len(passages),
         tasks=tasks,
-        judgments=judgments,
-        votes=judgments,
-        tasks_per_rater=judgments * definition.most_wins,  # for someone who validates every win that there can be
+        judgments=tasks,
+        votes=tasks,
+        tasks_per_rater=tasks * definition.most_wins,  # for someone who validates every win that there can be
         raters=max(writers, 1 + definition.validators),
         warnings=warnings + material.script_warnings(definition, passages),
     )

@@ -10,6 +10,7 @@ Count = Annotated[int, Field(ge=1, le=100)]
 
 
 class PassageDefinition(OneFileDefinition):
+    passages: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     overlap: Literal["auto", "squad", "quales", "any-language"] = "auto"
     longest_answer: Annotated[Decimal, Field(ge=1, le=100, decimal_places=2)] = Decimal(50)  # percent of the passage
 

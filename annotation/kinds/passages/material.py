@@ -1,5 +1,6 @@
 """Reads a study's passages, and stores them as its items."""
 
+import random
 from collections.abc import Sequence
 
 from annotation import question_sets
@@ -35,6 +36,12 @@ def distinct_texts(passages: Sequence[qa.Passage]) -> tuple[list[qa.Passage], li
         first.setdefault(" ".join(passage.text.split()), passage)
     repeats = len(passages) - len(first)
     return list(first.values()), [f"Passages left out, as they repeat an earlier one: {repeats:,}."] * bool(repeats)
+
+
+def sample(definition: PassageDefinition, passages: list[qa.Passage]) -> list[qa.Passage]:
+    """In the file's order."""
+    size = min(definition.passages or len(passages), len(passages))
+    return [passages[index] for index in sorted(random.Random(definition.seed).sample(range(len(passages)), size))]
 
 
 def script_warnings(definition: PassageDefinition, passages: Sequence[qa.Passage]) -> list[str]:

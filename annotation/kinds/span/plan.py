@@ -48,9 +48,10 @@ def plan_study(definition: SpanDefinition, locate: Locate) -> SpanPlan:
         raise DefinitionError([(("questions",), advice)])
     if definition.questions == WRITTEN or not asked:
         passages, warnings = material.distinct_texts(found.passages)
+        passages = material.sample(definition, passages)
         summary = _written(definition, len(passages))
     else:
-        passages, unasked = asked, len(found.passages) - len(asked)
+        passages, unasked = material.sample(definition, asked), len(found.passages) - len(asked)
         warnings = found.warnings + [f"Passages left out, as they have no questions: {unasked:,}."] * bool(unasked)
         summary = _given(definition, passages)
     summary.files = {str(definition.data): material.describe_file(found)}

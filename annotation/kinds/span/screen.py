@@ -35,6 +35,18 @@ class SpanStep(BaseModel, extra="forbid"):
     may_finish: bool = Field(description="Whether a writer may go on without writing more.")
 
 
+class FinishForm(forms.Form):
+    """Takes the writer's fields only to show them again."""
+
+    question = forms.CharField(required=False)
+    answer = forms.CharField(required=False)
+    answer_start = forms.CharField(required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("question"):
+            raise forms.ValidationError(gettext("Save your question, or clear it, before you finish."))
+
+
 def questions_of(task: Task) -> list[SpanQuestion]:
     """What the task asks. Nothing means that its questions are to be written."""
     return list(SpanQuestion.objects.filter(item=task.item_id, author=task.source_id))
@@ -77,7 +89,7 @@ def action(definition: SpanDefinition, assignment: Assignment, data: Mapping[str
     if data.get("do") == "back":
         return Action(_numbered(forms.Form(data)), partial(_take_back, assignment), final=False)
     if data.get("do") == "finish" and not asked:
-        return Action(forms.Form(data), partial(_finish_early, definition, assignment))
+        return Action(FinishForm(data), partial(_finish_early, definition, assignment))
     form = (AnswerForm if asked else QuestionForm)(data, passage_of(assignment.task).text, definition)
     form.may_decline = definition.allow_no_answer
     total = len(asked) or definition.questions_per_passage

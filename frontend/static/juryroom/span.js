@@ -7,9 +7,11 @@
 
   // The words or the letters of a text, without its spaces.
   function unitsOf(text, granularity) {
-    const segments = [...new Intl.Segmenter(undefined, { granularity }).segment(text)];
-    return segments.filter(({ segment }) => segment.trim()).map(({ segment, index, isWordLike }) => (
-      { start: index, end: index + segment.length, punctuation: isWordLike === false && /^\p{P}+$/u.test(segment) }
+    // Unicode's rules make one word of "l'eau", and of "end.Start" where a space went missing.
+    const parted = text.replace(/['’]|(?<=\p{Ll})[.:](?=\p{Lu})/gu, "!");
+    const segments = [...new Intl.Segmenter(undefined, { granularity }).segment(parted)];
+    return segments.filter(({ segment }) => segment.trim()).map(({ segment, index }) => (
+      { start: index, end: index + segment.length, punctuation: granularity === "word" && /^\p{P}+$/u.test(segment) }
     ));
   }
 
@@ -236,11 +238,14 @@
   let selector = null;
   let pointer = null; // the kind of pointer that last went down, if it did so in the passage
   let undrawn = false;
+  let reading = {}; // the passage that was last scrolled, and how far
 
   function startScreen() {
     selector = null;
     if (!byId("passage")) return;
     const passage = new Passage(byId("passage"));
+    if (reading.text === passage.text) passage.panel.scrollTop = reading.top;
+    passage.panel.addEventListener("scroll", () => { reading = { text: passage.text, top: passage.panel.scrollTop }; });
     passage.reveal((passage.element.querySelector(".by-model") ?? passage.element.querySelector("mark"))?.getClientRects()[0]);
     for (const button of document.querySelectorAll("[data-reveal]")) {
       const start = fromCodePoints(passage.text, Number(button.dataset.reveal));

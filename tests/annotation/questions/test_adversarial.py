@@ -107,6 +107,12 @@ def test_a_failure_is_never_a_win(monkeypatch, tmp_path, reply):
     assert writer.step["tries"][0]["won"] is not None
 
 
+def test_a_win_goes_ahead_of_further_writing():
+    study = game([{"context": f"{PASSAGE} {number}"} for number in range(3)], ratings_per_task=3)
+    won(study)
+    assert [Person(study, name).step["role"] for name in ("next", "after")] == ["validator", "writer"]
+
+
 def test_validation_is_blind_and_stops_at_the_first_match():
     study = game()
     assert won(study).send(do="finish").next().assignment is None  # nobody validates their own
@@ -245,6 +251,14 @@ def test_each_validated_win_is_paid_for_once(prolific):  # noqa: F811
 def test_unfit_settings_come_with_advice(settings, advice):
     with pytest.raises(DefinitionError, match=advice):
         game(**settings)
+
+
+def test_a_sample_of_the_passages_is_the_same_in_the_next_round():
+    study = game([{"context": f"{PASSAGE} {number}"} for number in range(30)], passages=4)
+    first, second = (
+        list(each.dataset.items.values_list("key")) for each in (study, rounds.next_round(study, "lexical"))
+    )
+    assert first == second and len(first) == 4
 
 
 def test_the_summary_warns_of_repeats_and_of_a_script_without_spaces():

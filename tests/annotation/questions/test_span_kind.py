@@ -71,6 +71,7 @@ def test_written_questions_go_to_other_annotators_without_their_answers():
     study = quiz((), questions_per_passage=3, min_questions=2, ratings_per_task=2)
     writer = Person(study, "writer").write("When was it built?", "1840")
     assert "already been asked" in writer.refusal(number=1, question="WHEN was it built", **writer.select("1951"))
+    assert "Save your question" in writer.refusal(do="finish", question="Still unsaved?")
     assert "Write another" in writer.refusal(do="finish")
     writer.write("A slip?", "rye").send(do="back", number=2).write("Who was the miller?", None).send(do="finish")
     assert writer.next().assignment is None
