@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from scoring.ranking.adaptive.course import next_step
-from scoring.ranking.adaptive.terms import Goal, StoppingCheck, batch_size
+from scoring.ranking.adaptive.terms import CAUTION, Goal, StoppingCheck, batch_size
 from scoring.ranking.analysis import rank_group
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.clustering import Clusters
 from scoring.ranking.comparisons import Comparisons
+from scoring.ranking.wins import win_cells
 from scoring.votes import Votes
 
 Floats = NDArray[np.float64]
@@ -39,18 +40,15 @@ class Scene(NamedTuple):
 
 
 SCENES = {
-    "2 equal, 100 items": Scene((0, 0), "best", 100, 20, 2000),
+    "3 equal, 40 items": Scene((0,) * 3, "best", 40, 10, 300),
+    "8 equal, 100 items": Scene((0,) * 8, "best", 100, 25, 1500),
     "2 equal, 10 items": Scene((0, 0), "best", 10, 10, 1000),
-    "3 equal, 200 items, 10 raters": Scene((0, 0, 0), "best", 200, 200, 2000),
-    "5 equal, 50 items": Scene((0,) * 5, "best", 50, 25, 2000),
-    "5 equal, 50 items, order": Scene((0,) * 5, "order", 50, 25, 2000),
-    "3 equal, 300 items, margin 0.4": Scene((0,) * 3, "best", 300, 20, 3000, margin=0.4),
-    "2 equal ahead of 2, 100 items": Scene((1, 1, 0, 0), "best", 100, 20, 2000),
-    "2 apart by 0.6, 200 items": Scene((0.6, 0), "best", 200, 20, 1500),
-    "5 spread, 200 items": Scene((1.5, 0.8, 0.5, 0.2, 0), "best", 200, 20, 2000),
-    "5 spread, 30 items": Scene((1.5, 0.8, 0.5, 0.2, 0), "best", 30, 15, 1500),
-    "4 spread, 200 items, order": Scene((2.1, 1.4, 0.7, 0), "order", 200, 20, 2500),
-    "10 spread, 100 items": Scene(tuple(np.linspace(2, 0, 10)), "best", 100, 25, 2000),
+    "2 equal, 200 items, margin 0.5": Scene((0, 0), "best", 200, 20, 2000, margin=0.5),
+    "4 equal, 50 items, order": Scene((0,) * 4, "order", 50, 25, 1000),
+    "2 apart, 200 items": Scene((0.6, 0), "best", 200, 20, 800),
+    "5 spread, 200 items": Scene((1.5, 0.8, 0.5, 0.2, 0), "best", 200, 20, 1500),
+    "4 spread, 200 items, order": Scene((2.4, 1.6, 0.8, 0), "order", 200, 20, 2000),
+    "2 equal ahead of 2, 200 items, 10 raters": Scene((1, 1, 0, 0), "best", 200, 150, 1500),
 }
 
 
@@ -109,8 +107,9 @@ def run_study(scene: Scene, random: np.random.Generator) -> tuple[Votes, Stoppin
 class Outcome(NamedTuple):
     """Shares of the studies, but for the judgments."""
 
-    stopped_early: float
+    with_verdict: float
     false_claims: float  # the last finding puts a system ahead of one that is no worse
+    false_tests: float  # so does a pair's test on the results page
     coverage: float  # of the systems' 95% intervals
     leader_coverage: float  # of the interval of whichever system came first
     judgments: float  # the median
@@ -122,10 +121,13 @@ def measure(scene: Scene, studies: int, seed: int = 0) -> Outcome:
         votes, check = run_study(scene, random)
         ahead = [(int(gap.system), int(gap.opponent)) for gap in check.gaps if gap.state == "ahead"]
         counted = Comparisons.of(votes, np.ones(len(votes), dtype=bool))
-        ranking = rank_group(counted, Clusters.of(counted), 1, resamples=1000, seed=study)
+        clusters = Clusters.of(counted)
+        ranking = rank_group(counted, clusters, 1, resamples=1000, seed=study, caution=CAUTION)
         covered = [row.low <= truth[int(row.system)] <= row.high for row in ranking]
-        false = any(truth[one] < truth[other] + 1e-6 for one, other in ahead)
-        rows.append((check.verdict is not None, false, np.mean(covered), covered[0], len(votes)))
+        cells = win_cells(counted, clusters, counted.systems, CAUTION)
+        won = [(int(cell.system), int(cell.opponent)) for cell in cells if cell.p_holm < 0.05 and cell.rate > 0.5]
+        false = [any(truth[one] < truth[other] + 1e-6 for one, other in claims) for claims in (ahead, won)]
+        rows.append((check.verdict is not None, *false, np.mean(covered), covered[0], len(votes)))
     table = np.array(rows, dtype=float)
     return Outcome(*table[:, :-1].mean(axis=0), np.median(table[:, -1]))
 
@@ -135,7 +137,8 @@ def main() -> None:
     parser.add_argument("--studies", type=int, default=400, help="for each scene")
     parser.add_argument("--only", default="", help="the scenes whose names have this text")
     options = parser.parse_args()
-    print("| Systems | Stopped early | False claim | Coverage | Of the leader | Median judgments |\n|---|" + "---|" * 5)
+    print("| Systems | Has a verdict | False lead | False test | Coverage | Of the leader | Median judgments |")
+    print("|---|" + "---|" * 6)
     for seed, (name, scene) in enumerate(SCENES.items()):
         if options.only in name:
             *shares, judgments = measure(scene, options.studies, seed)

@@ -62,7 +62,7 @@ def chances(scene: Scene, lead: Floats) -> tuple[Floats, Floats]:
 
 
 def typical_abilities(scene: Scene) -> Floats:
-    """The first and the last system differ by the scene's difference over all items and raters. The rest lie halfway."""
+    """The first and last systems are the difference apart, over all items and raters. Others lie midway."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(40)
     noise = math.sqrt(2) * math.hypot(scene.item_effect, scene.rater_effect) * nodes
 

@@ -24,7 +24,7 @@ class PlanForm(forms.Form):
     difference = _open_number(
         "difference",
         "Smallest difference worth finding",
-        "In log odds, like the abilities. At 0.2 the better system wins 55% of the time, at 0.4 60%, and at 0.8 69%.",
+        "In log odds, like the abilities. 0.2 is a win rate of 55%, and 0.4 of 60%.",
     )
     power = forms.FloatField(label="Chance of finding it", help_text="The power, from 0.5 to 0.99.")
     test = forms.ChoiceField(

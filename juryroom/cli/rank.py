@@ -26,7 +26,11 @@ INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("votes_file", metavar="VOTES", type=INPUT)
 @click.option("--per-item", is_flag=True, help="Also fit each item on its own.")
-@click.option("--adaptive", is_flag=True, help="The votes are an adaptive study's: fit only the well covered items.")
+@click.option(
+    "--adaptive",
+    is_flag=True,
+    help="The votes are an adaptive study's: widen the intervals, and fit only well covered items.",
+)
 @click.option("--exclude-raters", type=INPUT, help="Leave out the raters in this file, one a line.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save a .svg, .pdf or .png.")
 @click.option(

@@ -7,6 +7,7 @@ from importlib.metadata import version
 import numpy as np
 
 from scoring.errors import InputError
+from scoring.ranking.adaptive.terms import CAUTION
 from scoring.ranking.agreement import agreement
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.cautions import counted, coverage_caution, item_cautions, ranking_cautions, thin_reasons
@@ -42,8 +43,8 @@ def analyse(
     """The same votes, in any order, and the same seed give the same numbers.
 
     Criteria without votes are left out; those not in `criteria_order` follow by name. `progress` is called
-    with the share of the work that is done, at most once per hundredth. `adaptive` says that the pairs were steered,
-    so that only the items with enough votes on every system are fitted on their own.
+    with the share of the work that is done, at most once per hundredth. `adaptive` says that the pairs were steered:
+    intervals and tests then allow for that, and only items with enough votes on every system are fitted on their own.
     """
     if seed < 0 or resamples < FEWEST_RESAMPLES:
         raise InputError(f"Use a seed of 0 or more, and at least {FEWEST_RESAMPLES} resamples.")
@@ -56,9 +57,10 @@ def analyse(
     steps = len(parts) + sum(count_known(group.item) for groups in to_fit.values() for group in groups)
     advance = _progress_counter(steps + 1, progress)
 
+    caution = CAUTION if adaptive else 1
     criteria, items, cautions = [], [], {}
     for name, part in parts.items():
-        result = _criterion_result(name, part, {*votes.systems, *expected_systems}, resamples, seed)
+        result = _criterion_result(name, part, {*votes.systems, *expected_systems}, resamples, seed, caution)
         criteria.append(result)
         cautions[name] = ranking_cautions(part, result)
         advance()
@@ -152,13 +154,15 @@ def _groups_to_fit(votes: Comparisons, adaptive: bool) -> list[Comparisons]:
     return [Comparisons.of(votes, covered)] if covered.any() else []
 
 
-def _criterion_result(name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int) -> CriterionResult:
+def _criterion_result(
+    name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int, caution: float
+) -> CriterionResult:
     clusters = Clusters.of(votes)
     groups = votes.groups
     systems = []
     for number, group in enumerate(groups, start=1):
         own_clusters = clusters if group is votes else Clusters.of(group)
-        systems += rank_group(group, own_clusters, number, resamples, seed)
+        systems += rank_group(group, own_clusters, number, resamples, seed, caution)
     order = [system.system for system in systems]
     return CriterionResult(
         criterion=name,
@@ -166,16 +170,18 @@ def _criterion_result(name: str, votes: Comparisons, expected: set[str], resampl
         groups=len(groups),
         systems=systems,
         unranked=sorted(expected - set(order)),
-        wins=win_cells(votes, clusters, order),
+        wins=win_cells(votes, clusters, order, caution),
         agreement=agreement(votes, order),
         position_bias=position_bias(votes, clusters),
     )
 
 
-def rank_group(group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int) -> list[SystemResult]:
+def rank_group(
+    group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int, caution: float = 1
+) -> list[SystemResult]:
     """Connected systems, best first."""
     abilities = fit_abilities(group.wins)
-    margin, best, worst = uncertainty(group, clusters, abilities, resamples, seed)
+    margin, best, worst = uncertainty(group, clusters, abilities, resamples, seed, caution)
     # Rounding error must not split a tie.
     rank = 1 + (abilities > abilities[:, None] + 1e-7).sum(axis=1)
     counts = (group.wins + group.wins.T).sum(axis=1)

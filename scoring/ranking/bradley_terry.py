@@ -47,9 +47,9 @@ def information(wins: Floats, abilities: Floats) -> Floats:
     return laplacian((wins + wins.T) * chances * chances.T)
 
 
-def fit_abilities(wins: Floats, prior_weight: float = 1) -> Floats:
+def fit_abilities(wins: Floats) -> Floats:
     """Centred natural-log abilities."""
-    wins = wins + prior_weight * prior_wins(wins)
+    wins = wins + prior_wins(wins)
     try:
         with np.errstate(all="ignore"):
             abilities = choix.ilsr_pairwise_dense(wins, max_iter=200, tol=TOLERANCE)

@@ -60,6 +60,8 @@ class Comparisons:
     @property
     def groups(self) -> list["Comparisons"]:
         """The sets of systems that a chain of comparisons links, largest first."""
+        if (self.wins[0] + self.wins[:, 0])[1:].all():  # the usual case, and quick to see
+            return [self]
         count, group = connected_components(self.wins, directed=False)
         if count == 1:
             return [self]

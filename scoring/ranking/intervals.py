@@ -91,8 +91,10 @@ class _Errors(NamedTuple):
         return self.step @ products @ self.step
 
 
-def uncertainty(votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int) -> Uncertainty:
-    """For connected systems and their fitted abilities."""
+def uncertainty(
+    votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int, caution: float = 1
+) -> Uncertainty:
+    """For connected systems and their fitted abilities. `caution` divides the chance of a miss."""
     errors = _Errors.of(votes, clusters, abilities)
     first, second = np.nonzero(np.triu(errors.squares))
     # Independent normal weights for the votes of a pair add up to one normal weight for the pair.
@@ -102,10 +104,11 @@ def uncertainty(votes: Comparisons, clusters: Clusters, abilities: Floats, resam
     draws = _resample(moves, resamples, seed)
     overcounted = moves.T @ moves
 
-    correction = margin_of_error(*errors.of_abilities()) / np.sqrt(np.diag(overcounted))
+    correction = margin_of_error(*errors.of_abilities(), 1 - (1 - UPPER) / caution) / np.sqrt(np.diag(overcounted))
     margin = correction * np.sqrt(np.mean(draws**2, axis=0))
 
-    clear = margin_of_error(*errors.of_gaps(), _quantile_for_all_gaps(draws, overcounted)[:, None])
+    tails = (1 - _quantile_for_all_gaps(draws, overcounted)[:, None]) / caution
+    clear = margin_of_error(*errors.of_gaps(), 1 - tails)
     lead = abilities[:, None] - abilities
     return Uncertainty(margin, 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1))
 

@@ -10,13 +10,13 @@ from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.ranking.results import WinCell
 
 
-def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str]) -> list[WinCell]:
-    """Every pair that met, from each side, in the given order of systems."""
+def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str], caution: float = 1) -> list[WinCell]:
+    """Every pair that met, from each side, in the given order of systems. `caution` multiplies the p-values."""
     wins = votes.tally(votes.score == 1) + votes.tally(votes.score == 0).T
     met = votes.wins + votes.wins.T
     ties = met - wins - wins.T
     effects, freedom = _design_effects(votes, clusters, wins)
-    p = clustered_sign_test(wins, wins.T, effects, freedom)
+    p = np.minimum(caution * clustered_sign_test(wins, wins.T, effects, freedom), 1)
     pairs = np.nonzero(np.triu(met))
     adjusted = np.zeros_like(p)
     adjusted[pairs] = adjusted.T[pairs] = holm(p[pairs])

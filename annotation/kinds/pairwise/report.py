@@ -9,7 +9,7 @@ from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.steered import AdaptiveState
 from annotation.models import Study
 from annotation.wording import counted, joined
-from scoring.ranking.adaptive.terms import ERROR_RATE, EXPLORATION
+from scoring.ranking.adaptive.terms import CAUTION, ERROR_RATE, EXPLORATION
 from scoring.ranking.results import Analysis
 
 
@@ -49,8 +49,8 @@ def _design(definition: PairwiseDefinition, study: Study, analysis: Analysis) ->
     return (
         f"Each task showed two {shown} side by side, without the systems' names and with the sides balanced over "
         f"raters. The votes cover {counted(len(names), 'system')} ({joined(names)}) on "
-        f"{counted(analysis.counts.items, 'item')}, and each task was planned for {'at most ' if definition.goal else ''}"
-        f"{counted(definition.ratings_per_task, 'rater')}.{against}"
+        f"{counted(analysis.counts.items, 'item')}, and each task was planned for "
+        f"{'at most ' if definition.goal else ''}{counted(definition.ratings_per_task, 'rater')}.{against}"
     )
 
 
@@ -67,7 +67,9 @@ def _steering(definition: PairwiseDefinition, state: AdaptiveState) -> str:
         f"Pairs were chosen adaptively (policy version {state.policy_version}), to {aim} on {state.criterion} within a "
         f"budget of {counted(state.budget, 'judgment')}; {EXPLORATION:.0%} of the draws were spread evenly. After each "
         f"refit, the gaps were checked against normal-mixture confidence sequences with an overall error rate of "
-        f"{ERROR_RATE:.0%}{margin}. This rule {use}. {outcome}"
+        f"{ERROR_RATE:.0%}{margin}. This rule {use}. {outcome} To allow for the steering and stopping, the final "
+        f"95% intervals were computed at a nominal {1 - ERROR_RATE / CAUTION:.1%}, and p-values were multiplied by "
+        f"{CAUTION:.2f}."
     )
 
 

@@ -54,7 +54,7 @@ def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progres
     sensitivity = []
     if study.enrolments.filter(excluded=True).exists():
         votes = as_votes(counted_comparisons(study, Assignment.State.EXCLUDED))
-        everyone = analyse(votes, seed=definition.seed, criteria_order=criteria)
+        everyone = analyse(votes, adaptive=bool(definition.goal), seed=definition.seed, criteria_order=criteria)
         sensitivity = [compare(*both) for both in zip(analysis.criteria, everyone.criteria, strict=True)]
     tables = [(name, form) for name in TABLES if name != "items" or analysis.items for form in TABLE_FORMATS]
     files = {f"{name}.{form}": render_table(analysis, name, form).encode() for name, form in tables}

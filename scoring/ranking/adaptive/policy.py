@@ -29,12 +29,12 @@ class Fit(NamedTuple):
     wins: Floats
 
 
-def quick_fit(wins: Floats, start: Floats | None = None) -> Fit:
+def quick_fit(wins: Floats, start: Floats | None = None, prior_weight: float = 1) -> Fit:
     """The abilities of `fit_abilities` to about two decimals, also where systems are not yet connected."""
     size = wins.shape[-1]
     anchor = RIDGE * np.eye(size) + 1 / size
     met = wins + wins.swapaxes(-1, -2)
-    prior = met * bt.variance_of_differences(np.linalg.inv(bt.laplacian(met) + anchor)) / 2
+    prior = prior_weight * met * bt.variance_of_differences(np.linalg.inv(bt.laplacian(met) + anchor)) / 2
     won, padded = (wins + prior).sum(axis=-1), met + 2 * prior
     abilities = np.zeros(wins.shape[:-1]) if start is None else start
     for _ in range(100):

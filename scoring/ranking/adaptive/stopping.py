@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
+from scoring.ranking.adaptive.policy import quick_fit
 from scoring.ranking.adaptive.terms import ERROR_RATE, FEWEST_TO_STOP, BoundedGap, Goal, StoppingCheck
-from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.cautions import counted
 from scoring.ranking.comparisons import Comparisons, Floats, count_known
 from scoring.ranking.intervals import gap_variances
@@ -29,7 +29,7 @@ def check_rule(votes: Comparisons, systems: Sequence[str], goal: Goal, margin: f
     needed = size - 1 if goal == "best" else size * (size - 1) // 2
     if waiting := _too_early(votes, systems):
         return StoppingCheck(verdict=None, explanation=waiting, order=[], gaps=[], equal=[], settled=0, needed=needed)
-    abilities = fit_abilities(votes.wins, PRIOR_WEIGHT)
+    abilities = quick_fit(votes.wins, prior_weight=PRIOR_WEIGHT).abilities
     # A wrong winner must first get clear of the true best, and any system might. For an order, any pair might err.
     level = 2 * ERROR_RATE / size if goal == "best" else ERROR_RATE / needed
     reach = half_width(*gap_variances(votes, abilities, PRIOR_WEIGHT), level)

@@ -9,6 +9,9 @@ Goal = Literal["best", "order"]
 POLICY_VERSION = 1
 EXPLORATION = 0.05  # the share of judgments that is spread evenly, whatever the fit says
 ERROR_RATE = 0.05
+# Steering leaves a system alone once it seems to be out, and a study stops on a high, so chance errors tend to stay
+# in the votes. Intervals and tests therefore allow this many times fewer (set by benchmarks/adaptive_studies.py).
+CAUTION = 10 / 3
 FEWEST_TO_STOP = 8  # items, and raters; with fewer, their effects can't be estimated
 MOST_SYSTEMS = 200
 

@@ -108,7 +108,7 @@ def test_repeats_on_a_few_items_settle_nothing():
 
 
 def test_among_equals_winners_are_rare_and_intervals_cover():
-    outcome = measure(Scene((0, 0, 0), "best", items=40, tasks_per_rater=10, budget=300), studies=60)
+    outcome = measure(Scene((0, 0, 0), "best", items=40, tasks_per_rater=10, budget=300), studies=100)
     assert outcome.false_claims <= 0.05
     assert outcome.coverage >= 0.93
 
@@ -120,7 +120,14 @@ def test_per_item_results_of_steered_votes_need_coverage():
     analysis = analyse(Votes.from_rows(rows), per_item=True, adaptive=True)
     assert {row.item for row in analysis.items} == {"full"}
     assert any("need the even design" in warning and "1 of 4" in warning for warning in analysis.warnings)
-    assert analysis.criteria == analyse(Votes.from_rows(rows)).criteria
+
+
+def test_steered_votes_get_the_same_abilities_with_wider_intervals():
+    (steered,), (even,) = (analyse(record(ab=(70, 30)), adaptive=flag).criteria for flag in (True, False))
+    one, other = steered.systems[0], even.systems[0]
+    assert one.ability == other.ability
+    assert (one.high - one.low) / (other.high - other.low) == pytest.approx(2.432 / 1.960, abs=0.01)
+    assert steered.wins[0].p == pytest.approx(even.wins[0].p / 0.3)
 
 
 def test_with_two_systems_the_replay_needs_what_the_binomial_says():
