@@ -64,7 +64,9 @@ def describe_methods(definition: AdversarialDefinition, results: dict[str, Any])
             f"{overall.human_f1.value:.1f} F1 against the writer's."
         )
     if definition.bonus_per_win:
-        sentences.append(f"Writers were offered {definition.bonus_per_win} {definition.pay.currency} a validated win.")
+        sentences.append(
+            f"Writers were offered {definition.bonus_per_win:.2f} {definition.pay.currency} for each validated win."
+        )
     sentences.append(
         "The 95% intervals are Wilson's at the effective sample size, and cover both those clustered by writer and "
         f"those clustered by passage. The method's signature is {analysis.signature}."

@@ -44,9 +44,9 @@ def reanalyse_answers(definition: SpanDefinition, export: Path) -> dict[str, Any
 def describe_methods(definition: SpanDefinition, study: Study, results: dict[str, Any]) -> str:
     analysis = SpanAnalysis.model_validate(results["analysis"])
     written = study.summary["display"] == WRITTEN
-    work = f"wrote up to {counted(definition.questions_per_passage, 'question')} on it" if written else "its questions"
+    work = f"wrote up to {counted(definition.questions_per_passage, 'question')}" if written else "were given questions"
     sentences = [
-        f"Annotators read a whole passage and {work}, and selected the shortest span that answers each"
+        f"Annotators read a whole passage and {work} on it. They selected the shortest span that answers each"
         + (", or said that the text has none." if definition.allow_no_answer else "."),
         f"Each question was planned for {counted(definition.ratings_per_task, 'annotator')}"
         f"{', its writer among them' * written}, and none saw another's answer.",

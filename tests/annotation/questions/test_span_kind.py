@@ -146,3 +146,16 @@ def test_quales_imports_whole_with_its_wrong_offsets_reported_and_round_trips(re
     assert (written, moved) == (original, 22)
     (tmp_path / "again.json").write_bytes(own_format(study, "quales.json"))
     assert read_questions(tmp_path / "again.json").passages == read_questions(source).passages
+    squad = questions_in(downloaded(study, "squad-2.json"))
+    assert len(squad) == 773
+    for context, question in squad:
+        assert all(context[each["answer_start"] :].startswith(each["text"]) for each in question["answers"])
+
+
+def test_squad_gets_only_answers_that_are_in_the_passage():
+    rows = [
+        {"id": number, "context": "The well‑known mill.", "question": "Which?", "answer": text}
+        for number, text in enumerate(['"well-known"', "a barn"])
+    ]
+    study = new_study("span", rows)
+    assert (gold(study), gold(study, "quales.json")) == ([["well‑known"]], [['"well-known"'], ["a barn"]])
