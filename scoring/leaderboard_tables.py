@@ -9,7 +9,7 @@ from scoring.latex import LINE_BREAK, Layout, Section, escape_tex, tex_name, tex
 from scoring.leaderboard import Board, Cell, Column, Row
 
 SCORES_ACROSS = 4  # more would run off the page, so they go into a further table
-NAME_WIDTH = 18
+NAME_WIDTH = 17
 HEADING_WIDTH = 10
 
 
@@ -43,10 +43,12 @@ def as_csv(sheet: Sheet) -> str:
 
 def as_tex(sheet: Sheet) -> str:
     board = sheet.board
-    groups = [board.columns[start : start + SCORES_ACROSS] for start in range(0, len(board.columns), SCORES_ACROSS)]
-    tables = [tex_table(_layout(board, columns), _signature(sheet, columns)) for columns in groups]
+    filled = [column for column in board.columns if any(column.key in row.cells for row in board.rows)]
+    shown = [column for column in board.columns if not filled or column in filled or column in board.lacks]
+    groups = [shown[start : start + SCORES_ACROSS] for start in range(0, len(shown), SCORES_ACROSS)]
+    tables = [tex_table(_layout(board, each, each is groups[0]), _signature(sheet, each)) for each in groups]
     notes = tex_paragraphs(" ".join(filter(None, ["Ranks are in brackets.", board.caution, *sheet.notes])))
-    opening = r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}\setlength{\parindent}{0pt}"
+    opening = r"\begingroup\footnotesize\setlength{\tabcolsep}{2.5pt}\setlength{\parindent}{0pt}"
     return f"{opening}\n" + "\\par\\medskip\n".join([*tables, notes]) + "\\par\\endgroup\n"
 
 
@@ -58,8 +60,8 @@ def _signature(sheet: Sheet, columns: Sequence[Column]) -> str:
     return " ".join(filter(None, dict.fromkeys([sheet.board.signature, *own])))
 
 
-def _layout(board: Board, columns: Sequence[Column]) -> Layout:
-    averaged = board.rule == "bea2023" and columns[0] == board.columns[0]
+def _layout(board: Board, columns: Sequence[Column], first: bool) -> Layout:
+    averaged = board.rule == "bea2023" and first
     headings = [_heading("Mean rank", 4)] * averaged + [_heading(column.label) for column in columns]
     rows = [
         [

@@ -15,8 +15,8 @@ from annotation.models.competitions import Competition, EntrantFile, Phase, Regi
 from scoring.errors import InputError
 
 Stage = Literal["upcoming", "open", "closed"]
-# A metric's remarks on the references, such as which are blank, are for organizers.
-_ABOUT_REFERENCES = re.compile(r"\b(references?|gold)\b", re.IGNORECASE)
+# A metric's remarks on the references, such as which are blank, are for organizers. Its baselines are for all.
+_ABOUT_REFERENCES = re.compile(r"(?!For scale).*\b(references?|gold)\b", re.IGNORECASE | re.DOTALL)
 
 
 class NotAllowed(InputError):
@@ -50,7 +50,7 @@ def shows_own_scores(phase: Phase) -> bool:
 
 
 def warnings_for_entrants(warnings: list[str]) -> list[str]:
-    return [warning for warning in warnings if not _ABOUT_REFERENCES.search(warning)]
+    return [warning for warning in warnings if not _ABOUT_REFERENCES.match(warning)]
 
 
 def registration_of(competition: Competition, user: User | None) -> Registration | None:

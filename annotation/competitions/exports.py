@@ -53,6 +53,7 @@ def leaderboard_file(phase: Phase, file_format: str, *, for_organizer: bool = Fa
     if human:
         signatures |= {column.key: human.analysis.signature for column in board.columns if column not in measures}
         notes.append("The raters' columns are Bradley-Terry abilities, in natural-log odds.")
+        notes += ["There are too few votes to rely on them."] if human.thin else []
         notes += [] if human.current else ["They were fitted before the latest change in the judgments."]
     simulated = "-simulated" if human and human.analysis.simulated else ""
     content = WRITERS[file_format](Sheet(board, signatures, notes))

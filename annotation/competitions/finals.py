@@ -32,6 +32,11 @@ class HumanRanking:
     current: bool  # False if judgments have come or gone since it was fitted
     names: dict[int, str]  # each finalist's name in the study, by submission
 
+    @property
+    def thin(self) -> bool:
+        """Whether some systems have few votes, or have never been compared with the rest."""
+        return any(one.groups > 1 or any(each.thin for each in one.systems) for one in self.analysis.criteria)
+
     def results_of(self, name: str | None) -> list[SystemResult | None]:
         """One for each criterion."""
         return [next((each for each in one.systems if each.system == name), None) for one in self.analysis.criteria]

@@ -16,8 +16,8 @@ from scoring.errors import InputError
 from scoring.metrics import METRICS
 
 PRESET_LABELS = {
-    "bea2023": "BEA 2023: teacher replies, by BERTScore and DialogRPT",
-    "quales": "QuALES: Spanish question answering, best per metric",
+    "bea2023": "BEA 2023: teacher replies",
+    "quales": "QuALES: Spanish QA",
 }
 RULE_LABELS = {
     "single": "A single metric: each team's best submission",

@@ -43,13 +43,14 @@ def leaderboard(scores_file: Path, rule: Rule, by: str | None, output: Path | No
     board = make_board(table.rows, table.columns, rule, deciding[0].key if by else "")
     if output:
         write_whole(output, [WRITERS[output.suffix[1:].lower()](Sheet(board)).encode()])
+    warnings = table.warnings + ([board.caution] if board.provisional else [])
     if as_json:
-        click.echo(json.dumps(_document(board)))
+        click.echo(json.dumps(_document(board) | {"warnings": warnings}))
     else:
         for line in _summary(board):
             say(line)
-    if board.provisional:
-        say(f"Warning: {board.caution}", err=True)
+    for warning in warnings:
+        say(f"Warning: {warning}", err=True)
 
 
 def _column(table: ScoreTable, name: str) -> Column:
@@ -80,7 +81,6 @@ def _document(board: Board) -> dict[str, Any]:
         "rows": rows,
         "provisional": board.provisional,
         "rests_on": [column.key for column in board.rests_on],
-        "warnings": [board.caution] if board.provisional else [],
     }
 
 

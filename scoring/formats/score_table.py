@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoring.errors import InputError
-from scoring.formats.labels import key, listed, quoted, tidy, yes_or_no
+from scoring.formats.labels import fold, key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records
 from scoring.formats.source import Source, open_source
 from scoring.formats.table import read_table
@@ -17,6 +17,7 @@ from scoring.leaderboard import BEA_DECIDING, BEA_TIE_BREAK, Cell, Column, Row
 _SYSTEM_NAMES = ("system", "system_name", "model", "team", "team_name", "user", "name", "submission")
 _BEA_COLUMNS = {key(name): name for name in (*BEA_DECIDING, *BEA_TIE_BREAK, "final_best")}
 _OTHER_SPELLINGS = {"bertscoreprecision": "bertscorep", "bertscorerecall": "bertscorer", "final": "finalavg"}
+_SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "avg", "mean")
 _MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 # What an index or one of our own exports holds beside the scores.
@@ -29,6 +30,7 @@ class ScoreTable:
     name: str
     columns: list[Column]
     rows: list[Row]
+    warnings: list[str]
 
 
 def read_score_table(path: Path, *, several_rows: bool, needed: Collection[str] = ()) -> ScoreTable:
@@ -52,7 +54,10 @@ def read_score_table(path: Path, *, several_rows: bool, needed: Collection[str] 
         values = {column: _score(record, field) for column, field in fields.items()}
         cells = {column: Cell(value) for column, value in values.items() if value is not None}
         rows.append(Row(name, cells, not record.has("competes") or yes_or_no(record.text("competes")) is not False))
-    return ScoreTable(source.name, [Column(column, column) for column in fields], rows)
+    warnings = []
+    while len(rows) > 1 and _sums_up(rows[-1], rows[:-1]):
+        warnings.append(f"{source.name}: the row {quoted(rows.pop().system)} sums up the others, so it is left out.")
+    return ScoreTable(source.name, [Column(column, column) for column in fields], rows, warnings)
 
 
 def score_key(name: str) -> str:
@@ -87,8 +92,21 @@ def _score_fields(records: list[Record], needed: set[str]) -> dict[str, str]:
     return fields
 
 
+def _sums_up(last: Row, others: list[Row]) -> bool:
+    """A system may be called Average too, so the numbers have to agree with the name."""
+
+    def agrees(column: str, cell: Cell) -> bool:
+        values = [
+            row.cells[column].value for row in others if column in row.cells and key(row.system) not in _SUMMARIES
+        ]
+        both = (sum(values), sum(values) / len(values)) if values else ()
+        return any(math.isclose(cell.value, each, rel_tol=0.01, abs_tol=0.005) for each in both)
+
+    return key(last.system) in _SUMMARIES and all(agrees(column, cell) for column, cell in last.cells.items())
+
+
 def _plain(value: object) -> str:
-    return "" if value is None else tidy(str(value)).lower().replace("−", "-")
+    return "" if value is None else fold(str(value)).replace("−", "-")
 
 
 def _score(record: Record, field: str) -> float | None:

@@ -66,7 +66,7 @@ def test_a_missing_score_is_never_replaced():
 
 
 def test_the_other_rules_merge_a_teams_rows(tmp_path):
-    table = "Shared task\n\nTeam;EM;F1;Notes\nowls;50,5;60;first\nlarks;52;65;\nowls;53;58;second\n"
+    table = "Shared task\n\nTeam;EM;F1;Notes\nowls;50,5;60;first\nlarks;52;65;\nowls;53;58;second\nTotal;155,5;183;\n"
 
     def scores(*options):
         return [(each["system"], *each["scores"].values()) for each in run(tmp_path, table, *options)["rows"]]

@@ -150,6 +150,21 @@ def test_a_data_set_becomes_a_competition_that_gives_the_official_scores(real_da
     assert b"answer" not in bytes(phase.entrant_file.content)
 
 
+def test_any_registered_metric_will_do(real_data):
+    dialogues = (real_data / "dataflow" / "oracle.jsonl").read_bytes().splitlines(keepends=True)[:3]
+    phase = make_phase(metrics="dataflow", file=("gold.jsonl", b"".join(dialogues)), trivial_baseline=True)
+    turns = {
+        f"{dialogue['id']}:{number}": turn["program"]
+        for dialogue in map(json.loads, dialogues)
+        for number, turn in enumerate(dialogue["turns"], 1)
+    }
+    sent = send(phase, enter(phase, "Owls"), ("programs.json", json.dumps(turns).encode()))
+    run_jobs()
+    assert order(phase) == [(1, "Owls"), (None, "Always blank (baseline)")]
+    assert Score.objects.get(run=sent.run).measures["exact_match"]["value"] == 100
+    assert b"program" not in bytes(phase.entrant_file.content)
+
+
 def test_the_examples_load_once_and_take_their_sample_answers(monkeypatch):
     by_length(monkeypatch, BertScore)
     without_model(monkeypatch, DialogRpt)
