@@ -51,7 +51,8 @@ def rehearse_in_background(running: jobs.Running) -> None:
 def fill(copy: Study, seed: int, progress: Progress) -> None:
     if not copy.simulated:
         raise InputError(f"{copy.slug} is a real study, and simulated answers never go into one.")
-    studies.change_state(copy, "launch")
+    if copy.state != Study.State.CLOSED:  # an interrupted one may already have stopped itself
+        studies.change_state(copy, "launch")
     answer = kind_of(copy).simulated_participant(definition_of(copy), seed)
     # An interrupted rehearsal leaves a lease that nobody will come back to.
     for interrupted in copy.enrolments.filter(stage=Enrolment.Stage.WORKING):

@@ -1,7 +1,5 @@
 """A plan's power against the number of judgments."""
 
-import textwrap
-
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
@@ -14,10 +12,9 @@ def render_power_curve(plan: StudyPlan, file_format: str) -> bytes:
     return render_figure(lambda figure, _: _draw(plan, figure), file_format, (), plan.signature, plan.simulated)
 
 
-def _draw(plan: StudyPlan, figure: Figure) -> None:
+def _draw(plan: StudyPlan, figure: Figure) -> str:
     assumed = plan.assumptions
-    figure.set_size_inches(4.8, 3.2)
-    figure.set_layout_engine("constrained", rect=(0, 0.13, 1, 0.87))
+    figure.set_size_inches(4.8, 2.8)
     axes = figure.add_subplot()
     judgments = [point.judgments for point in plan.curve]
     for (test, name), colour in zip(TEST_NAMES.items(), PALETTE, strict=False):
@@ -35,12 +32,8 @@ def _draw(plan: StudyPlan, figure: Figure) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
     axes.legend(loc="lower right" if plan.needed else "best", frameon=False)
-    if plan.simulated:
-        axes.set_title("FROM A PILOT OF SIMULATED VOTES", loc="left", fontweight="bold", color="#B34700")
-    caption = (
+    return (
         f"{assumed.systems:,} systems on {assumed.items:,} items. A difference of {assumed.difference:g} in log odds, "
         f"{assumed.ties:.0%} ties, and correlations of {assumed.item_correlation:g} within items and "
         f"{assumed.rater_correlation:g} within raters. Tests at 5%, corrected for the number of systems."
     )
-    figure.text(0.012, 0.045, textwrap.fill(caption, 96), fontsize=6.5, color=MUTED, va="bottom")
-    figure.text(0.012, 0.012, plan.signature, fontsize=4.5, color=MUTED, va="bottom")
