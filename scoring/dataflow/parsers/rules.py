@@ -1,0 +1,273 @@
+"""The baseline: patterns for everyday requests in English. It needs no model, and declines what it doesn't know."""
+
+import re
+
+from scoring.dataflow.parsers import changes
+from scoring.dataflow.parsers.details import (
+    CALENDAR,
+    FILLER,
+    GENERIC,
+    IT,
+    as_event,
+    listed,
+    read_details,
+    search_for,
+    target_of,
+)
+from scoring.dataflow.parsers.words import GAP, NUMBERS, ORDINALS, any_of, has, joined, opens, whole
+from scoring.errors import InputError
+from scoring.systems import Setup
+from scoring.systems.base import Query, Reply
+from scoring.systems.options import AdapterOptions
+from scoring.systems.replies import storable
+
+NOT_UNDERSTOOD = "FenceScope()"
+LONGEST = 500  # characters; the patterns backtrack, and no everyday request is longer
+YES = (
+    r"(?:yes|yeah|yep|yup|sure|ok(?:ay)?|alright|all right|correct|right|perfect|great|excellent|good|fine|cool|"
+    r"awesome|sweet|confirm(?:ed)?|absolutely|of course|go ahead|do it|do|book it|it does|it is|works(?: for me)?|"
+    r"(?:looks?|sounds?) (?:good|great|right|fine|perfect)|continue)"
+)
+NO = r"(?:no|nope|nah|never ?mind|forget (?:it|that)|don'?t(?: do (?:it|that))?|do not|keep it|leave it|wrong|stop|cancel|none(?: of (?:them|those|these))?|neither|not right)"
+THANKS = r"(?:thanks?(?: you)?(?: so much| very much| a lot)?|cheers|bye|goodbye|that'?s all|that is all|nothing else)"
+PADDING = rf"(?:that'?s|that is|that|this|it'?s|it|its|is|please|very|just|then|{THANKS})"
+OPENING = (
+    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!])|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|now|then|oh|"
+    r"actually|sorry|wait|please|kindly|just|instead|(?:can|could|would|will) (?:you|we)|(?:can|could) i|let'?s|go ahead and|"
+    r"i(?: would|'d) like(?: you)? to|i(?:'m going to| also)? (?:want|need)(?: you)? to|help me)\b[ ,.!]*)+"
+)
+CREATE = (
+    r"(?:create|add|schedule|book|set up|setup|set|put(?: down| in)?|make|plan|arrange|organi[sz]e|block(?: off| out)?|"
+    r"reserve|pencil in|enter|remind me(?: to| about| of)?|find (?:me )?(?:a |some )?time|new)"
+)
+DELETE = r"(?:delete|cancel|remove|drop|erase|scrap|clear|call off|get rid of)"
+WHETHER = r"(?:do i|did i|am i|will i|have i|(?:is|are|was|were) (?:there|their|any)|any|anything|(?:check|see) (?:if|whether))"
+QUESTION = rf"(?:{WHETHER}|what(?:'?s)?|when(?:'?s)?|where(?:'?s)?|who(?:'?s)?|which|how (?:long|many)|is|show|list|find|look|search|check|tell me|see|know|give me|pull up)"
+ASKING = FILLER | set(
+    [
+        "what",
+        "what's",
+        "whats",
+        "when",
+        "when's",
+        "whens",
+        "where",
+        "where's",
+        "who",
+        "who's",
+        "which",
+        "how",
+        "many",
+        "time",
+        "day",
+        "date",
+        "do",
+        "does",
+        "did",
+        "am",
+        "have",
+        "has",
+        "got",
+        "had",
+        "going",
+        "doing",
+        "happening",
+        "coming",
+        "up",
+        "upcoming",
+        "show",
+        "list",
+        "find",
+        "look",
+        "looks",
+        "like",
+        "search",
+        "check",
+        "tell",
+        "see",
+        "know",
+        "give",
+        "pull",
+        "if",
+        "whether",
+        "their",
+        "busy",
+        "free",
+        "available",
+        "all",
+        "else",
+        "schedule",
+        "agenda",
+        "end",
+        "ends",
+        "finish",
+        "over",
+        "attending",
+        "invited",
+        "located",
+        "held",
+        "take",
+        "place",
+        "last",
+        "left",
+        "you",
+        "can",
+    ]
+)
+OTHER_TOPICS = r"weather|forecast|temperature|rain(?:ing)?|snow(?:ing)?|umbrella|jokes?|your|are you|what time is it"
+
+
+class Options(AdapterOptions):
+    pass
+
+
+class RuleParser:
+    def answer(self, query: Query) -> Reply:
+        return Reply(parse(query.question, query.history[-1].answer if query.history else ""))
+
+
+def check(setup: Setup) -> None:
+    if setup.target:
+        raise InputError("The rule-based parser takes nothing after its name. Write just: rules")
+    Options.read(setup.options)
+
+
+def load(setup: Setup) -> RuleParser:
+    return RuleParser()
+
+
+def parse(utterance: str, last_reply: str = "") -> str:
+    text = storable(utterance).translate(str.maketrans(f"‘’“”{GAP}", "''\"\"/"))
+    text = " ".join(text.split()).rstrip(" .!?")
+    if not text or len(text) > LONGEST:
+        return NOT_UNDERSTOOD
+    if program := _answer(text, last_reply):
+        return program
+    if opening := re.match(OPENING, text, re.IGNORECASE):
+        text = text[opening.end() :]
+    text = re.sub(rf"(?:[ ,.?]+(?:please|for me|{THANKS}))+$", "", text, flags=re.IGNORECASE)
+    if not text:
+        return "GenericPleasantry()"
+    if has(OTHER_TOPICS, text) and not opens(CREATE, text):
+        return NOT_UNDERSTOOD
+    return _follow_up(text, last_reply) or _request(text) or _in_later_sentence(text) or _statement(text)
+
+
+def _only(wanted: str, text: str, *others: str) -> bool:
+    """Whether the text says `wanted`, and otherwise only pads it."""
+    left = re.sub(rf"\b(?:{'|'.join([wanted, *others, PADDING])})\b|[ ,.!]", "", text, flags=re.IGNORECASE)
+    return not left and bool(has(wanted, text))
+
+
+def _answer(text: str, last_reply: str) -> str | None:
+    """To the agent's question, which its reply shows."""
+    choosing, deleting = "Does one of these work?" in last_reply, "Really delete" in last_reply
+    if _only(NO, text) or (has(NO, text) and _only(NO, text, YES, "actually")):
+        return "DoNotConfirm()"
+    if _only(YES, text, *([rf"{DELETE} it"] if deleting else [])) or (deleting and _only(rf"{DELETE} it", text)):
+        over = last_reply and not choosing and not deleting and has(THANKS, text) and last_reply.startswith("This is")
+        return "GenericPleasantry()" if over else "AcceptSuggestion()"
+    if _only(THANKS, text):
+        return "PleasantryAnythingElseCombined()"
+    around = r"the|one|option|slot|time|i'?ll take|let'?s (?:do|go with)|go with|take|pick|choose|i want|i mean|will|would|be"
+    position = any_of([*ORDINALS, "last", "latest", "earliest", "middle"]) + r"|(?:option|number) [1-3]"
+    if choosing:
+        position += r"|^[1-3]$"
+    if not (found := has(position, text)) or not _only(position, text, YES, around):
+        return None
+    word = found[0].lower().rpartition(" ")[2]
+    number = {**ORDINALS, **NUMBERS, "earliest": 1, "middle": 2}.get(word) or (int(word) if word.isdecimal() else None)
+    if "Which one do you mean?" in last_reply:
+        return f"ModifyEventRequest({listed(word)})" if word in ORDINALS else None
+    if word[0].isdecimal() and not word.isdecimal() and not choosing:
+        return None  # "the 2nd" is then a date
+    return f"AcceptSuggestion({number or 'Latest()'})"
+
+
+def _follow_up(text: str, last_reply: str) -> str | None:
+    """Words that make sense only with the last request: "at 4 instead", "how about Friday", "the one with Sam"."""
+    if not last_reply:
+        return None
+    lead = opens(
+        r"(?:how|what) about|i meant?|it(?: should| needs to| has to|'s| is| will)(?: be)?|the one|try|do|go with|take",
+        text,
+    )
+    rest = re.sub(
+        rf"[ ,]+(?:(?:is|would be) )?(?:{YES}|better|one)$", "", text[lead.end() :] if lead else text, flags=re.I
+    )
+    if "Which one do you mean?" in last_reply and not opens(rf"{CREATE}|{DELETE}|{changes.CHANGE}|{QUESTION}", rest):
+        narrower = search_for(rest, FILLER)
+        return f"ModifyEventRequest({narrower})" if narrower else None
+    if opens(rf"{QUESTION}|{CREATE}", rest.strip()) and not lead:
+        return None
+    wanted = changes.bare_changes(rest)
+    if not wanted and lead and has("about", lead[0]):
+        wanted = read_details(rest, ASKING).to_set()
+    if not wanted:
+        return None
+    if "Does one of these work?" in last_reply:
+        return f"ChooseCreateEventFromConstraint({joined(wanted)})"
+    return f"ModifyEventRequest({joined(wanted)})"
+
+
+def _request(text: str) -> str | None:
+    for rule in changes.RULES:
+        if program := rule(text):
+            return program
+    if found := whole(rf"{DELETE} (.+)", text) or whole(rf"take (.+) off(?: {CALENDAR})?", text):
+        return f"DeleteEvent({target_of(found[1])})"
+    if found := opens(rf"{CREATE}|(?=(?:mark|show) (?:me|myself) (?:as|out|busy))|mark me down|invite", text):
+        return _creation(text[found.end() :] if found[0].lower() != "invite" else f"with {text[found.end() :].strip()}")
+    return _question(text) if opens(QUESTION, text) else None
+
+
+def _creation(text: str) -> str:
+    if opens("it|that", text.strip()):  # a change that no rule understood must not make a new event
+        return NOT_UNDERSTOOD
+    return f"CreateEvent({joined(read_details(text).to_set())})"
+
+
+def _question(text: str) -> str:
+    target = search_for(text, ASKING)
+    about_one = opens(r"when|where|who|what time|what day|how long|whens|whos", text) or has("when|what time", text)
+    if not target and has("it|that", text) and about_one:
+        target = IT
+    vague = not about_one and not opens(rf"{WHETHER}|find|look|search|show|list", text)
+    if (
+        vague
+        and not has(rf"{CALENDAR}|{any_of(GENERIC)}|have|doing|next|on|planned", text)
+        and not read_details(text).timing
+    ):
+        return NOT_UNDERSTOOD
+    events = as_event(target or "starts_at(GE(Now()))")
+    if opens(rf"{WHETHER}|is", text) and not has("free|available", text):  # its "Yes" would say the opposite
+        return f"GTf(size({events}), 0)"
+    if opens("how many", text):
+        return f"size({events})"
+    if not about_one or not target:
+        return events
+    fields = {"where": "location", "who": "attendees", "how long": "duration", "ends?|finish|over": "end"}
+    return f":{next((field for word, field in fields.items() if has(word, text)), 'start')}({events})"
+
+
+def _in_later_sentence(text: str) -> str | None:
+    """As in "I'm ill. Cancel the gym", where the request doesn't come first."""
+    for boundary in re.finditer(r"[.!?,] ", text):
+        rest = re.sub(rf"^{OPENING}", "", text[boundary.end() :], flags=re.IGNORECASE)
+        if program := _request(rest):
+            return program
+    return None
+
+
+def _statement(text: str) -> str:
+    """Words such as "Dentist on Friday at 3" ask for an event, without a verb."""
+    if opens(rf"{changes.CHANGE}|{DELETE}|rename|why|how|can|does|should", text) or has(r"not|\w+n't|cancell?ed", text):
+        return NOT_UNDERSTOOD
+    lead = opens(
+        r"i(?:'ve got| have| need| want| am|'m|'ll be| will be)(?: going to| having| to)?|there(?:'s| is)|we have", text
+    )
+    details = read_details(text[lead.end() :] if lead else text)
+    timed = details.timing or details.relative
+    if timed and (details.subject or details.people or has(any_of(GENERIC), text)):
+        return f"CreateEvent({joined(details.to_set())})"
+    return NOT_UNDERSTOOD
