@@ -123,7 +123,7 @@ def _spans(turn: Record, passage: str) -> tuple[Answer, ...]:
 def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> bytes:
     """The flags give the judges' verdict. `gold_anno` has each different span that they selected."""
     mark = {"simulated": True} if simulated else {}
-    data = [
+    data = (
         {
             "model_name": chat.system,
             "context": chat.passage,
@@ -132,8 +132,10 @@ def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> bytes
             **mark,
         }
         for chat in chats
-    ]
-    return json.dumps({**mark, "data": data}, ensure_ascii=False, indent=1).encode() + b"\n"
+    )
+    # A conversation a line, which also takes far less memory than encoding the whole.
+    lines = b",\n".join(json.dumps(each, ensure_ascii=False).encode() for each in data)
+    return b'{%s"data": [\n%s\n]}\n' % (b'"simulated": true, ' if simulated else b"", lines)
 
 
 def _written(number: int, turn: JudgedTurn) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from scoring.chats.analysis import ChatAnalysis, ChatSystemResult
 from scoring.plots.figures import PLOT_FORMATS, Drawable, render_figure
-from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, label_width
+from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, grid_shape, label_width
 
 INTERVALS = "with 95% intervals clustered by conversation."
 PANEL_WIDTH = 2.2  # inches
@@ -64,8 +64,8 @@ def _shares(analysis: ChatAnalysis, figure: Figure, drawable: Drawable, titles: 
                 axes.text(50, place, "no such questions", ha="center", va="center", color=MUTED, fontsize=7)
                 continue
             if share.low is not None:
-                axes.hlines(place, share.low, share.high, colours[result.system], linewidth=2)
-            axes.scatter(share.value, place, 22, colours[result.system], edgecolors=INK, linewidths=0.6, zorder=3)
+                axes.plot([share.low, share.high], [place, place], "|-", color=colours[result.system], markersize=6)
+            axes.scatter(share.value, place, 14, colours[result.system], edgecolors=INK, linewidths=0.6, zorder=3)
             above = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center", "fontsize": 6.5}
             axes.annotate(f"{share.value:.0f}", (share.value, place), **above)
         axes.set(xlim=(-4, 104), xticks=range(0, 101, 25), title=title)
@@ -73,8 +73,7 @@ def _shares(analysis: ChatAnalysis, figure: Figure, drawable: Drawable, titles: 
 
 
 def _by_turn(analysis: ChatAnalysis, figure: Figure, drawable: Drawable) -> str:
-    across = min(len(analysis.systems), MOST_COLUMNS)
-    down = -(-len(analysis.systems) // across)
+    down, across = grid_shape(len(analysis.systems), MOST_COLUMNS)
     figure.set_size_inches(max(0.5 + across * PANEL_WIDTH, 3.6), down * 2.1)
     colours = _colours(analysis)
     longest = max((each.turn + 1 for result in analysis.systems for each in result.by_turn), default=1)

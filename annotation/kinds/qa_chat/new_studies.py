@@ -45,12 +45,12 @@ def compare_side_by_side(
     language = definition_of(study).language
     passages = {passage.key: passage for passage in Passage.objects.filter(dataset_id=study.dataset_id or 0)}
     with translation.override(language):
-        rows = [_pairing(pair, _opening(passages[pair[0].item], show_passage)) for pair in pairs]
+        rows = (_pairing(pair, _opening(passages[pair[0].item], show_passage)) for pair in pairs)
+        content = b"".join(line.encode() for line in json_lines(["speakers_to_eval", "dialogue_dicts"], rows))
         criterion = {"name": "answers", "question": gettext("Which speaker answers the questions better?")}
     settings = {"slug": slug, "kind": "pairwise", "language": language, "data": PAIRINGS, "criteria": [criterion]}
     # Those who wrote or judged these conversations would know them again.
     definition = parse_definition(settings | {"keep_out": [study.slug]})
-    content = "".join(json_lines(["speakers_to_eval", "dialogue_dicts"], rows)).encode()
     return studies.create(study.project, definition, {PAIRINGS: content}, actor)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 
 from annotation.models import Assignment, Conversation, Study, Turn
 from annotation.models.qa_chat import TurnJudgment
@@ -81,9 +81,9 @@ def conversations(study: Study, *, system: str = "", search: str = "", show: Sel
     if show:
         found = (found.exclude if show == "uncounted" else found.filter)(assignment__state=State.DONE)
     if show == "disputed":
-        counted = TurnJudgment.objects.filter(assignment__state=State.DONE)
-        dissent = counted.filter(turn=OuterRef("turn")).exclude(label=OuterRef("label"))
-        found = found.filter(Exists(counted.filter(Exists(dissent), turn__conversation=OuterRef("pk"))))
+        turns = Turn.objects.filter(conversation__assignment__task__study=study)
+        labels = Count("judgments__label", distinct=True, filter=Q(judgments__assignment__state=State.DONE))
+        found = found.filter(pk__in=turns.annotate(labels=labels).filter(labels__gt=1).values("conversation_id"))
     sent = TurnJudgment.objects.filter(assignment__state__in=[State.DONE, State.LATE, State.EXCLUDED])
     return (
         found.select_related("system", "assignment__enrolment__participant", "assignment__task__item__passage")
