@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext
 
-from annotation.definition import StudyDefinition
+from annotation.definition import LiveDefinition, StudyDefinition
 from annotation.enrolment import Refusal, Refused, admit, enrol
 from annotation.kinds import definition_of
 from annotation.models import Enrolment, Participant, Study
@@ -50,13 +50,20 @@ def title(definition: StudyDefinition) -> str:
 def consent_text(definition: StudyDefinition) -> str:
     """In Markdown."""
     general = [
-        gettext("You are invited to read short conversations and give your opinion of them, for research."),
+        gettext("You are invited to do some short tasks of reading, writing or judging, for research."),
         gettext(
             "Your answers, your comments and the time that each task takes are recorded. They may be published "
             "under a pseudonym. A cookie keeps your place."
         ),
         gettext("Taking part is voluntary. You can stop at any time, and ask the organizer to erase your data."),
     ]
+    if isinstance(definition, LiveDefinition):
+        general.insert(
+            2,
+            gettext(
+                "What you type is sent to a computer model, which another organization may run. Don't type anything personal."
+            ),
+        )
     return definition.consent or "\n\n".join(general)
 
 

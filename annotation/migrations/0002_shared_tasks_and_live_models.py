@@ -12,11 +12,37 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="ExecutedTurn",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reply", models.TextField()),
+                ("faulty", models.BooleanField()),
+                ("execution", models.JSONField()),
+                ("right", models.BooleanField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="GoldFile",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField()),
                 ("content", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ParserRun",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("source", models.TextField()),
+                ("dialogues", models.JSONField()),
+                ("programs", models.JSONField(default=dict)),
+                ("dfee_categories", models.BooleanField(default=False)),
+                ("size", models.PositiveIntegerField()),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("warnings", models.JSONField(default=list)),
+                ("report", models.JSONField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
@@ -125,6 +151,21 @@ class Migration(migrations.Migration):
                 ("missing", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="ScoredTurn",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.PositiveIntegerField()),
+                ("number", models.PositiveIntegerField()),
+                ("operation", models.CharField(max_length=12)),
+                ("temporal", models.BooleanField()),
+                ("correct", models.BooleanField()),
+                ("result", models.JSONField()),
+            ],
+            options={
+                "ordering": ["run_id", "position", "number"],
+            },
         ),
         migrations.CreateModel(
             name="Settlement",
@@ -683,6 +724,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GoalStart",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.JSONField()),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="goal_start", to="annotation.item"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GoalVerdict",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("achieved", models.BooleanField()),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="goal_verdict",
+                        to="annotation.assignment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="HeatMap",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -786,6 +855,30 @@ class Migration(migrations.Migration):
                 condition=models.Q(("pair__isnull", False)),
                 fields=["pair", "-open_slots", "position"],
                 name="next_task_of_a_pair",
+            ),
+        ),
+        migrations.AddField(
+            model_name="parserrun",
+            name="job",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="annotation.job"
+            ),
+        ),
+        migrations.AddField(
+            model_name="parserrun",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="parser_runs", to="annotation.project"
+            ),
+        ),
+        migrations.AddField(
+            model_name="parserrun",
+            name="system",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="parser_runs",
+                to="annotation.system",
             ),
         ),
         migrations.AddField(
@@ -925,6 +1018,16 @@ class Migration(migrations.Migration):
             name="run",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="scores", to="annotation.run"
+            ),
+        ),
+        migrations.AddField(
+            model_name="scoredturn",
+            name="run",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="turns",
+                to="annotation.parserrun",
             ),
         ),
         migrations.AddField(
@@ -1098,6 +1201,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="executedturn",
+            name="turn",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="executed", to="annotation.turn"
+            ),
+        ),
+        migrations.AddField(
             model_name="attempt",
             name="turn",
             field=models.OneToOneField(
@@ -1179,6 +1289,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="parserrun",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("done__lte", models.F("size"))), name="parser_run_within_size"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="phase",
             constraint=models.UniqueConstraint(fields=("competition", "name"), name="one_phase_per_name"),
         ),
@@ -1209,6 +1325,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="score",
             constraint=models.UniqueConstraint(fields=("run", "metric"), name="one_score_per_metric"),
+        ),
+        migrations.AddConstraint(
+            model_name="scoredturn",
+            constraint=models.UniqueConstraint(fields=("run", "position", "number"), name="one_score_per_turn"),
         ),
         migrations.AddConstraint(
             model_name="spananswer",

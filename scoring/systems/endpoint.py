@@ -88,16 +88,27 @@ class Endpoint:
 
     def post(self, body: Mapping[str, Any], path: str = "") -> Any:
         """Send JSON to the address, or to a path under it, and return the JSON reply. Raises SystemFailure."""
-        with suppress(ValueError, RecursionError):
-            return json.loads(self.post_for_text(body, path))
-        raise SystemFailure("The endpoint's reply is not JSON. Check its address.")
+        return _json(self.post_for_text(body, path))
+
+    def get(self, parameters: Mapping[str, str], path: str = "") -> Any:
+        """As `post`, for a server that takes its input in the address."""
+        try:
+            url = self._address(path).copy_merge_params(dict(parameters))
+        except httpx.InvalidURL:
+            raise SystemFailure("The request is too long to fit in an address.") from None
+        return _json(self._call(url, None))
 
     def post_for_text(self, body: Mapping[str, Any], path: str = "") -> str:
+        return self._call(self._address(path), json.dumps(body).encode())
+
+    def _address(self, path: str) -> httpx.URL:
         url = check_url(self.url, self.access)
         if path:
             base, mark, query = url.raw_path.partition(b"?")
             url = url.copy_with(raw_path=base.rstrip(b"/") + path.encode() + mark + query)
-        content = json.dumps(body).encode()
+        return url
+
+    def _call(self, url: httpx.URL, content: bytes | None) -> str:
         deadline = Deadline.after(self.options.timeout)
         tries = 0
         while True:
@@ -111,7 +122,7 @@ class Endpoint:
                 raise SystemFailure(outcome.message)
             sleep(wait)
 
-    def _try(self, url: httpx.URL, content: bytes, deadline: Deadline) -> str | Setback:
+    def _try(self, url: httpx.URL, content: bytes | None, deadline: Deadline) -> str | Setback:
         try:
             response = self._send(url, content, deadline)
         except httpcore.TimeoutException:
@@ -125,7 +136,7 @@ class Endpoint:
         text = self._without_key(response.body.decode("utf-8-sig", "replace"))
         return text if 200 <= response.status < 300 else _setback(response, text)
 
-    def _send(self, url: httpx.URL, content: bytes, deadline: Deadline) -> Response:
+    def _send(self, url: httpx.URL, content: bytes | None, deadline: Deadline) -> Response:
         target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         pool = httpcore.ConnectionPool(
             ssl_context=_certificates() if url.scheme == "https" else None,
@@ -133,7 +144,8 @@ class Endpoint:
             proxy=_proxy_for(url) if self.access.private_network else None,
             network_backend=GuardedNetwork(deadline, self.access.private_network),
         )
-        with pool, pool.stream("POST", target, headers=self._headers(url), content=content) as response:
+        method = "GET" if content is None else "POST"
+        with pool, pool.stream(method, target, headers=self._headers(url), content=content) as response:
             body = bytearray()
             for chunk in response.iter_stream():
                 body += chunk
@@ -164,6 +176,12 @@ class Endpoint:
             for form in (escaped.replace("/", "\\/"), escaped, key):
                 text = text.replace(form, "[key]")
         return text
+
+
+def _json(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    raise SystemFailure("The endpoint's reply is not JSON. Check its address.")
 
 
 def _setback(response: Response, text: str) -> Setback:
