@@ -10,7 +10,7 @@ from annotation.kinds.passages.material import passage_of
 from annotation.kinds.passages.simulation import as_answer, made_up_question, nearly, some_span
 from annotation.models import Assignment
 from annotation.models.spans import Attempt
-from annotation.spans import Span
+from scoring.questions.spans import Span
 from scoring.systems.base import Reply
 
 TYPICAL_SECONDS = 50

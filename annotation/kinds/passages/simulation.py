@@ -4,8 +4,8 @@ import random
 import re
 
 from annotation.kinds.passages.definition import PassageDefinition
-from annotation.spans import Span, span_at
 from scoring.questions.matching import tokens
+from scoring.questions.spans import Span, span_at
 
 
 def some_span(passage: str, definition: PassageDefinition, chance: random.Random) -> Span:

@@ -9,10 +9,10 @@ from annotation.kinds.passages.releases import marked
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.record import cases
 from annotation.models import Study
-from annotation.spans import occurrences
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.question_writer import flat_lines, quales_json, squad_json
+from scoring.questions.spans import occurrences
 
 DOWNLOADS = {
     "quales.json": "Questions and gold answers, in the QuALES layout",

@@ -16,10 +16,10 @@ from annotation.kinds.span.record import Case, cases
 from annotation.models import Dataset, Event, Study, User
 from annotation.models.competitions import Competition
 from annotation.models.spans import Settlement, SpanQuestion
-from annotation.spans import span_at
 from scoring import qa
 from scoring.errors import InputError
 from scoring.questions.gold import DISPUTES
+from scoring.questions.spans import span_at
 
 Which = Literal["open", "overlapping", "settled", "all"]
 Verdict = Settlement.Verdict

@@ -15,7 +15,7 @@
     ));
   }
 
-  // As forgiving as annotation/spans.py.
+  // As forgiving as scoring/questions/spans.py.
   function patternFor(typed, flags) {
     const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
     const eitherForm = (letter) => {

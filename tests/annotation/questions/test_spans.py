@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.exports import own_format
-from annotation.spans import Span, SpanForm
+from annotation.spans import SpanForm
 from frontend.templatetags.spans import highlighted
+from scoring.questions.spans import Span
 from tests.annotation.questions.support import Person, downloaded, exported, new_study, questions_in
 
 FAMILY = "👩\u200d👩\u200d👧"
