@@ -65,21 +65,24 @@ def unwatched(share: float) -> None:
     pass
 
 
-def read(folder: Path) -> tuple[Gold[replies.Dialogues], Runs]:
+def read(folder: Path, every: int = 1) -> tuple[Gold[replies.Dialogues], Runs]:
     metric = BertScore()
-    gold = metric.read_gold(folder / "truth.jsonl")
+    gold = replies.gold_of(metric.read_gold(folder / "truth.jsonl").content[::every])
     paths = [path for path in sorted(folder.glob("*.jsonl")) if path.stem != "truth"]
     return gold, {path.stem: metric.read_predictions(path, gold).texts for path in paths}
 
 
-def time_bertscore(folder: Path) -> None:
+def time_bertscore(folder: Path, every: int) -> None:
     """Both sides have their model loaded. Ours also computes the intervals and two baselines."""
-    gold, runs = read(folder)
+    gold, runs = read(folder, every)
+    batch = max(64 // every, 1)  # its default, scaled so that a sample is padded about as much as the whole
     scorer = BERTScorer(model_type=BertScore().model, num_layers=5)
     references = [dialogue.reference for dialogue in gold.content]
 
     def package() -> list[float]:
-        calls = [scorer.score([run[item] for item in gold.clusters], references) for run in runs.values()]
+        calls = [
+            scorer.score([run[item] for item in gold.clusters], references, batch_size=batch) for run in runs.values()
+        ]
         return [value for call in calls for column in call for value in column.tolist()]
 
     def juryroom(metric: BertScore) -> list[float]:
@@ -87,11 +90,11 @@ def time_bertscore(folder: Path) -> None:
         columns = [each.measures[key] for each in scores for key in ("precision", "recall", "f1")]
         return [value for column in columns for value in column.per_item.values()]
 
-    scorer.score(references[:8], references[8:16])
+    scorer.score(references[:2], references[:2])
     peer = timed(package)
     for precision in ("float32", "bfloat16", "int8"):
         metric = BertScore(precision=precision)
-        [warm_up] = metric.score(replies.gold_of(gold.content[:8]), {"": {}}, unwatched).values()
+        [warm_up] = metric.score(replies.gold_of(gold.content[:2]), {"": {}}, unwatched).values()
         if f"precision:{precision}" in warm_up.signature:
             report(f"BERTScore, {len(runs)} systems, {precision}", timed(partial(juryroom, metric)), peer)
         else:
@@ -155,13 +158,13 @@ def save_rankers(folder: Path) -> None:
         (folder / name).symlink_to(first)
 
 
-def peak_gigabytes(folder: Path, rankers: Path) -> list[float]:
+def peak_gigabytes(folder: Path, every: int, rankers: Path) -> list[float]:
     """As a worker would: BERTScore on everything, then all five rankers on the longest dialogue."""
 
     def peak() -> float:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
-    gold, runs = read(folder)
+    gold, runs = read(folder, every)
     BertScore().score(gold, runs, unwatched)
     after_bertscore = peak()
     longest = max(gold.content, key=lambda dialogue: sum(len(turn.text) for turn in dialogue.utterances))
@@ -169,12 +172,12 @@ def peak_gigabytes(folder: Path, rankers: Path) -> list[float]:
     return [after_bertscore, peak()]
 
 
-def measure_memory(folder: Path) -> None:
+def measure_memory(folder: Path, every: int) -> None:
     # A new process starts with its parent's peak, so the rankers are made in a process of their own too.
     processes = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as rankers, processes:
         processes.submit(save_rankers, Path(rankers)).result()
-        first, both = processes.submit(peak_gigabytes, folder, Path(rankers)).result()
+        first, both = processes.submit(peak_gigabytes, folder, every, Path(rankers)).result()
     print(f"Peak memory: {first:.2f} GB for BERTScore, and {both:.2f} GB with DialogRPT after it", flush=True)
 
 
@@ -183,6 +186,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, metavar="TUTORING")
     parser.add_argument("--only", choices=("bertscore", "dialogrpt", "memory"))
     parser.add_argument("--contexts", type=int, default=4, help="how many dialogues DialogRPT is timed on")
+    parser.add_argument("--every", type=int, default=1, help="give BERTScore only every so many dialogues")
     options = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -191,9 +195,9 @@ def main() -> None:
         f"{torch.get_num_threads()} threads, device {hub.device()}, torch {torch.__version__}"
     )
     if options.only in (None, "memory"):
-        measure_memory(options.folder)
+        measure_memory(options.folder, options.every)
     if options.only in (None, "bertscore"):
-        time_bertscore(options.folder)
+        time_bertscore(options.folder, options.every)
     if options.only in (None, "dialogrpt"):
         time_dialogrpt(options.folder, options.contexts)
 

@@ -24,6 +24,10 @@ def accelerated(model: Any) -> Any:
 def _linear(weight: torch.Tensor, bias: torch.Tensor | None, states: torch.Tensor) -> torch.Tensor:
     if states.shape[:-1].numel() < FEWEST_TOKENS:
         return torch.nn.functional.linear(states, weight, bias)
+    return _with_onednn(weight, bias, states)
+
+
+def _with_onednn(weight: torch.Tensor, bias: torch.Tensor | None, states: torch.Tensor) -> torch.Tensor:
     return torch.ops.mkldnn._linear_pointwise(states, weight, bias, "none", [], "")
 
 
@@ -36,6 +40,14 @@ def _available() -> bool:
         return bool((_linear(torch.ones(1, 2), torch.ones(1), torch.ones(FEWEST_TOKENS, 2)) == 3).all())
     except (AttributeError, RuntimeError, TypeError):
         return False
+
+
+def prepacked(model: Any) -> Any:
+    """For bfloat16: keeps a copy of each weight in oneDNN's layout, which it would otherwise make for every batch."""
+    for layer in model.modules() if _available() else ():
+        if type(layer) is torch.nn.Linear and layer.weight.is_cpu:
+            layer.forward = partial(_with_onednn, torch.ops.mkldnn._reorder_linear_weight(layer.weight), layer.bias)
+    return model
 
 
 def in_int8(model: Any) -> Any:

@@ -73,11 +73,12 @@ def load(
     model_options: Mapping[str, Any] | None = None,
     prepare: Callable[[Any], Any] | None = None,
     keep: bool = True,
+    beside: int = KEPT,
 ) -> Loaded:
     """Load a hub name or a folder with the transformers class named `architecture`. Raises ModelUnavailable.
 
     Callers share a kept model, so only `prepare`, a module's function from model to model, may change it.
-    With `keep=False` the model is the caller's alone.
+    With `keep=False` the model is the caller's alone. If it isn't loaded yet, at most `beside` others stay.
     """
     arguments = (name, architecture, dict(tokenizer_options or {}), dict(model_options or {}), prepare)
     if not keep:
@@ -88,6 +89,7 @@ def load(
         future = _kept.setdefault(key, Future())
         _kept.move_to_end(key)
     if first:
+        forget(keep=beside)
         try:
             future.set_result(_load(*arguments))
         except BaseException as error:

@@ -26,17 +26,20 @@ def rater_share(votes: Comparisons) -> Share:
     if not shared.any():
         return Share(reason="No two raters chose a side between the same two responses.")
     alike = np.where(first_won == 1, for_first, others - for_first)
-    return _share(Comparisons.of(votes, shared), alike[shared] / others[shared], raters_per_match=2)
+    return _share(Comparisons.of(votes, shared), alike[shared] / others[shared], mutual=True)
 
 
-def _share(votes: Comparisons, matches: Floats, raters_per_match: int = 1) -> Share:
+def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> Share:
     """Jeffreys' interval at the effective number of votes, which allows for shared items and raters."""
     share = float(matches.mean())
     errors = (matches - share) / len(matches)
     clusters = Clusters.of(votes)
     item, rater, both = (spread_of_sums(cluster, np.zeros_like(cluster), errors, 1) for cluster in clusters)
-    # A careless rater lowers the matches of their partners as much as their own.
-    rater = rater._replace(variance=both.variance + raters_per_match**2 * (rater.variance - both.variance))
+    if mutual:
+        # A careless rater lowers their partners' matches as much as their own, which also hides part of the gap.
+        count = np.maximum(rater.effective, 3)
+        influence = 2 * (count - 1) / (count - 2)
+        rater = rater._replace(variance=both.variance + influence**2 * (rater.variance - both.variance))
     [variance], [freedom] = two_way_variance(np.array([errors @ errors]), [item, rater, both])
     if variance > 1e-18:
         size = min(share * (1 - share) / variance, len(matches)) * (ndtri(UPPER) / stdtrit(freedom, UPPER)) ** 2

@@ -174,6 +174,12 @@ def test_a_folder_loads_once_and_its_positions_set_the_limit(tmp_path, monkeypat
     assert values(score(["go " * 14], ["try again"], model=folder)) == pytest.approx(values(first))
 
 
+def test_trying_one_model_after_another_doesnt_fill_the_memory(tmp_path):
+    for name in "abc":
+        score(["go"], ["try again"], model=tiny_bert(tmp_path / name))
+    assert len(hub._kept) == 2
+
+
 @pytest.mark.parametrize(
     ("fill", "reason"), [(0.0, "every token the same embedding"), (float("nan"), "are not numbers")]
 )
