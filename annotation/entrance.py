@@ -58,12 +58,11 @@ def consent_text(definition: StudyDefinition) -> str:
         gettext("Taking part is voluntary. You can stop at any time, and ask the organizer to erase your data."),
     ]
     if isinstance(definition, LiveDefinition):
-        general.insert(
-            2,
-            gettext(
-                "What you type is sent to a computer model, which another organization may run. Don't type anything personal."
-            ),
+        to_model = gettext(
+            "What you type is sent to a computer model, which another organization may run. Don't type anything "
+            "personal."
         )
+        general.insert(2, to_model)
     return definition.consent or "\n\n".join(general)
 
 
