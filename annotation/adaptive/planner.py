@@ -21,6 +21,7 @@ from scoring.votes import Votes
 JOB = "plan"
 CURVE_FORMATS = ("svg", "pdf", "png")
 USUAL = Wishes()
+ROOM_TO_STEER = 3  # a close pair's tasks may get this many times the even design's raters
 
 
 def own_wishes(study: Study) -> dict[str, Any]:
@@ -134,7 +135,7 @@ def changes_for(study: Study, plan: StudyPlan | None) -> dict[str, Any]:
         raise InputError(f"This plan is not for the study's own {' and '.join(differ)}, so the study can't take it on.")
     # An adaptive study gets the even design's judgments as its budget, and may well stop before they are spent.
     size = plan.needed if definition.goal else plan.whole_rounds
-    room = max(size.ratings_per_task, definition.ratings_per_task)
+    room = max(ROOM_TO_STEER * size.ratings_per_task, definition.ratings_per_task)
     return {
         **({"budget": size.judgments} if definition.goal else {}),
         "ratings_per_task": room if definition.goal else size.ratings_per_task,

@@ -61,6 +61,10 @@ class PlanForm(forms.Form):
         if last:
             initial |= {name: value for name, value in last.wishes.items() if name not in self.ALWAYS_OWN}
             initial["pilot"] = last.pilot.slug if last.pilot else ""
+        if last and last.pilot is None and (plan := planner.plan_of(last)):  # the file is gone, but not what it said
+            initial |= {
+                name: getattr(plan.assumptions, name) for name in plan.from_pilot if name not in self.ALWAYS_OWN
+            }
         super().__init__(*args, initial=initial)
         slugs = planner.possible_pilots(study).values_list("slug", flat=True)
         pilot = self.fields["pilot"]

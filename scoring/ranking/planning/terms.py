@@ -113,12 +113,12 @@ class StudyPlan(Result):
     @property
     def sizes(self) -> list[tuple[str, StudySize]]:
         """Those worth showing, each with its label."""
-        sizes = [("The fewest judgments", self.needed)] if self.needed else []
+        sizes = [("The fewest", self.needed)] if self.needed else []
         if self.whole_rounds and self.whole_rounds != self.needed:
-            sizes.append((f"Rounded up to {self.whole_rounds.ratings_per_task:,} for every task", self.whole_rounds))
+            sizes.append((f"With {self.whole_rounds.ratings_per_task:,} on every task", self.whole_rounds))
         if self.other_test and self.assumptions.systems > 2:
-            other = "the rank ranges have" if self.assumptions.test == "pair" else "the pair's own test has"
-            sizes.append((f"If {other} to show it instead", self.other_test))
+            other = "rank ranges" if self.assumptions.test == "pair" else "the pair's test"
+            sizes.append((f"By {other} instead", self.other_test))
         return sizes
 
     @property
