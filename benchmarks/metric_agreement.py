@@ -10,6 +10,7 @@ through noise, and has its own bias for each system.
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -60,7 +61,7 @@ class World:
         winners = np.where(lead > self.random.logistic(size=len(lead)), "left", "right")
         names = zip(*(column.astype(str).tolist() for column in (left, right, winners, item, rater)), strict=True)
         votes = Votes.from_rows(
-            Vote(*row[:4], rater=row[4], left_length=lengths[0], right_length=lengths[1])
+            Vote(*row[:4])._replace(rater=row[4], left_length=lengths[0], right_length=lengths[1])
             for row, *lengths in zip(names, length[item, left], length[item, right], strict=True)
         )
         values = {str(system): {str(item): v for item, v in enumerate(row)} for system, row in enumerate(metric.T)}
@@ -92,7 +93,7 @@ class World:
 def covered(found: CriterionAgreement, truth: dict[str, Floats]) -> Iterator[tuple[str, bool]]:
     [row], [control] = found.scopes[0].measures, found.length_control
     *abilities, effect = truth["controlled"]
-    estimates = [
+    estimates: list[tuple[str, Any, Any]] = [
         ("Agreement with votes", row.with_votes, truth["agreement"]),
         ("Raters' agreement", row.raters, truth["raters"]),
         ("Rank correlation", row.correlation, truth["correlation"]),
@@ -100,7 +101,7 @@ def covered(found: CriterionAgreement, truth: dict[str, Floats]) -> Iterator[tup
         *(("Ability at equal length", each.controlled, abilities[int(each.system)]) for each in control.systems),
     ]
     for name, estimate, value in estimates:
-        yield name, estimate.low - 1e-9 <= value <= estimate.high + 1e-9  # type: ignore[attr-defined]
+        yield name, estimate.low - 1e-9 <= value <= estimate.high + 1e-9
 
 
 def coverage(design: Design, studies: int, worlds: int = 10, seed: int = 0) -> dict[str, float]:

@@ -33,7 +33,7 @@ from scoring.metrics.bertscore import BertScore
 from scoring.metrics.dialogrpt import RANKERS, Case
 from scoring.metrics.dialogrpt_model import rank
 
-GPT2_MEDIUM = {"n_embd": 1024, "n_layer": 24, "n_head": 16}
+GPT2_MEDIUM: dict[str, Any] = {"n_embd": 1024, "n_layer": 24, "n_head": 16, "num_labels": 1}
 REPLIES_PER_CONTEXT = 10
 ENDING_TOKENS = 100  # a short context leaves less to share
 
@@ -104,7 +104,7 @@ def time_bertscore(folder: Path, every: int) -> None:
 def random_ranker() -> hub.Loaded:
     torch.manual_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained("openai-community/gpt2")
-    config = transformers.GPT2Config(**GPT2_MEDIUM, num_labels=1, pad_token_id=tokenizer.eos_token_id)
+    config = transformers.GPT2Config(**GPT2_MEDIUM, pad_token_id=tokenizer.eos_token_id)
     return hub.Loaded(transformers.GPT2ForSequenceClassification(config).eval(), tokenizer, "cpu", None)
 
 

@@ -46,7 +46,8 @@ def prepacked(model: Any) -> Any:
     """For bfloat16: keeps a copy of each weight in oneDNN's layout, which it would otherwise make for every batch."""
     for layer in model.modules() if _available() else ():
         if type(layer) is torch.nn.Linear and layer.weight.is_cpu:
-            layer.forward = partial(_with_onednn, torch.ops.mkldnn._reorder_linear_weight(layer.weight), layer.bias)
+            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight)
+            layer.forward = partial(_with_onednn, packed, layer.bias)  # type: ignore[method-assign]
     return model
 
 

@@ -34,7 +34,7 @@ class Responses:
         references = _references(study, texts)
         dialogues = [
             Dialogue(item.key, tuple(Utterance(**turn) for turn in item.dialogue), reference=references.get(item.key))
-            for item in Item.objects.filter(dataset_id=study.dataset_id).order_by("pk")
+            for item in Item.objects.filter(dataset__studies=study).order_by("pk")
         ]
         return cls(dialogues, texts)
 

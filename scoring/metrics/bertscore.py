@@ -37,14 +37,20 @@ class BertScore(ReplyMetric):
     decimals = 4
 
     model: str = Field(
-        "distilbert/distilbert-base-uncased", min_length=1, description="A model on the Hugging Face hub, or a folder."
+        default="distilbert/distilbert-base-uncased",
+        min_length=1,
+        description="A model on the Hugging Face hub, or a folder.",
     )
-    layer: int | None = Field(None, ge=1, description="The layer to compare. By default, the one tuned for the model.")
-    idf: bool = Field(False, description="Weigh tokens by how rare they are in the references.")
-    rescale: bool = Field(False, description="Rescale so that unrelated text scores about 0.")
-    language: str = Field("en", pattern=r"^[a-z]{2}(-sci)?$", description="The language of the baseline to rescale by.")
+    layer: int | None = Field(
+        default=None, ge=1, description="The layer to compare. By default, the one tuned for the model."
+    )
+    idf: bool = Field(default=False, description="Weigh tokens by how rare they are in the references.")
+    rescale: bool = Field(default=False, description="Rescale so that unrelated text scores about 0.")
+    language: str = Field(
+        default="en", pattern=r"^[a-z]{2}(-sci)?$", description="The language of the baseline to rescale by."
+    )
     precision: Literal["float32", "bfloat16", "int8"] = Field(
-        "float32", description="The arithmetic. bfloat16 and int8 are faster and less exact."
+        default="float32", description="The arithmetic. bfloat16 and int8 are faster and less exact."
     )
 
     def check_access(self, access: Access) -> None:

@@ -158,7 +158,8 @@ def _match_all(
     """Holds a group of references while the replies to them stream past, so memory doesn't grow with the runs."""
     groups = _groups(pairs, lambda text: len(encoder.tokens[text]))
     total = sum(len(encoder.tokens[text]) for held, wanted in groups for text in held | wanted.keys())
-    values, done = {}, 0
+    values: dict[Pair, tuple[float, float, float]] = {}
+    done = 0
 
     def embed(texts: Iterable[str]) -> Iterator[tuple[str, torch.Tensor]]:
         nonlocal done

@@ -45,7 +45,7 @@ class DialogRpt(ReplyMetric):
     decimals = 4
 
     model: str = Field(
-        "microsoft/DialogRPT",
+        default="microsoft/DialogRPT",
         min_length=1,
         description="What the five rankers' names on the Hugging Face hub start with, or a folder that holds them.",
     )
