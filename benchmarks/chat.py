@@ -177,7 +177,7 @@ async def run(site: Site, model: str) -> dict[str, bool]:
     create_studies(site, model, f"http://127.0.0.1:{runner.addresses[0][1]}/")
     with site.start("serve", "--port", "0") as server:
         try:
-            links = {}
+            links: dict[str, str] = {}
             for line in server.stdout or ():
                 links |= dict(re.findall(r"Rater link for (\w+): (\S+)", line))
                 if line.startswith("Data folder"):

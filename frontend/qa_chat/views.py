@@ -58,7 +58,7 @@ class SideBySideForm(forms.Form):
 
 class ImportForm(forms.Form):
     slug = forms.CharField(label="Short name", help_text=NAME_HELP)
-    data = UploadField(label="EvalConvQA file")
+    file = UploadField(label="EvalConvQA file")
     validators = forms.IntegerField(
         label="Validators for each conversation",
         initial=0,
@@ -72,8 +72,8 @@ def transcript_list(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = FilterForm(study, request.GET)
     form.is_valid()
     page = paged(request, transcripts.conversations(study, **form.cleaned_data))
-    shown = {"page": page, "rows": list(map(transcripts.transcript, page)), "filtered": form.has_changed()}
-    return study_template(request, study, "qa_chat/transcripts", form=form, **shown)
+    rows = list(map(transcripts.transcript, page))
+    return study_template(request, study, "qa_chat/transcripts", form=form, page=page, rows=rows)
 
 
 @study_page(get=Role.VIEWER)
@@ -117,11 +117,8 @@ def side_by_side(request: OrganizerRequest, study: Study) -> HttpResponse:
 def import_file(request: OrganizerRequest, project: Project) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        given = form.cleaned_data
         try:
-            made = new_studies.import_conversations(
-                project, given["slug"], given["data"], given["validators"], request.user
-            )
+            made = new_studies.import_conversations(project, actor=request.user, **form.cleaned_data)
         except DefinitionError as error:
             show_problems(form, error)
         else:

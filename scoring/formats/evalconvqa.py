@@ -45,9 +45,9 @@ def read_evalconvqa(path: Path) -> ChatFile:
             f"else: {listed(overruled, 5)}."
         )
     copies = Counter(
-        (chat.system, chat.item, *((turn.question, turn.answer) for turn in chat.turns)) for chat in found.chats
+        (chat.system, chat.item, tuple((turn.question, turn.answer) for turn in chat.turns)) for chat in found.chats
     )
-    if repeated := [key[1] for key, count in copies.items() if count > 1]:
+    if repeated := [item for (_, item, _), count in copies.items() if count > 1]:
         found.warnings.append(f"some conversations are given again word for word, and each counts: {listed(repeated)}.")
     found.warnings = [f"{source.name}: {warning}" for warning in found.warnings]
     return found

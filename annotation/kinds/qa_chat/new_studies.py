@@ -8,6 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext
 
 from annotation import jobs, studies
+from annotation.errors import DefinitionError
 from annotation.kinds import definition_of, parse_definition
 from annotation.kinds.qa_chat.evidence import counted_chats
 from annotation.models import Passage, Project, Study, User
@@ -25,7 +26,11 @@ def import_conversations(
     """A closed study that holds an EvalConvQA file's conversations. With validators, open it to have them checked."""
     name, content = file
     settings = {"slug": slug, "kind": "qa-chat", "data": name, "imported": True, "validators": validators}
-    study = studies.create(project, parse_definition(settings), {name: content}, actor)
+    try:
+        study = studies.create(project, parse_definition(settings), {name: content}, actor)
+    except DefinitionError as error:
+        problems = [(("file",) if path == ("data",) else path, message) for path, message in error.problems]
+        raise DefinitionError(problems) from error
     jobs.enqueue(study, "report")
     return study
 

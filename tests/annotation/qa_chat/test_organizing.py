@@ -155,12 +155,12 @@ def test_lists_take_no_more_queries_for_more_conversations(study):
     assert counts[0] == counts[1]
 
 
-@pytest.mark.parametrize(("prefix", "field"), [("", "data"), ("/api/v1", "file")])
-def test_an_exported_file_is_imported_with_the_same_verdicts(study, prefix, field):
+@pytest.mark.parametrize("prefix", ["", "/api/v1"])
+def test_an_exported_file_is_imported_with_the_same_verdicts(study, prefix):
     content, client = own_format(study, "evalconvqa.json"), editor_of(study.project)
 
     def send(content):
-        form = {"slug": "again", "validators": 0, field: SimpleUploadedFile("chats.json", content)}
+        form = {"slug": "again", "validators": 0, "file": SimpleUploadedFile("chats.json", content)}
         return client.post(f"{prefix}/projects/{study.project_id}/import-conversations/", form)
 
     assert "conversation 1, turn 1" in send(content.replace(b'"valid": "y"', b'"valid": "perhaps"')).text
