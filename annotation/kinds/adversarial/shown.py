@@ -25,7 +25,7 @@ class AdversarialStep(BaseModel, extra="forbid"):
     place: str
     title: str
     passage: str
-    question: str = Field("", description="For a validator.")
+    question: str = Field(default="", description="For a validator.")
     wait: Wait = ""
     tries: list[ShownTry] = []
     wins: int = 0
@@ -33,4 +33,4 @@ class AdversarialStep(BaseModel, extra="forbid"):
     may_finish: bool = False
     most_tries: int = 0
     most_wins: int = 0
-    threshold: float = Field(0, description="The model wins with an overlap above this.")
+    threshold: float = Field(default=0, description="The model wins with an overlap above this.")

@@ -30,7 +30,8 @@ from tests.annotation.questions.support import (
     is_current,
     questions_in,
 )
-from tests.builders import run_jobs
+from tests.api.clients import organizer
+from tests.builders import make_member, run_jobs
 from tests.prolific_stand_in import TOKEN
 
 pytestmark = pytest.mark.django_db
@@ -212,7 +213,7 @@ def test_the_next_round_keeps_the_rules_and_makes_this_one_a_data_set(monkeypatc
     assert runs.summary_of(runs.of_dataset(dataset).get()).scores["exact_match"]["value"] == 0
 
 
-def test_each_validated_win_is_paid_for_once(prolific):  # noqa: F811
+def test_each_validated_win_is_paid_for_once(prolific, client):  # noqa: F811
     study = game(entry="prolific", tasks_per_rater=3, pay=PAY, bonus_per_win="0.25")
     accounts.set_token(study.project, TOKEN)
     publish(study)
@@ -236,6 +237,13 @@ def test_each_validated_win_is_paid_for_once(prolific):  # noqa: F811
         "0.25",
     ]
     assert row["participant"] == writer.enrolment.participant.external_id
+
+    editor, page = make_member(study.project, "editor"), f"/studies/{study.pk}/recruit/prolific/bonuses/"
+    client.force_login(editor)
+    assert "1 writer is owed 0.25 GBP" in client.get(page).text
+    assert "for validated wins" in client.post(page, {"wins": ""}, follow=True).text
+    prepared = organizer(editor).post(f"studies/{study.pk}/prolific/win-bonus/", status=201)
+    assert (prepared["for_wins"], prepared["shares"]) == (True, [{"rater": writer.name, "cents": 25}])
 
 
 @pytest.mark.parametrize(
