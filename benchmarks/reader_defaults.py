@@ -16,14 +16,13 @@ from scoring.qa import CANNOT_ANSWER
 from scoring.systems.extractive import Options
 from scoring.systems.spans import SpanReader
 
-DEFAULT, OTHER = "deepset/roberta-base-squad2", "distilbert/distilbert-base-cased-distilled-squad"
-SETTINGS: list[tuple[str, dict[str, Any]]] = [
-    (DEFAULT, {}),
-    *((DEFAULT, {"decline_margin": margin}) for margin in (0, 2, 6, 100)),
-    (DEFAULT, {"avoid_repeats": False}),
-    (DEFAULT, {"resolve_references": False}),
-    (DEFAULT, {"resolve_references": False, "history": 1}),
-    (OTHER, {}),
+LONGEST_PASSAGE = 3100  # characters; the few longer ones would take a third of the time
+SETTINGS: list[dict[str, Any]] = [
+    {},
+    *({"decline_margin": margin} for margin in (0, 2, 6, 100)),
+    {"avoid_repeats": False},
+    {"resolve_references": False},
+    {"resolve_references": False, "history": 1},
 ]
 
 
@@ -31,17 +30,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("quac", type=Path)
     parser.add_argument("--last", type=int, default=30, help="how many dialogues, from the file's end")
+    parser.add_argument("--model", default="deepset/roberta-base-squad2")
     arguments = parser.parse_args()
     questions = read_questions(arguments.quac)
-    gold = dialogues_of(replace(questions, passages=questions.passages[-arguments.last :]), arguments.quac.name)
+    chosen = [passage for passage in questions.passages[-arguments.last :] if len(passage.text) < LONGEST_PASSAGE]
+    gold = dialogues_of(replace(questions, passages=chosen), arguments.quac.name)
     unanswerable = sum(references(question) == [CANNOT_ANSWER] for _, question in gold.content.questions())
     print(platform.platform(), platform.processor())
-    print(f"{len(gold.clusters)} questions, {unanswerable / len(gold.clusters):.0%} without an answer")
-    readings: dict[str, Any] = {}
+    print(
+        f"{len(chosen)} dialogues, {len(gold.clusters)} questions, {unanswerable / len(gold.clusters):.0%} without an answer"
+    )
+    model = arguments.model
+    read: Any = cache(SpanReader(model, Options.read({})).read)
     defaults = None
-    for model, options in SETTINGS:
+    for options in SETTINGS:
         reader = SpanReader(model, Options.read(options))
-        reader.read = readings.setdefault(model, cache(reader.read))  # most settings change only the choice of span
+        reader.read = read  # most settings change only the choice of span
         examiner = Examiner(model, reader, Rules(), {})
         answers = {
             step.question.id: step.answer for each in gold.content.passages for step in examiner.steps(each, "gold")
@@ -53,7 +57,7 @@ def main() -> None:
         declined = sum(answer == CANNOT_ANSWER for answer in answers.values()) / len(answers)
         print(
             f"F1 {f1.value:.1f} ({f1.low:.1f} to {f1.high:.1f}), against the defaults {gap.difference:+.1f} "
-            f"({gap.low:+.1f} to {gap.high:+.1f}), declined {declined:.0%}: {model} {options}",
+            f"({gap.low:+.1f} to {gap.high:+.1f}), declined {declined:.0%}: {options}",
             flush=True,
         )
 
