@@ -4,108 +4,25 @@ import re
 from dataclasses import dataclass
 
 from scoring.dataflow.parsers.timing import LENGTH, Timing, is_days, period, take_timing
-from scoring.dataflow.parsers.words import GAP, ORDINALS, Words, any_of, has, joined, opens, whole
+from scoring.dataflow.parsers.words import GAP, ORDINALS, Words, any_of, has, joined, opens, whole, word_set
 from scoring.dataflow.syntax import literal
 
 IT = "refer(Event?())"
 CALENDAR = r"(?:my |the )?(?:cal[ae]nd[ae]r|schedule|agenda|diary)"
-GENERIC = set(
-    [
-        "event",
-        "events",
-        "appointment",
-        "appointments",
-        "appt",
-        "meeting",
-        "meetings",
-        "entry",
-        "thing",
-        "things",
-        "anything",
-        "something",
-        "everything",
-        "plans",
-        "item",
-        "items",
-        "slot",
-        "one",
-        "reminder",
-    ]
+GENERIC = word_set(
+    "event events appointment appointments appt meeting meetings entry thing things anything something everything "
+    "plans item items slot one reminder"
 )
 # Words that neither begin nor end a subject.
-FILLER = set(
-    [
-        "a",
-        "an",
-        "the",
-        "my",
-        "our",
-        "me",
-        "i",
-        "i'm",
-        "it",
-        "its",
-        "it's",
-        "that",
-        "this",
-        "these",
-        "those",
-        "is",
-        "are",
-        "be",
-        "was",
-        "were",
-        "will",
-        "would",
-        "should",
-        "to",
-        "for",
-        "on",
-        "at",
-        "in",
-        "of",
-        "from",
-        "by",
-        "as",
-        "and",
-        "or",
-        "but",
-        "with",
-        "about",
-        "please",
-        "new",
-        "another",
-        "also",
-        "too",
-        "just",
-        "so",
-        "some",
-        "any",
-        "starting",
-        "starts",
-        "start",
-        "beginning",
-        "called",
-        "named",
-        "titled",
-        "scheduled",
-        "planned",
-        "booked",
-        "set",
-        "instead",
-        "then",
-        "there",
-        "which",
-        "long",
-        "lasting",
-        "thanks",
-        "ok",
-        "okay",
-    ]
+FILLER = word_set(
+    "a an the my our me i i'm it its it's that this these those is are be was were will would should to for on at in "
+    "of from by as and or but with about please new another also too just so some any starting starts start beginning "
+    "called named titled scheduled planned booked set instead then there which long lasting thanks ok okay"
 )
 _RELATIONS = r"(?:the|my|our|a|an|his|her|some|mom|mum|dad|parents|friends|family|grandma|grandpa|team|clients?)\b"
 _NOT_NAME = any_of([*FILLER - {"will"}, "regarding", "after", "before", "until"])
-_NAME = rf"(?:my (?:manager|boss|team)|myself|me|(?:(?:dr|mrs?|ms)\.? )?(?!{_NOT_NAME}\b)[^\W\d_][\w'-]*(?-i:(?: [A-Z][\w'-]+)?))"
+_PERSON = rf"(?:(?:dr|mrs?|ms)\.? )?(?!{_NOT_NAME}\b)[^\W\d_][\w'-]*(?-i:(?: [A-Z][\w'-]+)?)"
+_NAME = rf"(?:my (?:manager|boss|team)|myself|me|{_PERSON})"
 NAMES = rf"{_NAME}(?:(?:, and |, | and | & ){_NAME})*"
 _GROUPS = {"my manager": "FindManager", "my boss": "FindManager", "my team": "FindTeamOf"}
 _STATUSES = {"busy": "Busy", "free": "Free", "available": "Free", "tentative": "Tentative"}

@@ -14,7 +14,7 @@ from scoring.dataflow.parsers.details import (
     search_for,
     target_of,
 )
-from scoring.dataflow.parsers.words import GAP, NUMBERS, ORDINALS, any_of, has, joined, opens, whole
+from scoring.dataflow.parsers.words import GAP, NUMBERS, ORDINALS, any_of, has, joined, opens, whole, word_set
 from scoring.errors import InputError
 from scoring.systems import Setup
 from scoring.systems.base import Query, Reply
@@ -28,91 +28,36 @@ YES = (
     r"awesome|sweet|confirm(?:ed)?|absolutely|of course|go ahead|do it|do|book it|it does|it is|works(?: for me)?|"
     r"(?:looks?|sounds?) (?:good|great|right|fine|perfect)|continue)"
 )
-NO = r"(?:no|nope|nah|never ?mind|forget (?:it|that)|don'?t(?: do (?:it|that))?|do not|keep it|leave it|wrong|stop|cancel|none(?: of (?:them|those|these))?|neither|not right)"
+NO = (
+    r"(?:no|nope|nah|never ?mind|forget (?:it|that)|don'?t(?: do (?:it|that))?|do not|keep it|leave it|"
+    r"wrong|stop|cancel|none(?: of (?:them|those|these))?|neither|not right)"
+)
 THANKS = r"(?:thanks?(?: you)?(?: so much| very much| a lot)?|cheers|bye|goodbye|that'?s all|that is all|nothing else)"
 PADDING = rf"(?:that'?s|that is|that|this|it'?s|it|its|is|please|very|just|then|{THANKS})"
 OPENING = (
-    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!])|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|now|then|oh|"
-    r"actually|sorry|wait|please|kindly|just|instead|(?:can|could|would|will) (?:you|we)|(?:can|could) i|let'?s|go ahead and|"
-    r"i(?: would|'d) like(?: you)? to|i(?:'m going to| also)? (?:want|need)(?: you)? to|help me)\b[ ,.!]*)+"
+    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!])|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|"
+    r"now|then|oh|actually|sorry|wait|please|kindly|just|instead|(?:can|could|would|will) (?:you|we)|(?:can|could) i|"
+    r"let'?s|go ahead and|i(?: would|'d) like(?: you)? to|i(?:'m going to| also)? (?:want|need)(?: you)? to|help me)"
+    r"(?![\w'-])[ ,.!]*)+"
 )
 CREATE = (
     r"(?:create|add|schedule|book|set up|setup|set|put(?: down| in)?|make|plan|arrange|organi[sz]e|block(?: off| out)?|"
     r"reserve|pencil in|enter|remind me(?: to| about| of)?|find (?:me )?(?:a |some )?time|new)"
 )
 DELETE = r"(?:delete|cancel|remove|drop|erase|scrap|clear|call off|get rid of)"
-WHETHER = r"(?:do i|did i|am i|will i|have i|(?:is|are|was|were) (?:there|their|any)|any|anything|(?:check|see) (?:if|whether))"
-QUESTION = rf"(?:{WHETHER}|what(?:'?s)?|when(?:'?s)?|where(?:'?s)?|who(?:'?s)?|which|how (?:long|many)|is|show|list|find|look|search|check|tell me|see|know|give me|pull up)"
-ASKING = FILLER | set(
-    [
-        "what",
-        "what's",
-        "whats",
-        "when",
-        "when's",
-        "whens",
-        "where",
-        "where's",
-        "who",
-        "who's",
-        "which",
-        "how",
-        "many",
-        "time",
-        "day",
-        "date",
-        "do",
-        "does",
-        "did",
-        "am",
-        "have",
-        "has",
-        "got",
-        "had",
-        "going",
-        "doing",
-        "happening",
-        "coming",
-        "up",
-        "upcoming",
-        "show",
-        "list",
-        "find",
-        "look",
-        "looks",
-        "like",
-        "search",
-        "check",
-        "tell",
-        "see",
-        "know",
-        "give",
-        "pull",
-        "if",
-        "whether",
-        "their",
-        "busy",
-        "free",
-        "available",
-        "all",
-        "else",
-        "schedule",
-        "agenda",
-        "end",
-        "ends",
-        "finish",
-        "over",
-        "attending",
-        "invited",
-        "located",
-        "held",
-        "take",
-        "place",
-        "last",
-        "left",
-        "you",
-        "can",
-    ]
+WHETHER = (
+    r"(?:do i|did i|am i|will i|have i|(?:is|are|was|were) (?:there|their|any)|any|anything|"
+    r"(?:check|see) (?:if|whether))"
+)
+QUESTION = (
+    rf"(?:{WHETHER}|what(?:'?s)?|when(?:'?s)?|where(?:'?s)?|who(?:'?s)?|which|how (?:long|many)|"
+    r"is|show|list|find|look|search|check|tell me|see|know|give me|pull up)"
+)
+ASKING = FILLER | word_set(
+    "what what's whats when when's whens where where's who who's which how many time day date do does did am have has "
+    "got had going doing happening coming up upcoming show list find look looks like search check tell see know give "
+    "pull if whether their busy free available all else schedule agenda end ends finish over attending invited "
+    "located held take place last left you can"
 )
 OTHER_TOPICS = r"weather|forecast|temperature|rain(?:ing)?|snow(?:ing)?|umbrella|jokes?|your|are you|what time is it"
 
@@ -165,11 +110,11 @@ def _answer(text: str, last_reply: str) -> str | None:
     if _only(NO, text) or (has(NO, text) and _only(NO, text, YES, "actually")):
         return "DoNotConfirm()"
     if _only(YES, text, *([rf"{DELETE} it"] if deleting else [])) or (deleting and _only(rf"{DELETE} it", text)):
-        over = last_reply and not choosing and not deleting and has(THANKS, text) and last_reply.startswith("This is")
-        return "GenericPleasantry()" if over else "AcceptSuggestion()"
+        over = has(THANKS, text) and last_reply.startswith(("This is what", "Yes."))  # nothing was proposed
+        return "PleasantryAnythingElseCombined()" if over else "AcceptSuggestion()"
     if _only(THANKS, text):
         return "PleasantryAnythingElseCombined()"
-    around = r"the|one|option|slot|time|i'?ll take|let'?s (?:do|go with)|go with|take|pick|choose|i want|i mean|will|would|be"
+    around = r"the|one|option|slot|time|i'?ll|let'?s|go with|take|pick|choose|i want|i mean|will|would|be"
     position = any_of([*ORDINALS, "last", "latest", "earliest", "middle"]) + r"|(?:option|number) [1-3]"
     if choosing:
         position += r"|^[1-3]$"

@@ -1,0 +1,1 @@
+"""Calendar agents: conversations, the playground, and the benchmark."""

@@ -1,0 +1,71 @@
+"""A conversation with a calendar agent. The system's reply to a turn is a program, which is then executed."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from annotation import turns
+from annotation.models import Conversation, Turn
+from annotation.models.calendars import ExecutedTurn
+from scoring.dataflow import dialogues
+from scoring.dataflow.conversation import Execution
+from scoring.dataflow.goals import Start
+from scoring.systems.base import Exchange, Query, Reply
+
+PURPOSE = "calendar"
+MAX_UTTERANCE = 500
+
+
+def start_of(conversation: Conversation) -> Start:
+    return Start.model_validate(conversation.setting["start"])
+
+
+def turns_in(conversation: Conversation) -> QuerySet[Turn]:
+    """Each answered one has `executed`."""
+    return conversation.turns.select_related("executed").defer("query")
+
+
+def execution_of(turn: Turn) -> Execution | None:
+    answered = turn.state == Turn.State.ANSWERED
+    return Execution.model_validate(turn.executed.execution) if answered else None
+
+
+def say(conversation: Conversation, number: int, utterance: str, program: str | None = None) -> Turn | None:
+    """As `turns.ask`. The parser is asked unless the program is given."""
+    earlier = ExecutedTurn.objects.filter(turn__conversation=conversation).order_by("turn__number")
+    history = tuple(Exchange(*said) for said in earlier.values_list("turn__question", "reply"))
+    return turns.ask(
+        conversation, number, Query(utterance, history=history), None if program is None else Reply(program)
+    )
+
+
+def execute(turn: Turn) -> None:
+    """The engine is deterministic and quick, so its state is rebuilt from the earlier programs and never stored."""
+    agent = start_of(turn.conversation).conversation()
+    for program in turn.conversation.turns.filter(number__lt=turn.number).values_list("reply", flat=True):
+        agent.run(program)
+    run = agent.run(turn.reply)
+    ExecutedTurn.objects.create(
+        turn=turn, reply=run.reply, faulty=bool(run.error), execution=run.model_dump(mode="json")
+    )
+
+
+def as_dialogue(name: str, start: Start, said: Sequence[Turn]) -> dialogues.Dialogue:
+    """A turn that was faulty or marked wrong is skipped: it runs, since the later ones follow it, but isn't scored."""
+    runs = [(turn, run) for turn in said if (run := execution_of(turn))]
+    return dialogues.Dialogue(
+        id=name,
+        now=start.now,
+        auto_confirm=False,
+        initial_calendar=start.calendar,
+        turns=tuple(
+            dialogues.Turn(
+                utterance=turn.question,
+                program=turn.reply,
+                response=run.reply,
+                calendar_after=run.calendar,
+                skip=turn.executed.faulty or turn.executed.right is False or not turn.question,
+            )
+            for turn, run in runs
+        ),
+    )

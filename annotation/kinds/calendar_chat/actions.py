@@ -1,0 +1,78 @@
+"""What an annotator can do. Each action names the place that it was meant for, so a repeat changes nothing."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+
+from annotation import turns
+from annotation.calendars import conversations
+from annotation.kinds.base import Action
+from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
+from annotation.kinds.calendar_chat.screen import Work, work_on
+from annotation.models import Assignment
+from annotation.models.calendars import ExecutedTurn, GoalVerdict
+
+
+def _choice(*values: str, **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[(value, value) for value in values], **options)
+
+
+class StepForm(forms.Form):
+    do = _choice("say", "finish", "back", "send")
+    place = forms.CharField(max_length=40)
+
+    def __init__(self, data: Mapping[str, Any], definition: CalendarChatDefinition, work: Work) -> None:
+        super().__init__(data)
+        # A repeat, or a tab that has fallen behind, has nothing to check.
+        self.doing = data.get("do") if data.get("place") == work.place else None
+        self.offered = self.doing in work.actions(definition)
+        if self.doing == "say" and self.offered:
+            blank = {"required": gettext("Write a message first.")}
+            self.fields["message"] = forms.CharField(max_length=conversations.MAX_UTTERANCE, error_messages=blank)
+        if self.doing == "send" and self.offered:
+            for number in range(1, len(work.turns) + 1):
+                self.fields[f"turn-{number}"] = _choice("right", "wrong")
+            self.fields["goal"] = _choice("achieved", "not-achieved")
+
+    def clean(self) -> dict[str, Any]:
+        if self.doing and not self.offered:
+            raise forms.ValidationError(gettext("That can't be done at this step."), "unavailable")
+        if self.doing == "send" and self.errors:
+            raise forms.ValidationError(gettext("Mark every reply, and the goal."), "incomplete")
+        return self.cleaned_data
+
+
+def action_for(definition: CalendarChatDefinition, assignment: Assignment, data: Mapping[str, Any]) -> Action:
+    work = work_on(assignment)
+    form = StepForm(data, definition, work)
+    if form.doing == "send":
+        return Action(form, partial(_send, assignment))
+    return Action(form, partial(_take_step, definition, assignment, work.place), final=False)
+
+
+def _take_step(definition: CalendarChatDefinition, assignment: Assignment, checked: str, given: dict[str, Any]) -> None:
+    # Read again, now that the enrolment is locked: another tab may have got there first.
+    work = work_on(assignment)
+    if not given["place"] == checked == work.place or given["do"] not in work.actions(definition):
+        return
+    conversation = turns.conversation_of(assignment, conversations.PURPOSE, start=work.start.model_dump(mode="json"))
+    if given["do"] == "say":
+        conversations.say(conversation, len(work.turns), " ".join(given["message"].split()))
+    else:
+        conversation.setting["ended"] = given["do"] == "finish"
+        conversation.save(update_fields=["setting"])
+
+
+def _send(assignment: Assignment, given: dict[str, Any]) -> None:
+    if work_on(assignment).place != given["place"]:
+        raise forms.ValidationError(gettext("That can't be done at this step."), "unavailable")
+    executed = ExecutedTurn.objects.filter(turn__conversation__assignment=assignment)
+    marked = [
+        ExecutedTurn(pk=pk, right=given[f"turn-{number + 1}"] == "right")
+        for pk, number in executed.values_list("pk", "turn__number")
+    ]
+    ExecutedTurn.objects.bulk_update(marked, ["right"])
+    GoalVerdict.objects.create(assignment=assignment, achieved=given["goal"] == "achieved")

@@ -1,0 +1,86 @@
+"""The kind's settings, and a task for each goal and parser."""
+
+import math
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from annotation import slots, systems
+from annotation.definition import LiveDefinition
+from annotation.errors import DefinitionError
+from annotation.kinds.base import Locate, Summary
+from annotation.models import Item, Study, Task
+from annotation.models.calendars import GoalStart
+from annotation.wording import counted
+from scoring.dataflow.goals import Goal, read_goals
+from scoring.errors import InputError
+
+
+class CalendarChatDefinition(LiveDefinition):
+    goals: Annotated[int, Field(ge=1)] | None = None  # a random sample of the file's
+    max_turns: Annotated[int, Field(ge=1, le=50)] = 12
+
+
+@dataclass(frozen=True)
+class GoalPlan:
+    definition: CalendarChatDefinition
+    goals: list[Goal]
+    summary: Summary
+
+    def store(self, study: Study) -> None:
+        parsers = systems.resolve(study.project, self.definition.systems, "parses")
+        study.dataset = study.project.datasets.create(name=study.slug, simulated=study.simulated)
+        items = Item.objects.bulk_create(Item(dataset=study.dataset, key=g.id, question=g.text) for g in self.goals)
+        GoalStart.objects.bulk_create(
+            GoalStart(item=item, start=goal.start.model_dump(mode="json"))
+            for item, goal in zip(items, self.goals, strict=True)
+        )
+        pairs = [(block, item, parser) for block, item in enumerate(items) for parser in parsers]
+        tasks = [Task(study=study, item=item, system=parser, block=block) for block, item, parser in pairs]
+        slots.open_tasks(tasks, self.definition)
+
+
+def plan_goals(definition: CalendarChatDefinition, locate: Locate) -> GoalPlan:
+    try:
+        if not definition.data:
+            raise InputError("Give the file of goals as data.")
+        if not (found := read_goals(locate(definition.data))):
+            raise InputError(f"{definition.data} has no goal. Add a row for each.")
+    except InputError as error:
+        raise DefinitionError([(("data",), str(error))]) from error
+    systems.check(definition.systems, "parses")
+    places = random.Random(definition.seed).sample(range(len(found)), min(definition.goals or len(found), len(found)))
+    goals = [found[place] for place in sorted(places)]
+    tasks = len(goals) * len(definition.systems)
+    conversations = tasks * definition.ratings_per_task
+    available = tasks if definition.repeat_items else len(goals)
+    summary = Summary(
+        files={definition.data: counted(len(found), "goal")},
+        display="chat",
+        systems=[system.name for system in definition.systems],
+        items=len(goals),
+        tasks=tasks,
+        judgments=conversations,
+        votes=conversations,
+        tasks_per_rater=available,
+        raters=math.ceil(conversations / min(available, definition.tasks_per_rater or available)),
+        warnings=list(_doubts(definition, goals)),
+    )
+    return GoalPlan(definition, goals, summary)
+
+
+def _doubts(definition: CalendarChatDefinition, goals: list[Goal]) -> Iterator[str]:
+    if definition.goals and definition.goals > len(goals):
+        yield f"The file has only {counted(len(goals), 'goal')}, so all are used."
+    if definition.language != "en":
+        yield "The agent replies in English, whatever the study's language, and the rule-based parser reads no other."
+    if definition.max_turns < 3:
+        yield "The agent asks before each change, so with fewer than 3 turns most goals can't be achieved."
+    words = "\n".join([definition.title, definition.consent, definition.instructions, *(goal.text for goal in goals)])
+    for name in (system.name for system in definition.systems if len(system.name) > 2):
+        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", words, re.IGNORECASE):
+            yield f"The title, consent, instructions or goals name {name}, and annotators will see it."

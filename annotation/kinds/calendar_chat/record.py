@@ -1,0 +1,53 @@
+"""A study's turns: as the rows that it exports and is analysed from, and as benchmark dialogues."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from annotation.calendars.conversations import as_dialogue, start_of
+from annotation.kinds.passages.evidence import Row
+from annotation.models import Assignment, Study, Turn
+from scoring.dataflow.files import dialogue_lines
+
+_ASSIGNMENT = "conversation__assignment"
+FIELDS = {
+    "conversation": "conversation_id",
+    "item": f"{_ASSIGNMENT}__task__item__key",
+    "system": "conversation__system__name",
+    "turn": "number",
+    "utterance": "question",
+    "program": "reply",
+    "reply": "executed__reply",
+    "faulty": "executed__faulty",
+    "right": "executed__right",
+    "achieved": f"{_ASSIGNMENT}__goal_verdict__achieved",
+    "rater": f"{_ASSIGNMENT}__enrolment__participant__pseudonym",
+    "seconds": f"{_ASSIGNMENT}__seconds",
+    "answered_at": f"{_ASSIGNMENT}__answered_at",
+}
+COLUMNS = [*FIELDS, "simulated"]
+_PRIVATE = {"status": f"{_ASSIGNMENT}__state", "participant": f"{_ASSIGNMENT}__enrolment__participant__external_id"}
+
+
+def rows_of(study: Study) -> Iterator[Row]:
+    """Of every conversation, whether or not it counts."""
+    fields = FIELDS | _PRIVATE
+    for values in (
+        Turn.objects.filter(conversation__assignment__task__study=study).values_list(*fields.values()).iterator()
+    ):
+        row = dict(zip(fields, values, strict=True))
+        ended = row["answered_at"] and row["answered_at"].isoformat(timespec="seconds")
+        yield row | {"answered_at": ended, "simulated": study.simulated}
+
+
+def dialogues_file(study: Study) -> bytes:
+    """A conversation with no right turn has nothing to score, and is left out."""
+    counted = Turn.objects.filter(
+        conversation__assignment__task__study=study, conversation__assignment__state=Assignment.State.DONE
+    )
+    turns = counted.select_related("executed", "conversation").defer("query").iterator(200)
+    mark = "simulated-" if study.simulated else ""
+    dialogues = (
+        as_dialogue(f"{mark}conversation-{conversation.pk}", start_of(conversation), list(said))
+        for conversation, said in groupby(turns, lambda turn: turn.conversation)
+    )
+    return "".join(dialogue_lines(each for each in dialogues if each.scored_ids())).encode()

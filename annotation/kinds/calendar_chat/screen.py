@@ -1,0 +1,114 @@
+"""Where an annotator has got to, and what they see. Programs stay on the server, as they could give a parser away."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from annotation.calendars.conversations import execution_of, turns_in
+from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
+from annotation.models import Assignment, Conversation, Item
+from annotation.models.calendars import GoalStart
+from annotation.turns import Wait, wait_for
+from scoring.dataflow.calendars import Calendar, Difference, Moment, difference
+from scoring.dataflow.conversation import Execution
+from scoring.dataflow.goals import Start
+
+SAMPLE = (
+    (
+        "Add a walk tomorrow at 5 pm",
+        "CreateEvent(AND(has_subject(walk), starts_at(Tomorrow()), starts_at(NumberPM(5))))",
+    ),
+    ("Yes", "AcceptSuggestion()"),
+)
+
+
+class CalendarTurnShown(BaseModel):
+    message: str
+    reply: str | None = Field(description="Null while it is awaited. Empty if the agent could not act on the message.")
+    difference: Difference = Field(description="What the turn did to the calendar.")
+
+
+class CalendarChatStep(BaseModel):
+    stage: Literal["chat", "review"]
+    place: str = Field(description="Send it back with `do`. An action for another place changes nothing.")
+    actions: list[str] = Field(description="What `do` may be now.")
+    wait: Wait
+    goal: str
+    now: Moment
+    calendar: Calendar
+    difference: Difference = Field(description="From the calendar that the conversation started with.")
+    turns: list[CalendarTurnShown]
+    max_turns: int
+
+
+@dataclass(frozen=True)
+class Work:
+    goal: str
+    start: Start
+    turns: list[tuple[str, Execution | None]]
+    wait: Wait = ""
+    reviewing: bool = False
+
+    @property
+    def stage(self) -> Literal["chat", "review"]:
+        return "review" if self.reviewing else "chat"
+
+    @property
+    def place(self) -> str:
+        return f"{self.stage}-{len(self.turns)}"
+
+    def actions(self, definition: CalendarChatDefinition) -> list[str]:
+        """A parser that gives no reply hasn't failed the goal, so that conversation can only be left."""
+        if self.wait:
+            return [] if self.wait == "waiting" else ["retry", "give-up"]
+        room = len(self.turns) < definition.max_turns
+        return ["send", *["back"] * room] if self.reviewing else [*["say"] * room, *["finish"] * bool(self.turns)]
+
+
+def _goal(item_id: int) -> tuple[str, Start]:
+    text, start = GoalStart.objects.values_list("item__question", "start").get(item_id=item_id)
+    return text, Start.model_validate(start)
+
+
+def work_on(assignment: Assignment) -> Work:
+    conversation = Conversation.objects.filter(assignment=assignment).first()
+    said = list(turns_in(conversation)) if conversation else []
+    return Work(
+        *_goal(assignment.task.item_id),
+        [(turn.question, execution_of(turn)) for turn in said],
+        wait_for(said[-1] if said else None),
+        bool(conversation and conversation.setting.get("ended")),
+    )
+
+
+def blinded_step(definition: CalendarChatDefinition, work: Work) -> dict[str, Any]:
+    first = work.start.conversation().calendar
+    latest = next((run.calendar for _, run in reversed(work.turns) if run), first)
+    turns = [
+        CalendarTurnShown(message=message, reply="" if run.error else run.reply, difference=run.difference)
+        if run
+        else CalendarTurnShown(message=message, reply=None, difference=Difference())
+        for message, run in work.turns
+    ]
+    step = CalendarChatStep(
+        stage=work.stage,
+        place=work.place,
+        actions=work.actions(definition),
+        wait=work.wait,
+        goal=work.goal,
+        now=work.start.now,
+        calendar=latest,
+        difference=difference(first, latest),
+        turns=turns,
+        max_turns=definition.max_turns,
+    )
+    return step.model_dump(mode="json")
+
+
+def sample_steps(definition: CalendarChatDefinition, item: Item) -> list[dict[str, Any]]:
+    goal, start = _goal(item.pk)
+    agent = start.conversation()
+    turns: list[tuple[str, Execution | None]] = [(message, agent.run(program)) for message, program in SAMPLE]
+    works = [Work(goal, start, []), Work(goal, start, turns), Work(goal, start, turns, reviewing=True)]
+    return [blinded_step(definition, work) for work in works]

@@ -1,0 +1,92 @@
+"""Parsers' runs over benchmark dialogues: their scores, and their wrong turns."""
+
+from collections import Counter, defaultdict
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.calendars import benchmarks
+from annotation.errors import DefinitionError
+from annotation.models import Project, Role
+from annotation.models.calendars import ParserRun
+from frontend.calendars.forms import RunForm
+from frontend.organizers.access import OrganizerRequest, project_page
+from frontend.organizers.forms import show_problems
+from frontend.organizers.pages import download, paged
+from scoring.dataflow.evaluation import TurnResult
+from scoring.dataflow.report import GROUPS, OPERATIONS, Report
+from scoring.errors import InputError
+
+
+def _run(project: Project, parser_run_id: int) -> ParserRun:
+    return get_object_or_404(benchmarks.runs_in(project), pk=parser_run_id)
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def listing(request: OrganizerRequest, project: Project) -> HttpResponse:
+    form = RunForm(project, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        given = form.cleaned_data | ({"parser": ""} if form.cleaned_data["programs"] else {})
+        try:
+            return redirect("parser-run", project.pk, benchmarks.start(project, given.pop("dialogues"), **given).pk)
+        except DefinitionError as error:
+            show_problems(form, error)
+    page = paged(request, benchmarks.runs_in(project))
+    return render(request, "calendars/runs.html", {"project": project, "form": form, "page": page})
+
+
+@project_page(get=Role.VIEWER, post=Role.EDITOR)
+def run(request: OrganizerRequest, project: Project, parser_run_id: int) -> HttpResponse:
+    found = _run(project, parser_run_id)
+    if request.method == "POST":
+        return _act(request, project, found)
+    report = Report.model_validate(found.report) if found.report else None
+    tables = {label: [row for row in report.rows if row.group == group] for group, label in GROUPS.items() if report}
+    if report and not tables[GROUPS["temporal"]]:  # the other two are then the same
+        tables = {GROUPS["all"]: tables[GROUPS["all"]]}
+    wrong = benchmarks.turns_of(found, only_wrong=True).count()
+    context = {"project": project, "run": found, "report": report, "tables": tables, "wrong": wrong}
+    return render(
+        request, "calendars/scores.html" if request.headers.get("HX-Request") else "calendars/run.html", context
+    )
+
+
+def _act(request: OrganizerRequest, project: Project, found: ParserRun) -> HttpResponse:
+    action = request.POST.get("do")
+    if action == "delete":
+        benchmarks.delete(found)
+        messages.success(request, "The run was deleted.")
+        return redirect("parser-runs", project.pk)
+    if action not in ("stop", "resume"):
+        raise InputError("Choose what to do.")
+    (benchmarks.stop if action == "stop" else benchmarks.resume)(found)
+    return redirect(request.path)
+
+
+@project_page(get=Role.VIEWER)
+def wrong_turns(request: OrganizerRequest, project: Project, parser_run_id: int) -> HttpResponse:
+    found = _run(project, parser_run_id)
+    counts = Counter(benchmarks.turns_of(found, only_wrong=True).values_list("operation", flat=True))
+    operation = next((each for each in counts if each == request.GET.get("operation")), "")
+    page = paged(request, benchmarks.turns_of(found, only_wrong=True, operation=operation))
+    dialogues = defaultdict(list)
+    for each in found.turns.filter(position__in={turn.position for turn in page}):
+        dialogues[each.position].append(TurnResult.model_validate(each.result))
+    turns = [(turn, [result for result in dialogues[turn.position] if result.number <= turn.number]) for turn in page]
+    context = {"project": project, "run": found, "page": page, "turns": turns, "operation": operation}
+    context |= {"counts": [(each, counts[each]) for each in OPERATIONS if counts[each]], "total": counts.total()}
+    return render(request, "calendars/wrong.html", context)
+
+
+@project_page(get=Role.VIEWER)
+def turns_file(request: OrganizerRequest, project: Project, parser_run_id: int) -> HttpResponseBase:
+    return download(f"run-{parser_run_id}-turns.jsonl", benchmarks.turn_lines(_run(project, parser_run_id)))
+
+
+@project_page(get=Role.VIEWER)
+def table_file(request: OrganizerRequest, project: Project, parser_run_id: int) -> HttpResponseBase:
+    if not (report := _run(project, parser_run_id).report):
+        raise Http404
+    return download(f"run-{parser_run_id}-scores.csv", benchmarks.table_lines(Report.model_validate(report)))
