@@ -73,7 +73,20 @@ def as_votes(names: tuple[str, ...], left: Codes, right: Codes, item: Codes, rat
     unknown, codes = np.full(len(score), np.nan), (left, right, item, 0 * left, rater)
     left_, right_, item_, criterion, rater_ = (each.astype(np.int32) for each in codes)
     return Votes(
-        names, (), ("overall",), (), left_, right_, item_, criterion, rater_, score, *[unknown] * 3, simulated=True
+        names,
+        (),
+        ("overall",),
+        (),
+        left_,
+        right_,
+        item_,
+        criterion,
+        rater_,
+        score,
+        unknown,
+        unknown,
+        unknown,
+        simulated=True,
     )
 
 
@@ -129,7 +142,7 @@ def measure(scene: Scene, studies: int, seed: int = 0) -> Outcome:
         false = [any(truth[one] < truth[other] + 1e-6 for one, other in claims) for claims in (ahead, won)]
         rows.append((check.verdict is not None, *false, np.mean(covered), covered[0], len(votes)))
     table = np.array(rows, dtype=float)
-    return Outcome(*table[:, :-1].mean(axis=0), np.median(table[:, -1]))
+    return Outcome._make([*table[:, :-1].mean(axis=0), np.median(table[:, -1])])
 
 
 def main() -> None:

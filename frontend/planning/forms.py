@@ -55,7 +55,7 @@ class PlanForm(forms.Form):
     # The study's files may have changed since the last plan, and these follow them.
     ALWAYS_OWN = ("systems", "items", "design")
 
-    def __init__(self, study: Study, last: Forecast | None, *args: Any) -> None:
+    def __init__(self, study: Study, last: Forecast | None, data: Any = None, files: Any = None) -> None:
         self.own = planner.own_wishes(study)
         initial = Wishes().model_dump() | self.own
         if last:
@@ -65,7 +65,7 @@ class PlanForm(forms.Form):
             initial |= {
                 name: getattr(plan.assumptions, name) for name in plan.from_pilot if name not in self.ALWAYS_OWN
             }
-        super().__init__(*args, initial=initial)
+        super().__init__(data, files, initial=initial)
         slugs = planner.possible_pilots(study).values_list("slug", flat=True)
         pilot = self.fields["pilot"]
         assert isinstance(pilot, forms.ChoiceField)

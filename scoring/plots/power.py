@@ -18,9 +18,10 @@ def _draw(plan: StudyPlan, figure: Figure) -> str:
     axes = figure.add_subplot()
     judgments = [point.judgments for point in plan.curve]
     for (test, name), colour in zip(TEST_NAMES.items(), PALETTE, strict=False):
-        chosen = test == assumed.test
-        style = {"linewidth": 2, "linestyle": "-"} if chosen else {"linewidth": 1.2, "linestyle": "--"}
-        axes.plot(judgments, [getattr(point, test) for point in plan.curve], color=colour, label=name, **style)
+        style, width = ("-", 2) if test == assumed.test else ("--", 1.2)
+        axes.plot(
+            judgments, [getattr(point, test) for point in plan.curve], style, color=colour, label=name, linewidth=width
+        )
     axes.axhline(assumed.power, color=MUTED, linewidth=0.6, linestyle=(0, (3, 3)), label="The power that you asked for")
     if plan.needed:
         spot = plan.needed.judgments, plan.needed.power

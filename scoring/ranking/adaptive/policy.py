@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import pinvh
 
 from scoring.ranking import bradley_terry as bt
 from scoring.ranking.adaptive.terms import EXPLORATION, Goal
@@ -93,7 +94,7 @@ class _Errors(NamedTuple):
         met, chances = fit.wins + fit.wins.swapaxes(-1, -2), bt.win_chances(fit.abilities)
         per_vote = chances * (1 - chances)
         weights = met * per_vote
-        covariance = np.linalg.inv(fit.information + PRIOR_PRECISION * np.eye(met.shape[-1]))
+        covariance = np.linalg.inv(fit.information + PRIOR_PRECISION * np.eye(met.shape[-1])).astype(np.float64)
         # By the method of moments: what the pairs' residuals have beyond luck, of which ties leave less.
         left_free = weights * (1 - weights * bt.variance_of_differences(covariance))
         excess = _total((fit.wins - met * chances) ** 2) / np.maximum(1 - ties, 0.01) - _total(left_free)
@@ -134,6 +135,6 @@ def _on_available_pairs(need: Floats, available: Flags) -> Floats:
     own = np.eye(len(available))
     if (available | (own == 1)).all():
         return need
-    potentials = np.linalg.pinv(bt.laplacian(available * 1.0), 1e-9, hermitian=True)
+    potentials = pinvh(bt.laplacian(available.astype(np.float64)), rtol=1e-9)
     detours = need * ~available / np.maximum(bt.variance_of_differences(potentials), 1 / len(own))
     return need + np.maximum(bt.variance_of_differences(potentials @ bt.laplacian(detours) @ potentials), 0)

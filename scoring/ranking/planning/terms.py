@@ -23,23 +23,27 @@ class Wishes(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    systems: int | None = Field(None, ge=2, le=2000)
-    items: int | None = Field(None, ge=1, le=10_000_000)
+    systems: int | None = Field(default=None, ge=2, le=2000)
+    items: int | None = Field(default=None, ge=1, le=10_000_000)
     difference: float | None = Field(
-        None, ge=0.01, le=LARGEST_DIFFERENCE, description="The smallest that is worth finding, in log odds."
+        default=None, ge=0.01, le=LARGEST_DIFFERENCE, description="The smallest that is worth finding, in log odds."
     )
-    power: float = Field(0.8, ge=0.5, le=0.99, description="The chance of finding it.")
-    test: Test = Field("pair", description="What on the results page has to show it.")
+    power: float = Field(default=0.8, ge=0.5, le=0.99, description="The chance of finding it.")
+    test: Test = Field(default="pair", description="What on the results page has to show it.")
     design: Literal["all-pairs", "against-teacher"] = "all-pairs"
-    tasks_per_rater: int = Field(30, ge=1, le=100_000, description="At most.")
+    tasks_per_rater: int = Field(default=30, ge=1, le=100_000, description="At most.")
     repeat_items: bool = False
-    seconds: float | None = Field(None, gt=0, le=86_400, description="For one task.")
-    extra_minutes: float = Field(2, ge=0, le=1440, description="For each rater: consent, instructions and checks.")
-    hourly_pay: float = Field(9, gt=0, le=10_000)
-    fee: float = Field(0, ge=0, le=1000, description="In percent of the rewards.")
-    ties: float | None = Field(None, ge=0, le=0.9, description="Their share of the votes.")
-    item_correlation: Correlation | None = Field(None, description="Of two raters' votes on one pair and item.")
-    rater_correlation: Correlation | None = Field(None, description="Of one rater's votes on one pair and two items.")
+    seconds: float | None = Field(default=None, gt=0, le=86_400, description="For one task.")
+    extra_minutes: float = Field(
+        default=2, ge=0, le=1440, description="For each rater: consent, instructions and checks."
+    )
+    hourly_pay: float = Field(default=9, gt=0, le=10_000)
+    fee: float = Field(default=0, ge=0, le=1000, description="In percent of the rewards.")
+    ties: float | None = Field(default=None, ge=0, le=0.9, description="Their share of the votes.")
+    item_correlation: Correlation | None = Field(default=None, description="Of two raters' votes on one pair and item.")
+    rater_correlation: Correlation | None = Field(
+        default=None, description="Of one rater's votes on one pair and two items."
+    )
 
 
 class Assumptions(Wishes):
