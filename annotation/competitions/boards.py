@@ -88,7 +88,8 @@ def standings(phase: Phase) -> Standings:
     board = make_board(rows, list(measures), definition.rule, definition.order_by)
     sources = {cell.source for row in board.rows for cell in row.cells.values()}
     shown = {each.pk: each for each in scored if each.pk in sources}
-    signatures, missing = defaultdict(list), {}
+    signatures: dict[str, list[str]] = defaultdict(list)
+    missing = {}
     for score in (score for each in shown.values() for score in each.run.scores.all()):
         if score.missing:
             missing[score.metric] = score.missing

@@ -44,7 +44,7 @@ def create_from_dataset(dataset: Dataset) -> Competition:
         definition = from_preset(None, document | {"metrics": _METRIC_FOR_FORMAT.get(dataset.format, "squad")})
     competition = create(dataset.project, definition)
     try:
-        phases.add(competition, PhaseSettings(name="Evaluation"), file)
+        phases.add(competition, parse(PhaseSettings, {"name": "Evaluation"}), file)
     except InputError:
         competition.delete()
         raise

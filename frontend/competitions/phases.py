@@ -24,7 +24,7 @@ from scoring.formats.corpus import system_name
 
 
 def _show(request: OrganizerRequest, phase: Phase, name: str, **context: Any) -> HttpResponse:
-    return show(request, phase.competition, f"manage/{name}", **context | {"phase": phase})
+    return show(request, phase.competition, f"manage/{name}", phase=phase, **context)
 
 
 def _to_page(name: str, phase: Phase) -> HttpResponse:
@@ -38,7 +38,7 @@ def _submission(competition: Competition, submission_id: int) -> Submission:
 @organizer_page(get=Role.EDITOR, post=Role.EDITOR)
 def new(request: OrganizerRequest, competition: Competition) -> HttpResponse:
     initial = {} if competition.phases.exists() else {"name": "Development"}
-    form = NewPhaseForm(*((request.POST, request.FILES) if request.method == "POST" else ()), initial=initial)
+    form = NewPhaseForm(request.POST, request.FILES) if request.method == "POST" else NewPhaseForm(initial=initial)
     form.in_zone(competition.document["time_zone"])
     form.offer_datasets(competition.project)
     if form.is_valid():

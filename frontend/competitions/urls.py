@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from frontend.competitions import entrants, organizers, phases, public
 
@@ -27,7 +27,7 @@ phase_pages = [
     path("study/", phases.send_to_raters, name="manage-send-to-raters"),
     path("delete/", phases.delete, name="manage-delete-phase"),
 ]
-organizer_pages = [
+organizer_pages: list[URLPattern | URLResolver] = [
     path("", organizers.overview, name="manage-competition"),
     path("settings/", organizers.settings, name="manage-settings"),
     path("publish/", organizers.publish, name="manage-publish"),
@@ -44,7 +44,7 @@ organizer_pages = [
     path("submissions/<int:submission_id>/retry/", phases.retry, name="manage-retry"),
     path("submissions/<int:submission_id>/withdraw/", phases.withdraw, name="manage-withdraw"),
 ]
-project_pages = [
+project_pages: list[URLPattern | URLResolver] = [
     path("", organizers.competition_list, name="project-competitions"),
     path("from-dataset/", organizers.from_dataset, name="competition-from-dataset"),
     path("<int:competition_id>/", include(organizer_pages)),

@@ -106,6 +106,6 @@ def test_a_team_registers_and_is_scored_and_the_top_three_go_to_raters(files, in
         entrant.get_by_role("button", name="I agree").click()
         entrant.get_by_role("button", name="Start").click()
         expect(entrant.locator(".side-A")).to_be_visible()
-        click(organizer, "Overview", "link")
+        click(organizer, "Data", "link")
         shown = organizer.locator("main").inner_text()
         assert [name in shown for name in names] == [True] * 3 + [False] * 2

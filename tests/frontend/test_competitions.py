@@ -10,6 +10,7 @@ from annotation.models import Job, Project, User
 from annotation.models.competitions import Competition
 from tests.builders import PASSWORD, make_member, run_jobs
 from tests.competitions import answers, enter, gold, make_phase, send
+from tests.test_every_route import is_private, routes
 
 pytestmark = pytest.mark.django_db
 ACCOUNT = {"username": "newcomer", "password": PASSWORD, "password_again": PASSWORD}
@@ -34,6 +35,13 @@ def test_a_stranger_registers_in_one_form_and_a_refusal_leaves_no_account(client
     assert not User.objects.get(username="newcomer").is_organizer
     client.logout()
     assert client.post("/account/sign-in/", {"username": "newcomer", "password": PASSWORD}).url == "/competitions/"
+
+
+def test_an_entrant_gets_no_private_page_but_those_of_their_account(client):
+    client.force_login(enter(make_phase(), "Owls"))
+    pages = [route for route in routes() if is_private(route) and not route.startswith("api/")]
+    opened = [route for route in pages if client.get("/" + re.sub("<.*?>", "1", route)).status_code == 200]
+    assert sorted(opened) == ["account/", "account/password/", "account/tokens/"]
 
 
 def test_one_address_cannot_make_accounts_without_end(client, monkeypatch):

@@ -1,18 +1,19 @@
 from annotation import jobs
-from annotation.competitions import teams
+from annotation.competitions import submissions, teams
 from annotation.models import User
 from tests.competitions import answers, make_phase, send
 
 
 def api_ids(project, owner):
-    """A published competition in which the project's owner and a stranger are a team, with a scored submission."""
-    phase = make_phase(project, slug=f"cup-{project.pk}", terms="")
+    """A published competition in which the project's owner and a stranger are a team, and have submitted."""
+    phase = make_phase(project, slug=f"cup-{project.pk}", terms="", trivial_baseline=True)
     competition = phase.competition
     team = teams.register(competition, owner, accepts_terms=True, team_name="Owls").team
     stranger = User.objects.create(username=f"entrant-{project.pk}", email=f"owl{project.pk}@example.org")
     registration = teams.register(competition, stranger, accepts_terms=True, team_code=team.code)
     submission = send(phase, owner, answers())
     jobs.run(submission.job_id)
+    submissions.withdraw(submission)  # or its team's members couldn't leave
     return {
         "competition": competition.slug,
         "competition_id": competition.pk,

@@ -1,6 +1,6 @@
 """Competitions: the organizers' paths are under their project, and the entrants' under `competitions/`."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.api.competitions import entrants, organizers, phases
 
@@ -15,7 +15,7 @@ _phase = [
     path("tests/", phases.PairedTests.as_view()),
     path("study/", phases.HumanEvaluation.as_view()),
 ]
-_organizing = [
+_organizing: list[URLPattern | URLResolver] = [
     path("", organizers.OneCompetition.as_view()),
     path("publish/", organizers.Publication.as_view()),
     path("unpublish/", organizers.Unpublication.as_view()),
