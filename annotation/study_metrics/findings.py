@@ -28,8 +28,9 @@ def make_findings(study: Study, progress: Progress) -> Results:
     metrics, references = measured_metrics(study)
     files, agreement = {}, None
     if len(votes := as_votes(counted_comparisons(study))):
-        analysis = analyse(votes, seed=definition.seed, criteria_order=[each.name for each in definition.criteria])
-        agreement = measure_agreement(votes, analysis, _testable(metrics), references)
+        adaptive, criteria = bool(definition.goal), [each.name for each in definition.criteria]
+        analysis = analyse(votes, adaptive=adaptive, seed=definition.seed, criteria_order=criteria)
+        agreement = measure_agreement(votes, analysis, _testable(metrics), references, adaptive)
         signatures = [metric.signature for metric in metrics if metric.signature]
         plots = [(name, form) for name in METRIC_PLOTS for form in PLOT_FORMATS]
         for drawn, (name, form) in enumerate(plots, 1):

@@ -17,13 +17,13 @@ CONFOUNDED = (
 
 
 def control_for_length(
-    votes: Comparisons, left_length: Floats, right_length: Floats, plain: list[SystemResult]
+    votes: Comparisons, left_length: Floats, right_length: Floats, plain: list[SystemResult], caution: float = 1
 ) -> LengthControl:
-    """For connected systems, with their plain results."""
+    """For connected systems, with their plain results. `caution` divides the chance of a miss."""
     sides = np.append(votes.left, votes.right)
     mean_length = np.bincount(sides, np.append(left_length, right_length)) / np.bincount(sides)
     doublings = np.log2((left_length + 1) / (right_length + 1))  # a response can be blank
-    fit = _Fit(votes, doublings) if _varies_within_systems(votes, doublings) else None
+    fit = _Fit(votes, doublings, (1 - UPPER) / caution) if _varies_within_systems(votes, doublings) else None
     controlled = fit.standings() if fit else None
     codes = {name: code for code, name in enumerate(votes.systems)}
     systems = [
@@ -54,8 +54,8 @@ def _varies_within_systems(votes: Comparisons, doublings: Floats) -> bool:
 class _Fit:
     """The estimates are the centred abilities, and last the effect of length."""
 
-    def __init__(self, votes: Comparisons, doublings: Floats) -> None:
-        self.size = votes.size
+    def __init__(self, votes: Comparisons, doublings: Floats, tail: float) -> None:
+        self.size, self.tail = votes.size, tail
         real = sparse.hstack([bt.pair_design(votes.left, votes.right, votes.size), doublings[:, None]]).tocsr()
         # The plain fit's imaginary votes, at equal length, and one more that keeps the effect finite. Half are won.
         prior = 2 * np.triu(bt.prior_wins(votes.wins))
@@ -83,7 +83,7 @@ class _Fit:
             clusters = count_clusters(members @ concerned, np.zeros(votes.size + 1))
             self.spreads.append(Spread(step @ (sums.T @ sums) @ step.T, *clusters))
         own = [spread._replace(variance=np.diag(spread.variance)) for spread in self.spreads]
-        self.margins = margin_of_error(np.diag(self.independent), own)
+        self.margins = margin_of_error(np.diag(self.independent), own, 1 - tail)
 
     def standings(self) -> list[Standing]:
         abilities, margins = self.estimates[:-1], self.margins[:-1]
@@ -110,4 +110,4 @@ class _Fit:
             for covariance, *counts in self.spreads
         ]
         independent = bt.variance_of_differences(self.independent[:-1, :-1])
-        return margin_of_error(independent, spreads, 1 - (1 - UPPER) / (self.size - 1))
+        return margin_of_error(independent, spreads, 1 - self.tail / (self.size - 1))

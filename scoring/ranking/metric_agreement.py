@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.ranking.adaptive.terms import CAUTION
 from scoring.ranking.comparisons import Comparisons, Floats, in_fixed_order
 from scoring.ranking.length_control import control_for_length
 from scoring.ranking.metric_results import (
@@ -24,6 +25,10 @@ from scoring.votes import Votes
 # Raise this whenever the same votes, values and seed would give other numbers.
 METHOD_VERSION = 1
 DRAW = 1e-6  # equal texts get values this close, though a batch's padding can move the last digits
+STEERED = (
+    "This study steered its votes to close pairs, where metrics and raters both agree less. Compare a metric with "
+    "the ceiling and with length here, and not with its agreement in another study."
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class _Table(NamedTuple):
 
 
 def measure_agreement(
-    votes: Votes, analysis: Analysis, measures: Sequence[Scored], references: Sequence[str] = ()
+    votes: Votes, analysis: Analysis, measures: Sequence[Scored], references: Sequence[str] = (), adaptive: bool = False
 ) -> MetricAgreement:
     """`analysis` is that of these votes, each of which has its item and its lengths.
 
@@ -65,10 +70,10 @@ def measure_agreement(
             CriterionAgreement(
                 criterion=result.criterion,
                 scopes=[_scope(own, people, *scope, analysis.seed) for scope in scopes],
-                length_control=[group.length_control() for group in groups],
+                length_control=[group.length_control(CAUTION if adaptive else 1) for group in groups],
             )
         )
-    warnings = list(analysis.warnings)
+    warnings = [*analysis.warnings, *([STEERED] if adaptive else [])]
     if any(result.groups > 1 for result in analysis.criteria):
         warnings.append("Rank correlations use only the largest group of systems.")
     method = f"metric-agreement:v{METHOD_VERSION}|tied-votes:left-out|rank:spearman-{RESAMPLES}|length:log2-ratio"
@@ -92,8 +97,10 @@ class _Group(NamedTuple):
     comparisons: Comparisons
     results: list[SystemResult]
 
-    def length_control(self) -> LengthControl:
-        return control_for_length(self.comparisons, self.votes.left_length, self.votes.right_length, self.results)
+    def length_control(self, caution: float) -> LengthControl:
+        return control_for_length(
+            self.comparisons, self.votes.left_length, self.votes.right_length, self.results, caution
+        )
 
 
 def _group(votes: Votes, result: CriterionResult, number: int) -> _Group:

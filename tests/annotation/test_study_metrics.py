@@ -100,6 +100,12 @@ def test_the_plain_ranking_is_that_of_the_results_and_follows_an_exclusion():
     assert stored.refresh(study) is None
 
 
+def test_an_adaptive_study_keeps_its_wider_intervals_and_says_what_steering_does():
+    study = judged(goal="best", budget=36)
+    agreement = findings_of(study).agreement
+    assert "design:adaptive" in agreement.signature and "steered its votes" in agreement.warnings[-1]
+
+
 def test_a_missing_metric_has_its_reason_and_a_retry_mends_it(tmp_path):
     study = judged()
     choices.score_with(study, "dialogrpt", {"model": str(tmp_path)})

@@ -133,12 +133,15 @@ def test_at_equal_length_a_system_that_won_by_wordiness_drops_to_its_true_place(
     assert control.effect == pytest.approx(likeliest, abs=0.02)
 
 
-def test_where_length_plays_no_part_the_ranking_stays():
-    [control] = agreement(wordy({"a": 0.8, "b": 0, "c": -0.8}, dict.fromkeys("abc", 100), effect=0)).length_control
+@pytest.mark.parametrize("adaptive", [False, True])
+def test_where_length_plays_no_part_the_ranking_stays(adaptive):
+    votes = Votes.from_rows(wordy({"a": 0.8, "b": 0, "c": -0.8}, dict.fromkeys("abc", 100), effect=0))
+    found = measure_agreement(votes, analyse(votes, adaptive=adaptive), [steady({})], adaptive=adaptive)
+    [control] = found.criteria[0].length_control
     assert control.low < 0 < control.high
     for row in control.systems:
         assert row.controlled.ability == pytest.approx(row.plain.ability, abs=0.02)
-        assert row.controlled.high == pytest.approx(row.plain.high, abs=0.03)
+        assert row.controlled.high == pytest.approx(row.plain.high, abs=0.015)
 
 
 @pytest.mark.parametrize("lengths", [(50, 50, 50), (0, 30, 900)])
