@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from juryroom.cli.output import say, write_whole
-from juryroom.cli.terminal import check_folder, columns, progress_bar, system_key
+from juryroom.cli.terminal import check_folder, columns, named_values, progress_bar, system_key
 from scoring.dataflow.conversation import Execution
 from scoring.dataflow.dialogues import Dialogue, own_programs, with_settings
 from scoring.dataflow.evaluation import DialogueResult, Programs, evaluate
@@ -91,7 +91,7 @@ def evaluate_parser(
     if options and not spec:
         raise InputError("--option is for a parser. Add --parser SPEC, or leave it out.")
     check_folder(turns_file)
-    settings = dict(map(_setting, options))
+    settings = named_values(options)
     dialogues = _set(read_benchmark(*paths), now, confirm)
     warnings = []
     programs: Programs = own_programs(dialogues)
@@ -120,13 +120,6 @@ def evaluate_parser(
 
 def _set(dialogues: Sequence[Dialogue], now: datetime | None, confirm: bool) -> list[Dialogue]:
     return [with_settings(dialogue, now, False if confirm else None) for dialogue in dialogues]
-
-
-def _setting(option: str) -> tuple[str, str]:
-    name, equals, value = option.partition("=")
-    if not (name and equals):
-        raise InputError(f"--option {option}: write it as NAME=VALUE.")
-    return name.strip().replace("-", "_"), value
 
 
 def _turn_json(execution: Execution) -> dict[str, Any]:

@@ -11,8 +11,7 @@ from typing import Any
 import click
 
 from juryroom.cli.output import say, write_whole
-from juryroom.cli.terminal import check_folder, columns, progress_bar
-from scoring.errors import InputError
+from juryroom.cli.terminal import check_folder, columns, named_values, progress_bar
 from scoring.formats.corpus import system_name
 from scoring.formats.csv_writer import csv_lines
 from scoring.metrics import METRICS, metric_named
@@ -52,7 +51,8 @@ def score(
 
     Each file of PREDICTIONS is one system. Several are compared with each other by paired tests.
     """
-    metric = metric_named(name, **_options(flags, others))
+    given = {flag: value for flag, value in flags.items() if value is not None and value is not False}
+    metric = metric_named(name, **given | named_values(others))
     check_folder(items)
     gold = metric.read_gold(gold_file)
     runs, faults = {}, {}
@@ -81,16 +81,6 @@ def score(
             say(line)
     for warning in warnings:
         say(f"Warning: {warning}", err=True)
-
-
-def _options(flags: Json, others: Sequence[str]) -> Json:
-    options = {name: value for name, value in flags.items() if value is not None and value is not False}
-    for option in others:
-        name, equals, value = option.partition("=")
-        if not (name and equals):
-            raise InputError(f"--option {option}: write it as NAME=VALUE, such as version=1.1.")
-        options[name.strip().replace("-", "_")] = value
-    return options
 
 
 def _system_names(paths: Sequence[Path]) -> list[str]:

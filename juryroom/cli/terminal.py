@@ -1,4 +1,4 @@
-"""What the scoring commands share: a progress bar, aligned columns, and checks to make before slow work."""
+"""What the scoring commands share: a progress bar, aligned columns, options, and checks to make before slow work."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from scoring.errors import InputError
+from scoring.formats.labels import quoted
 
 
 @contextmanager
@@ -22,6 +23,17 @@ def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """The last cell of a row is its name, and is not padded."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ("  ".join(["", *map(str.rjust, row[:-1], widths), row[-1]]) for row in rows)
+
+
+def named_values(options: Iterable[str]) -> dict[str, str]:
+    """From options written as NAME=VALUE. Of a repeated name the last counts."""
+    values = {}
+    for option in options:
+        name, equals, value = option.partition("=")
+        if not (name.strip() and equals):
+            raise InputError(f"Write the option {quoted(option)} as NAME=VALUE.")
+        values[name.strip().replace("-", "_")] = value
+    return values
 
 
 def check_folder(path: Path | None) -> None:
