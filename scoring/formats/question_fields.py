@@ -29,6 +29,7 @@ class Signs:
     blank_answers: bool = False
     integer_ids: bool = False
     declared_unanswerable: bool = False
+    overruled: int = 0  # questions that have an answer but are marked as having none
 
 
 def text_under(record: Record, names: tuple[str, ...]) -> str:
@@ -59,6 +60,7 @@ def read_question(record: Record, signs: Signs) -> Question:
     impossible = _is_impossible(record)
     if impossible or (answers and all(answer.text == CANNOT_ANSWER for answer in answers)):
         signs.declared_unanswerable = True
+        signs.overruled += any(answer.text != CANNOT_ANSWER for answer in answers)
         answers = []
     original = record.get("orig_answer")
     return Question(

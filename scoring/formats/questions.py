@@ -26,6 +26,11 @@ def read_questions(path: Path) -> QuestionSet:
     _name_passages(found)
     _name_questions(found, source.name)
     _settle_withheld(found, signs)
+    if signs.overruled:
+        found.warnings.append(
+            f'questions marked "is_impossible" that have an answer ({signs.overruled:,}) count as having none. '
+            "SQuAD's scorer would go by the answer. Remove the mark or the answer."
+        )
     offsets = OffsetCheck()
     found.passages = [offsets.passage(passage) for passage in found.passages]
     # MRQA's offsets point at its own tokenised form of an answer, so a difference is no fault of the file.

@@ -32,7 +32,10 @@ class AnswerMetric(Metric[QuestionSet]):
             raise InputError(f"{name} has no questions. Give the gold file, with its questions and their answers.")
         withheld = [question.id for _, question in questions.questions() if question.withheld]
         if len(withheld) == len(clusters):
-            raise InputError(f"{name} has no answers to score against. Give the gold file, not the one for entrants.")
+            raise InputError(
+                f"{name} has no answers to score against. Give the gold file, not the one for entrants. If no "
+                'question has an answer, mark each with "is_impossible": true.'
+            )
         if withheld:
             raise InputError(
                 f"{name} gives no answer for {listed(withheld)}. Add the answers, or mark those questions as having "

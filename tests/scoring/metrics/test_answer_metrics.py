@@ -110,6 +110,13 @@ def test_points_lost_to_a_convention_are_warned_of(tmp_path, name, layout, texts
     assert warning in given
 
 
+def test_a_mark_of_no_answer_that_overrules_an_answer_is_warned_of(tmp_path):
+    row = {"id": "1", "context": "At nine.", "question": "When?", "answer": "nine", "is_impossible": True}
+    [warning] = metric_named("squad").read_gold(saved(tmp_path, [row])).warnings
+    assert "have an answer (1) count as having none" in warning
+    assert not metric_named("squad").read_gold(saved(tmp_path, [row | {"answer": ""}])).warnings
+
+
 def test_split_accents_are_warned_of_where_they_cost_points(tmp_path):
     path = saved(tmp_path, [{"id": "1", "context": "Un río.", "question": "¿Qué?", "answer": "río"}])
     for name, f1_score, warnings in (("mlqa-es", 0, 1), ("quales", 100, 0)):
