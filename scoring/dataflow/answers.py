@@ -9,7 +9,7 @@ from scoring.dataflow.display import shown
 from scoring.dataflow.nodes import Node
 from scoring.dataflow.values import Outcome, Person, Yearless
 
-_ORDERED_SEARCHES = ("FindNumNextEvent", "FindLastEvent")
+_VERBS = {":start": "is", ":end": "ends"}
 _SAID_OF_EVERY_EVENT = {":start", ":end", ":date", ":time", ":duration", ":subject", ":id", ":month", ":day"}
 _FIELD_NAMES = {":showAs": "status", ":responseStatus": "response", ":dayOfWeek": "weekday"}
 
@@ -63,9 +63,8 @@ def _field(node: Node, today: date) -> str:
     if source.label == "FindEvents":
         extra = "" if set(path) <= _SAID_OF_EVERY_EVENT or not node.value else f" {told}"
         return _found_within(source.value, today) + extra
-    if source.label in _ORDERED_SEARCHES and path in ([":start"], [":end"]):
-        verb = "is" if path == [":start"] else "ends"
-        return f"The {source.value.subject} {verb} {replies.when(node.value, today)}"
+    if node.label in _VERBS and isinstance(event := node.first_input.value, Event):
+        return f"The {event.subject} {_VERBS[node.label]} {replies.when(node.value, today)}"
     return told
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from scoring.dataflow import times
 from scoring.dataflow.calendars import ME, Attendee, Event
 from scoring.dataflow.errors import ProgramError
-from scoring.dataflow.values import Compare, Either, Has, Kind, Not, Query, Room
+from scoring.dataflow.values import All, Compare, Either, Has, Kind, Not, Query, Room
 
 COMPARISONS = {"GT": operator.gt, "GE": operator.ge, "LT": operator.lt, "LE": operator.le}
 ROOM = "meeting room"
@@ -29,12 +29,19 @@ def meets(event: Event, constraint: object) -> bool:
         case Has(field, value):
             return _has(event, field, value)
         case Query(parts):
-            return all(meets(event, part) for part in parts)
+            return all(meets(event, part) for part in parts) and _at_once(event, constraint.values("time"))
         case Either(parts):
             return any(meets(event, part) for part in parts)
         case Not(part):
             return not meets(event, part)
     raise TypeError(f"Not a constraint on events: {constraint!r}")
+
+
+def _at_once(event: Event, moments: list[object]) -> bool:
+    """An event from Friday night into Saturday is on Saturday, and on at 23:00, but not on Saturday at 23:00."""
+    if len(moments) < 2 or len(times.facets(together := All(tuple(moments)))) < 2:
+        return True
+    return times.touches(together, event.start, event.end)
 
 
 def _has(event: Event, field: str, value: Any) -> bool:

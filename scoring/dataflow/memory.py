@@ -101,10 +101,21 @@ def _parts(value: object, role: str) -> Iterator[object]:
             yield from (value, value.date(), value.time())
         case Yearless(inner) | Has("attendee", inner):
             yield inner
+        case All(parts):
+            yield from _moment_in(parts)
         case Attendee(name=name):
             yield Person(name)
         case _ if value != Person(ME):
             yield value
+
+
+def _moment_in(constraints: tuple[object, ...]) -> Iterator[datetime]:
+    """Programs often give a day and a time of day as two constraints."""
+    timing = [each.value for each in constraints if isinstance(each, Has) and each.field in ("start", "time")]
+    said = [when.meant if isinstance(when, Yearless) else when for when in times.split(All(tuple(timing)))]
+    match said:
+        case [date() as day, time() as clock] | [time() as clock, date() as day]:
+            yield datetime.combine(day, clock)
 
 
 def _mentioned(run: Run) -> Iterator[Any]:

@@ -41,8 +41,7 @@ def ask(run: Run) -> Outcome:
     elif request.action == "answer":
         question = f"Shall I mark this invitation? {replies.answer(first, run.today)}"
     else:
-        retimed = request.action == "create" or request.changes.values(*_TIMING)
-        question = replies.proposal(first, _clashes(run, first) if retimed else [], run.today)
+        question = replies.proposal(first, _clashes(run, first), run.today)
     run.asked = True
     return Outcome(question, first, asks=True)
 

@@ -5,6 +5,7 @@ from datetime import date, time
 from scoring.dataflow import times
 from scoring.dataflow.calendars import Event
 from scoring.dataflow.fields import is_called
+from scoring.dataflow.scheduling import ends_too_soon
 from scoring.dataflow.values import DAY, All, Compare, DatePattern, Has, Not, Period, Person, Query, Room
 
 _WHEN = ("start", "time")
@@ -38,6 +39,9 @@ def merged_draft(old: Query, new: Query, draft: Event | None, today: date, *, cl
             Has("end", (draft.end - DAY).date()) if draft and draft.length > DAY and "date" not in start else None
         )
         old = _without(old, "all_day", "end", "length", adding=last_day)
+    elif draft and "time" in end and not start and ends_too_soon(draft, new.values("end")):
+        old = _without(old, *_WHEN, adding=Has("end", draft.end.date()))
+        old = _without(old, adding=Has("length", Period(draft.length)))
     elif end and not length and "time" in start | had_start:
         old = _without(old, "length")
     elif length and not end and "time" in start | had_start:

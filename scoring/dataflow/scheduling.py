@@ -1,6 +1,6 @@
 """Finds the times to propose for a new or changed event."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from itertools import islice
@@ -9,7 +9,7 @@ from scoring.dataflow import times
 from scoring.dataflow.calendars import Calendar, Event
 from scoring.dataflow.fields import folded
 from scoring.dataflow.times import LAST_MINUTE, Window
-from scoring.dataflow.values import DAY, All, Compare, DatePattern, Not, Period, Query, size
+from scoring.dataflow.values import DAY, MINUTE, All, Compare, DatePattern, Not, Period, Query, size
 
 Slot = tuple[datetime, datetime]
 
@@ -17,6 +17,7 @@ OPTIONS = 3
 STEP = 30  # minutes between options, and the default length
 DEFAULT_LENGTH = Period(timedelta(minutes=STEP))
 OPENING, LUNCH, LAST_START = 9 * 60, 12 * 60, 17 * 60 + 30
+OVERNIGHT = timedelta(hours=12)  # the longest that an event is taken to last when it is to end past midnight
 DAYS_TRIED = 60  # of those that fit, before a clash is accepted
 
 
@@ -57,12 +58,25 @@ def _keeping(event: Event, query: Query, start: list[object], end: list[object])
     said, said_of_end = times.facets(All(tuple(start))), times.facets(All(tuple(end)))
     if not said and query.values("moved"):
         return [Not(event.start)], end
-    counts_back = not said and "time" in said_of_end and query.values("length")
+    counts_back = not said and "time" in said_of_end and (query.values("length") or ends_too_soon(event, end))
     if said_of_end == {"time"} and (counts_back or ("date" not in said and event.length > DAY)):
         end = [*end, (event.end - DAY * event.all_day).date()]
     if counts_back:
         return start, end
     return start + [event.start.date()] * ("date" not in said) + [event.start.time()] * ("time" not in said), end
+
+
+def ends_too_soon(event: Event, end: list[object]) -> bool:
+    """Whether this new end is before the event's start, which must then move. An exact time may be past midnight."""
+    limits = [Compare("GT", event.start)]
+    if "date" not in times.facets(All(tuple(end))):
+        last = times.at_minute(event.end.date(), LAST_MINUTE)
+        limits.append(Compare("LE", max(last + MINUTE, event.start + OVERNIGHT) if _is_exact(end) else last))
+    return not times.possible([*end, *limits], event.start.date())
+
+
+def _is_exact(parts: Iterable[object]) -> bool:
+    return any(isinstance(part, time) for part in times.split(All(tuple(parts))))
 
 
 def _length(wishes: list[Period | Compare]) -> Period | None:
@@ -88,7 +102,7 @@ class Scheduler:
         """Up to three: free and still to come if possible, then clashing, then past."""
         if not times.possible(wish.end.parts, self.now.date()):
             return []
-        if slots := self._by_end(wish):
+        if "time" in times.facets(wish.end) and not _is_exact(wish.start.parts) and (slots := self._by_end(wish)):
             return slots
         days = self._days(wish.start, wish.near)
         exact = all(low == high for _, windows in days for low, high in windows)
@@ -106,9 +120,7 @@ class Scheduler:
         return [] if wish.near is None else self.slots(replace(wish, near=None))
 
     def _by_end(self, wish: Wish) -> list[Slot]:
-        """An exact end and a loose start: count backwards."""
-        if "time" not in times.facets(wish.end) or any(isinstance(part, time) for part in times.split(wish.start)):
-            return []
+        """With a loose start, the start gives way to the end before the length does."""
         near = times.bounds(wish.start)[0] or wish.near
         ends = [
             times.at_minute(day, low)
@@ -116,6 +128,8 @@ class Scheduler:
             for low, high in windows
             if low == high
         ]
+        if not ends and not wish.length:  # the end is loose too
+            return self.slots(replace(wish, length=wish.usual_length))
         backwards = -(wish.length or wish.usual_length)
         slots = [(backwards.after(end), end) for end in ends]
         slots = [(start, end) for start, end in slots if start < end and times.allows(wish.start, start)]

@@ -63,8 +63,8 @@ def windows(when: object, day: date) -> list[Window]:
             return [(low, high)] if low <= high else [(0, high), (low, LAST_MINUTE)]
         case Interval(first, last):
             return windows(All((Compare("GE", first), Compare("LE", last))), day)
-        case Yearless(meant, this_year):
-            return windows(meant, day) or windows(this_year, day)
+        case Yearless(meant, passed):
+            return windows(meant, day) or windows(passed, day)
         case DatePattern(weekdays, number, month, year):
             fits = number in (None, day.day) and month in (None, day.month) and year in (None, day.year)
             return WHOLE_DAY if fits and (weekdays is None or day.weekday() in weekdays) else []
@@ -98,8 +98,8 @@ def bounds(when: object) -> tuple[date | None, date | None]:
             return when, when
         case DateRange(first, last) | Interval(first, last):
             return bounds(first)[0], bounds(last)[1]
-        case Yearless(meant, this_year):
-            return bounds(Either((meant, this_year)))
+        case Yearless(meant, passed):
+            return bounds(Either((meant, passed)))
         case DatePattern(year=int(year)):
             return date(year, 1, 1), date(year, 12, 31)
         case Compare(operator, _):

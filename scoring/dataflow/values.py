@@ -79,7 +79,7 @@ class Yearless:
     """A date, month or season said without its year. A new event goes to the one `meant`; a search looks at both."""
 
     meant: date | DateRange
-    this_year: date | DateRange
+    passed: date | DateRange
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,14 @@ def test_run_gives_the_contracts_lines_without_a_database():
     }
 
 
+def test_run_is_blind_to_what_the_file_expects():
+    wrong = {"response": "Done.", "calendar_after": [event("decoy", "08-24", "09:00", "10:00")]}
+    saved(Path("wrong.jsonl"), [each | {"turns": [turn | wrong for turn in each["turns"]]} for each in DIALOGUES])
+    output = juryroom("dataflow run gold.jsonl --json").stdout
+    assert "swim starting tomorrow" in output
+    assert juryroom("dataflow run wrong.jsonl --json").stdout == output
+
+
 def test_run_prints_a_transcript_at_any_time_with_or_without_confirmation():
     assert (
         "+ 2030-01-02 22:00:00 to 2030-01-02 22:30:00  swim"

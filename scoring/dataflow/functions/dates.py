@@ -68,10 +68,11 @@ def month_day_year(month: Month, day: int, year: int) -> date:
 def month_day(run: Run, month: Month, day: int) -> date | Yearless:
     if month.year:
         return date(month.year, month.number, day)
-    this_year = next_month_day(date(run.today.year - 1, 12, 31), month, day)
-    if this_year >= run.today - RECENT:
-        return this_year
-    return Yearless(next_month_day(run.today, month, day), this_year)
+    coming, passed = next_month_day(run.today - DAY, month, day), previous_month_day(run.today, month, day)
+    recent = passed >= run.today - RECENT
+    if passed.year == run.today.year:
+        return passed if recent else Yearless(coming, passed)
+    return Yearless(coming, passed) if recent else coming
 
 
 @function("NextDOW")

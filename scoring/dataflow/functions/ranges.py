@@ -19,7 +19,7 @@ SEASONS = {"Spring": 3, "Summer": 6, "Fall": 9, "Winter": 12}  # meteorological 
 def date_to_date(date1: object, date2: object) -> DateRange:
     first, last = as_days(date1).first, as_days(date2).last
     if last < first and isinstance(date1, Yearless):
-        first = as_days(date1.this_year).first
+        first = as_days(date1.passed).first
     return DateRange(min(first, last), max(first, last))
 
 

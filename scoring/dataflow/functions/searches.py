@@ -43,7 +43,7 @@ def find_next_event(run: Run, constraint: Query, number: Position = FIRST) -> Ev
     """Past events count only if the constraint names a day that is over."""
     found = find_events(run, constraint)
     upcoming = tuple(event for event in found if event.start >= run.now)
-    days = [when.this_year if isinstance(when, Yearless) else when for when in constraint.values("start", "time")]
+    days = [when.passed if isinstance(when, Yearless) else when for when in constraint.values("start", "time")]
     over = (times.bounds(All(tuple(days)))[1] or run.today) < run.today
     run.state.results = upcoming or (found if over else ())
     return memory.at_position(run.state.results, number)

@@ -170,6 +170,28 @@ def test_a_day_without_a_year_is_searched_this_year_but_booked_next_year():
     assert made.start == datetime(2023, 3, 9, 9)
 
 
+def test_a_day_without_a_year_is_found_just_across_the_new_year():
+    party, search = [event("party", "12-30", "20:00", "23:00")], "FindEvents(starts_at(MD(month=DECEMBER, day=30)))"
+    assert "party" in talk(search, events=party, now=datetime(2023, 1, 2, 9)).reply
+    assert "party" not in talk(search, events=party, now=datetime(2023, 6, 2, 9)).reply
+
+
+@pytest.mark.parametrize(
+    ("day", "clock", "found"), [(26, "NumberPM(11)", True), (27, "NumberAM(1)", True), (27, "NumberPM(11)", False)]
+)
+def test_a_day_and_a_time_of_day_are_one_moment(day, clock, found):
+    shift = [{"subject": "shift", "start": "2022-08-26 22:00:00", "end": "2022-08-27 06:00:00"}]
+    reply = talk(f"FindEvents(AND(at_time(MD(AUGUST, {day})), at_time({clock})))", events=shift).reply
+    assert ("shift" in reply) == found
+
+
+def test_the_start_and_end_of_an_event_spoken_of_are_told_with_its_subject():
+    told = [
+        talk("FindEvents(has_subject(vet))", f":{field}(refer(Event?()))", events=WEEK) for field in ("start", "end")
+    ]
+    assert [each.reply for each in told] == ["The vet is on Aug 26, at 17:00", "The vet ends on Aug 26, at 17:45"]
+
+
 @pytest.mark.parametrize(
     ("people", "named", "described"),
     [

@@ -19,6 +19,8 @@ YES = "AcceptSuggestion()"
         (f"{TOMORROW}, ends_at(NumberPM(6)), has_duration(toHours(2))", "08-24 16:00-18:00"),
         ("ends_at(:start(FindEvents(has_subject(vet))))", "08-26 16:30-17:00"),
         ("ends_at(NextDOW(FRIDAY))", "08-26 09:00-09:30"),
+        (f"{TOMORROW}, ends_at(Afternoon())", "08-24 11:30-12:00"),
+        (f"{TOMORROW}, starts_at(GE(HourMinuteAm(9, 30))), ends_at(LE(HourMinuteAm(10, 30)))", "08-24 09:30-10:00"),
         ("starts_at(GE(FindEvents(has_subject(vet))))", "08-26 17:45-18:15"),
         ("starts_at(Today()), starts_at(Noon()), ends_at(NextDOW(FRIDAY)), ends_at(Noon())", "08-23 12:00-08-26 12:00"),
         ("starts_at(Weekend())", "08-27 09:00-09:30"),
@@ -45,6 +47,10 @@ def test_a_new_event_gets_its_time(constraints, expected):
         ("AND(starts_at(MD(SEPTEMBER, 3)), starts_at(DayOfWeek(SUNDAY)))", "09-04 19:00-21:00"),
         ("avoid_start(Weekend())", "09-05 19:00-21:00"),
         ("ends_at(NumberPM(10))", "09-03 19:00-22:00"),
+        ("ends_at(NumberAM(1))", "09-03 19:00-09-04 01:00"),
+        ("ends_at(NumberPM(6))", "09-03 16:00-18:00"),
+        ("ends_at(LT(NumberPM(6)))", "09-03 09:00-11:00"),
+        ("ends_at(:start(FindEvents(has_subject(vet))))", "08-26 15:00-17:00"),
         ("ends_at(MD(month=SEPTEMBER, day=4))", "09-03 19:00-09-04 21:00"),
         ("AND(ends_at(NumberPM(10)), has_duration(toHours(1)))", "09-03 21:00-22:00"),
         ("has_duration(GT(toHours(2)))", "09-03 19:00-21:30"),
@@ -132,6 +138,12 @@ def test_a_clash_warns_and_never_blocks():
     assert ask(clash, YES, events=WEEK).reply == made
     assert talk(clash, events=WEEK).reply == f"{made} It conflicts with 1 other event: 1. {vet}"
     assert talk(clash, events=[event("vet", "08-26", "17:00", "17:45", status="Free")]).reply == made
+
+
+def test_any_change_to_an_event_that_clashes_is_warned_of():
+    events = [event("vet", "08-26", "17:00", "17:45"), event("judo", "08-26", "17:30", "18:30")]
+    reply = ask("UpdateEvent(has_subject(judo), at_location(Porto))", events=events).reply
+    assert reply.startswith("This suggestion conflicts with other events: vet starting")
 
 
 def test_impossible_times_are_a_reply_and_not_an_error():

@@ -27,6 +27,7 @@ def modify(changes):
         (f"{AT_TWO}, has_duration(toHours(1))", "ends_at(NumberPM(6))", "call 08-24 14:00-18:00"),
         (TWO_TO_FOUR, "has_duration(toMinutes(15))", "call 08-24 14:00-14:15"),
         (TWO_TO_FOUR, "ends_at(NumberPM(3))", "call 08-24 14:00-15:00"),
+        (TWO_TO_FOUR, "ends_at(NumberPM(1))", "call 08-24 11:00-13:00"),
         (TWO_TO_FOUR, "starts_at(NumberPM(6))", "call 08-24 18:00-20:00"),
         (TWO_TO_FOUR, "starts_at(Today())", "call 08-23 14:00-16:00"),
         ("spans_time(Tomorrow())", "starts_at(NumberPM(3))", "meeting 08-24 15:00-15:30"),
@@ -48,6 +49,12 @@ def test_a_revision_leaves_one_event_whether_or_not_the_request_was_committed(re
 
 def test_a_proposals_end_stands_unless_the_new_start_contradicts_it():
     assert lines(ask(create(TWO_TO_FOUR), modify("starts_at(NumberPM(3))"), YES)) == ["call 08-24 15:00-16:00"]
+
+
+def test_the_day_and_time_of_a_search_that_found_nothing_can_be_referred_to():
+    free = "FindEvents(AND(at_time(NextDOW(SUNDAY)), at_time(NumberPM(4))))"
+    booked = talk(SWIM, free, "CreateEvent(starts_at(refer(DateTime?())))")
+    assert line(booked.difference.added[0]) == "meeting 08-28 16:00-16:30"
 
 
 def test_later_offers_later_times_on_the_same_day():
