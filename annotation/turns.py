@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Literal
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -50,6 +50,22 @@ def wait_for(turn: Turn | None, now: datetime | None = None) -> Wait:
     if turn.state == State.FAILED:
         return "failed"
     return "slow" if (now or timezone.now()) - turn.tried_at > PATIENCE else "waiting"
+
+
+def still_waiting(enrolment_token: str, assignment_token: str) -> bool:
+    """Whether `wait_for` is "waiting". In one plain statement, as every waiting page asks several times a second."""
+    statement = """
+        SELECT 1 FROM annotation_assignment lease
+        JOIN annotation_enrolment person ON person.id = lease.enrolment_id
+        JOIN annotation_conversation talk ON talk.assignment_id = lease.id
+        JOIN annotation_turn turn ON turn.conversation_id = talk.id
+        WHERE person.token = %s AND lease.token = %s AND lease.answered_at IS NULL
+        AND turn.state = 'waiting' AND turn.tried_at >= %s
+    """
+    since = connection.ops.adapt_datetimefield_value(timezone.now() - PATIENCE)
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [enrolment_token, assignment_token, since])
+        return cursor.fetchone() is not None
 
 
 @transaction.atomic

@@ -24,8 +24,7 @@ import aiohttp
 import psutil
 from aiohttp import web
 
-from juryroom.examples import examples_folder
-
+PASSAGES = Path(__file__).resolve().parent.parent / "fixtures" / "qa-chat" / "passages.json"
 HTMX = {"HX-Request": "true"}
 OVERHEAD_TARGET = 0.3
 MEMORY_TARGET = 200e6
@@ -68,7 +67,7 @@ class Site:
 
 
 def create_studies(site: Site, model: str, endpoint: str) -> None:
-    (site.folder / "passages.json").write_bytes((examples_folder() / "qa-chat" / "passages.json").read_bytes())
+    (site.folder / "passages.json").write_bytes(PASSAGES.read_bytes())
     chat = {"kind": "qa-chat", "data": "passages.json", "first_question": "free", "max_questions": 50}
     site.create("fast", systems={"fast": model}, ratings_per_task=CROWD, **chat)
     site.create("slow", systems={"slow": f"http:{endpoint}"}, ratings_per_task=CROWD, **chat)
@@ -101,7 +100,7 @@ async def annotate(link: str, questions: int, pause: float, together: asyncio.Ba
             began, sent = time.monotonic(), form | {"place": field(page, "place"), "question": question}
             page = await (await browser.post(link, data=sent, headers=HTMX)).text()
             while 'data-wait="waiting"' in page:
-                await asyncio.sleep(min(max((time.monotonic() - began) / 25, 0.05), 0.25))
+                await asyncio.sleep(min(max((time.monotonic() - began) / 12, 0.05), 0.25))
                 news = await browser.get(link, params={"reply": form["task"], "wait": "waiting"}, headers=HTMX)
                 page = await news.text() or page
             if "data-wait" in page:
@@ -149,13 +148,13 @@ async def wait_for(site: Site, job: str, condition: str) -> None:
 async def measure(site: Site, links: dict[str, str], slow: SlowEndpoint, server: psutil.Process) -> dict[str, bool]:
     await wait_for(site, "load_system", "state = 'done'")
     await asyncio.sleep(3)  # the batch worker is still importing
-    alone = await overhead(site, "Fast model", links["fast"], 5, 30, 0.5)
-    crowded = await overhead(site, "Slow endpoint", links["slow"], CROWD, 3, 0.5)
+    alone = await overhead(site, "Fast model", links["fast"], 5, 30, 1)
+    crowded = await overhead(site, "Slow endpoint", links["slow"], CROWD, 3, 1)
     print(f"  The endpoint had {slow.most} questions at once")
 
     site.run("manage", "shell", "--verbosity", "0", "--command", START_SCORING)
     await wait_for(site, "score_study", "progress > 0")
-    await overhead(site, "Fast model, during BERTScore", links["fast"], 5, 30, 0.5)
+    await overhead(site, "Fast model, during BERTScore", links["fast"], 5, 30, 1)
     ((state, progress),) = site.rows("SELECT state, progress FROM annotation_job WHERE name = 'score_study'")
     print(f"  After the last reply, the BERTScore job was {state}, at {progress:.0%}")
 

@@ -33,6 +33,8 @@ def join(request: HttpRequest, link: str, token: str) -> HttpResponse:
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def take_part(request: HttpRequest, link: str) -> HttpResponse:
+    if request.GET.get("wait") == "waiting" and _still_waiting(request):
+        return HttpResponse(status=204)
     enrolment = identity.held_enrolment(request, link)
     study = enrolment.study if enrolment else get_object_or_404(Study, link_token=link)
     with translation.override(definition_of(study).language):
@@ -89,6 +91,12 @@ def _act(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
 
 def _own_assignment(enrolment: Enrolment, token: str) -> Assignment | None:
     return sql.assignment_by_token(enrolment.pk, token) if token.isalnum() else None
+
+
+def _still_waiting(request: HttpRequest) -> bool:
+    """The quick way to `_reply`'s most common answer."""
+    tokens = request.COOKIES.get(identity.ENROLMENT_COOKIE, ""), request.GET.get("reply", "")
+    return all(token.isalnum() for token in tokens) and turns.still_waiting(*tokens)
 
 
 def _reply(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:

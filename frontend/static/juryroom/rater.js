@@ -42,7 +42,7 @@
     const { wait } = waiting.dataset;
     const address = `${location.pathname}?reply=${waiting.elements.task.value}&wait=${wait}`;
     while (waiting.isConnected) {
-      const pause = wait === "waiting" ? Math.min(Math.max((Date.now() - began) / 25, 50), 250) : 2000;
+      const pause = wait === "waiting" ? Math.min(Math.max((Date.now() - began) / 12, 50), 250) : 2000;
       await new Promise((resume) => { setTimeout(resume, pause); });
       try {
         const response = await fetch(address, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(20000) });

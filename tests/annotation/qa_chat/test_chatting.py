@@ -176,12 +176,15 @@ def test_leaving_a_dead_model_is_paid_not_scored_and_frees_the_task(endpoint):
     assert Annotator(study, "bea").step["stage"] == "chat"
 
 
-def test_a_slow_reply_offers_a_way_out_and_the_first_reply_stands(endpoint):
+def test_a_slow_reply_offers_a_way_out_and_the_first_reply_stands(endpoint, client):
     annotator = Annotator(chat_study(systems=endpoint.systems), "ann")
     annotator.do("ask")
     assert (annotator.step["wait"], annotator.step["actions"]) == ("waiting", [])
     Turn.objects.update(tried_at=timezone.now() - turns.PATIENCE - timedelta(seconds=1))
     assert (annotator.step["wait"], annotator.step["actions"]) == ("slow", ["retry", "give-up"])
+    client.get(annotator.enrolment.personal_link)
+    poll = {"reply": annotator.assignment.token, "wait": "waiting"}
+    assert "Leave this task" in client.get(annotator.study.link, poll, headers=HTMX).text
     annotator.do("retry")
     turns.store_reply(Turn.objects.get(), Reply("The slow one"), 50)
     run_replies()
