@@ -16,6 +16,7 @@ from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply
 from annotation.definition import Name, Text
 from annotation.models import Role
+from annotation.turns import Wait
 from scoring.systems import Skill, adapter_of
 
 
@@ -59,7 +60,7 @@ class TrialTurn(Reply):
 class Trial(Reply):
     passage: str
     turns: list[TrialTurn]
-    wait: turns.Wait = Field(description="While this is `waiting`, ask again.")
+    wait: Wait = Field(description="While this is `waiting`, ask again.")
 
 
 class WantedResponses(Body):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
@@ -15,7 +17,7 @@ def report(request: OrganizerRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         actions.request_bundle(study)
         return redirect("study-report", study.pk)
-    state = {
+    state: dict[str, Any] = {
         "job": jobs.latest(study, "bundle"),
         "bundle": actions.stored_bundle(study),
         "judgments": reports.counted_answers(study).count(),
