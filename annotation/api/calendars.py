@@ -18,16 +18,34 @@ from annotation.api.parsing import check_parts, json_part, uploads, validated
 from annotation.api.responses import download, paged
 from annotation.api.shapes import Body, File, Page, Reply
 from annotation.calendars import benchmarks, playground
-from annotation.calendars.conversations import execution_of, start_of, turns_in
+from annotation.calendars.conversations import start_of, turns_in
 from annotation.models import Conversation, Role, Turn
 from annotation.models.calendars import ParserRun
 from scoring.dataflow.calendars import Calendar, Moment
-from scoring.dataflow.conversation import Execution
-from scoring.dataflow.evaluation import Operation, TurnResult
+from scoring.dataflow.conversation import Execution, Problem
+from scoring.dataflow.evaluation import Operation, Side, TurnResult
 from scoring.dataflow.report import Report
 
 TAG = "Calendar agents"
 PARSER = "The name of one of the project's parsers. Empty for the rule-based baseline."
+
+
+# OpenAPI has one name for each schema, and the engine's Problem and Side are taken there.
+class ProgramProblem(Problem):
+    pass
+
+
+class ProgramExecution(Execution):
+    error: ProgramProblem | None = None
+
+
+class ScoredSide(Side):
+    error: ProgramProblem | None = None
+
+
+class ScoredTurnInfo(TurnResult):
+    reference: ScoredSide
+    prediction: ScoredSide
 
 
 class NewCalendarConversation(Body):
@@ -56,10 +74,10 @@ class CalendarConversationInfo(Reply):
 
 class CalendarTurnInfo(Reply):
     utterance: str
-    state: Turn.State
+    state: Literal["waiting", "answered", "failed"]
     error: str = Field(description="Why the parser gave no program.")
     model_seconds: float | None = Field(description="Null for a program that was written by hand.")
-    execution: Execution | None
+    execution: ProgramExecution | None
 
 
 class CalendarConversationDetail(CalendarConversationInfo):
@@ -104,19 +122,19 @@ def info(conversation: Conversation) -> CalendarConversationInfo:
     return CalendarConversationInfo(id=conversation.pk, parser=parser, created_at=conversation.created_at)
 
 
+def turn_info(turn: Turn) -> CalendarTurnInfo:
+    own = {key: getattr(turn, key) for key in ("state", "error", "model_seconds")}
+    execution = turn.executed.execution if turn.state == Turn.State.ANSWERED else None
+    return CalendarTurnInfo.model_validate({"utterance": turn.question, "execution": execution, **own})
+
+
 def detail(conversation: Conversation) -> CalendarConversationDetail:
     said, start = list(turns_in(conversation)), start_of(conversation)
-    own = ("state", "error", "model_seconds")
     return CalendarConversationDetail(
         **dict(info(conversation)),
         now=start.now,
         initial_calendar=start.calendar,
-        turns=[
-            CalendarTurnInfo(
-                utterance=turn.question, execution=execution_of(turn), **{key: getattr(turn, key) for key in own}
-            )
-            for turn in said
-        ],
+        turns=list(map(turn_info, said)),
         wait=turns.wait_for(said[-1] if said else None),
     )
 
@@ -255,11 +273,11 @@ class Resume(RunView):
 
 
 class ScoredTurns(RunView):
-    @operation("list_scored_turns", Role.VIEWER, query=WhichScoredTurns, returns=Page[TurnResult])
+    @operation("list_scored_turns", Role.VIEWER, query=WhichScoredTurns, returns=Page[ScoredTurnInfo])
     def get(self, request: Request, query: WhichScoredTurns) -> Response:
         """List a run's turns, each with the reference's and the prediction's program, reply and calendar change."""
         found = benchmarks.turns_of(self.run, only_wrong=query.wrong, operation=query.operation or "")
-        return paged(request, found, lambda turn: TurnResult.model_validate(turn.result))
+        return paged(request, found, lambda turn: ScoredTurnInfo.model_validate(turn.result))
 
 
 conversation = [

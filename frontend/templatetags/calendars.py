@@ -1,7 +1,6 @@
 """Calendars in pages. Each tag takes the engine's objects, or the same as JSON."""
 
 import re
-from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
@@ -42,6 +41,4 @@ def one_line(program: str) -> str:
 @register.simple_tag
 def given(fields: Any, name: str) -> object:
     """What a refused form held in a field whose name is only known in the template."""
-    with suppress(KeyError, TypeError):
-        return fields[name].value()
-    return None
+    return (fields or {}).get(name, {}).get("value")

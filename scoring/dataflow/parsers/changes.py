@@ -26,6 +26,7 @@ def rename(text: str) -> str | None:
         whole(r"(?:rename|retitle) (.+?) (?:to|as) (.+)", text)
         or whole(r"(?:rename|call|name|title) (it|that|this) (.+)", text)
         or whole(r"(?:change|set|update) (?:the |its )?(?:title|name|subject)(?: (?:of|for) (.+?))? to (.+)", text)
+        or whole(r"(?:add|give it) (?:the |a )?(?:title|name)() (.+)", text)
     )
     return _update(found[1], [f"has_subject({_text(found[2])})"]) if found else None
 
@@ -99,7 +100,7 @@ def move(text: str) -> str | None:
     for joint in joints + ([r" (?=\d|an? )"] if opens("make", text) else []):
         for cut in re.finditer(joint, rest, re.IGNORECASE):
             if changes := bare_changes(rest[cut.start() :]):
-                return _update(re.sub(r" (?:up|back|over)$", "", rest[: cut.start()]), changes)
+                return _update(re.sub(r" (?:up|back|over|and \w+ it)$", "", rest[: cut.start()]), changes)
     target, _, place = rest.rpartition(" to ")
     if target and opens("move|switch", text) and opens(r"the|room|(?-i:[A-Z]\S*)", place):
         return _update(target, read_details(f"at {place}").to_set())

@@ -71,7 +71,7 @@ def read_details(text: str, filler: set[str] = FILLER, *, searching: bool = Fals
     relative = _take_relative(words, searching)
     timing = take_timing(words)
     titled = quoted or words.take(
-        rf"(?:called|named|titled|call it|name it) ([^{GAP},]+?)(?= with | at |\s*(?:[{GAP},]|$))"
+        rf"(?:called|named|titled|call it|name it) ([^{GAP},]+?)(?= with | at |(?: on| for| from| in)?\s*(?:[{GAP},]|$))"
     )
     invited = words.take(rf"(?:with|(?:and )?invit(?:e|ing)) (?=my (?:manager|boss|team)\b|(?!{_RELATIONS}))({NAMES})")
     place = words.take(rf"(?:at|in) (?!\s*[{GAP}])(?:the )?({_PHRASE})")

@@ -37,7 +37,8 @@ PADDING = rf"(?:that'?s|that is|that|this|it'?s|it|its|is|please|very|just|then|
 OPENING = (
     rf"(?:(?:hi|hello|hey|{YES}(?=[,.!])|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|"
     r"now|then|oh|actually|sorry|wait|please|kindly|just|instead|(?:can|could|would|will) (?:you|we)|(?:can|could) i|"
-    r"let'?s|go ahead and|i(?: would|'d) like(?: you)? to|i(?:'m going to| also)? (?:want|need)(?: you)? to|help me)"
+    r"let'?s|go ahead and|i(?: would|'d) like(?: you)? to|"
+    r"i(?:'m(?: also)? going to| also)? (?:want|need)(?: you)? to|help me)"
     r"(?![\w'-])[ ,.!]*)+"
 )
 CREATE = (
@@ -51,7 +52,7 @@ WHETHER = (
 )
 QUESTION = (
     rf"(?:{WHETHER}|what(?:'?s)?|when(?:'?s)?|where(?:'?s)?|who(?:'?s)?|which|how (?:long|many)|"
-    r"is|show|list|find|look|search|check|tell me|see|know|give me|pull up)"
+    r"is|show|list|find|look|search|check|tell me|(?:see|know)(?= wh| if| how| my| all)|give me|pull up)"
 )
 ASKING = FILLER | word_set(
     "what what's whats when when's whens where where's who who's which how many time day date do does did am have has "
@@ -161,7 +162,7 @@ def _request(text: str) -> str | None:
             return program
     if found := whole(rf"{DELETE} (.+)", text) or whole(rf"take (.+) off(?: {CALENDAR})?", text):
         return f"DeleteEvent({target_of(found[1])})"
-    if found := opens(rf"{CREATE}|(?=(?:mark|show) (?:me|myself) (?:as|out|busy))|mark me down|invite", text):
+    if found := opens(rf"{CREATE}|(?:mark|show) (?:me|myself)(?= as | out of )|mark me down|invite", text):
         return _creation(text[found.end() :] if found[0].lower() != "invite" else f"with {text[found.end() :].strip()}")
     return _question(text) if opens(QUESTION, text) else None
 
@@ -213,6 +214,8 @@ def _statement(text: str) -> str:
     )
     details = read_details(text[lead.end() :] if lead else text)
     timed = details.timing or details.relative
-    if timed and (details.subject or details.people or has(any_of(GENERIC), text)):
+    if has("is|are|was|were|as the", details.subject):  # a remark, and not an event's name
+        return NOT_UNDERSTOOD
+    if timed and (details.subject or details.people or details.place or has(any_of(GENERIC), text)):
         return f"CreateEvent({joined(details.to_set())})"
     return NOT_UNDERSTOOD

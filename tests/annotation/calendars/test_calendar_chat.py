@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+from annotation import enrolment as steps
+from annotation import studies
+from annotation.answers import InvalidAnswer, submit
+from annotation.kinds import definition_of, kind_of
+from annotation.models import Project
+from annotation.study_file import parse_definition
+from scoring.dataflow.evaluation import evaluate
+from scoring.dataflow.files import read_benchmark
+from scoring.systems.base import Reply, SystemFailure
+from tests.builders import json_lines, run_jobs, start_rater
+
+pytestmark = pytest.mark.django_db
+PARSER = "scoring.dataflow.parsers.rules.RuleParser.answer"
+
+
+@pytest.fixture
+def study(monkeypatch):
+    monkeypatch.setattr("scoring.plots.goals.success_plots", lambda analysis: {})  # the contract tests draw it
+    document = {"slug": "c", "kind": "calendar-chat", "data": "g.jsonl", "systems": {"base": "rules"}}
+    definition = parse_definition(document | {"ratings_per_task": 2, "max_turns": 3})
+    made = studies.create(Project.objects.create(name="Lab"), definition, {"g.jsonl": json_lines([{"goal": "Swim"}])})
+    studies.change_state(made, "launch")
+    return made
+
+
+class Annotator:
+    def __init__(self, study, name):
+        self.study, self.rater = study, start_rater(study, name)
+        self.assignment = steps.next_task(self.rater).assignment
+
+    @property
+    def step(self):
+        return kind_of(self.study).step(definition_of(self.study), self.assignment)
+
+    def do(self, action, **data):
+        submit(self.rater, self.assignment, {"do": action, "place": self.step["place"], **data})
+        run_jobs()
+        return self
+
+    def say(self, *messages):
+        for message in messages:
+            self.do("say", message=message)
+        return self
+
+    def send(self, goal, *marks):
+        return self.do("send", goal=goal, **{f"turn-{number}": mark for number, mark in enumerate(marks, 1)})
+
+
+def results(study):
+    return kind_of(study).results(definition_of(study), study, lambda share: None).document
+
+
+def test_verdicts_give_task_success_and_benchmark_dialogues(study, tmp_path):
+    first = Annotator(study, "first").say("Blub", "Add a swim tomorrow at 5pm", "yes")
+    assert [event["subject"] for event in first.step["difference"]["added"]] == ["swim"]
+    assert first.step["actions"] == ["finish"] and "CreateEvent" not in json.dumps(first.step)
+    first.do("finish").send("achieved", "wrong", "right", "right")
+    second = Annotator(study, "second")
+    assert second.step["calendar"]["events"] == []
+    second.say("Blub").do("finish").send("not-achieved", "wrong")
+
+    (parser,) = results(study)["analysis"]["systems"]
+    assert (parser["success"]["value"], parser["right_turns"]["count"], parser["turns_to_success"]) == (50, 2, 3)
+    (tmp_path / "d.jsonl").write_bytes(kind_of(study).download(definition_of(study), study, "dialogues.jsonl"))
+    (dialogue,) = read_benchmark(tmp_path / "d.jsonl")
+    assert [turn.skip for turn in dialogue.turns] == [True, False, False]
+    programs = {dialogue.turn_id(2): "CreateEvent(AND(has_subject(swim), starts_at(Tomorrow(), HourMilitary(17))))"}
+    scored = evaluate(dialogue, programs | {dialogue.turn_id(3): "DoNotConfirm()"}).turns
+    assert [(turn.correct, turn.reproduced) for turn in scored] == [(True, True), (False, True)]
+
+
+def test_every_reply_must_be_marked_and_the_chat_can_be_taken_up_again(study):
+    annotator = Annotator(study, "first")
+    for action, data in (("finish", {}), ("say", {"message": " "}), ("send", {"goal": "achieved"})):
+        with pytest.raises(InvalidAnswer):
+            annotator.do(action, **data)
+    annotator.say("Hello").do("finish").do("back").say("Thanks").do("finish")
+    with pytest.raises(InvalidAnswer, match="Mark every reply"):
+        annotator.send("achieved", "right")
+    assert annotator.send("achieved", "right", "right").assignment.state == "done"
+
+
+def test_a_faulty_program_is_a_turn_to_mark_and_stays_hidden(study, monkeypatch):
+    monkeypatch.setattr(PARSER, lambda parser, query: Reply("Telltale()"))
+    step = Annotator(study, "first").say("Hello").step
+    assert step["turns"][0]["reply"] == "" and "Telltale" not in json.dumps(step) and "finish" in step["actions"]
+
+
+def test_a_parser_that_fails_is_not_scored(study, monkeypatch):
+    def fail(parser, query):
+        raise SystemFailure("Down.")
+
+    monkeypatch.setattr(PARSER, fail)
+    annotator = Annotator(study, "first").say("Hello")
+    assert annotator.step["actions"] == ["retry", "give-up"]
+    annotator.do("give-up")
+    assert (results(study)["interrupted"], results(study)["analysis"]["systems"]) == ({"base": 1}, [])
