@@ -9,7 +9,7 @@ from django.db import transaction
 
 from annotation import question_sets
 from annotation.competitions.definition import CompetitionDefinition, definition_of
-from annotation.models import Dataset
+from annotation.models import Dataset, Project
 from annotation.models.competitions import Competition, EntrantFile, GoldFile, Phase
 from annotation.sources import on_disk
 from annotation.studies import Upload
@@ -57,6 +57,10 @@ def prepare(competition: Competition, definition: CompetitionDefinition, file: U
         _check_apart(read_gold(metric, (name, bytes(content))), name, gold, phase_name)
     # Sorted, as the gold file's own order can tell which questions have no answer.
     return PhaseData(file, sorted(gold.clusters), gold.warnings, *metric.without_references(gold))
+
+
+def usable_datasets(project: Project) -> list[tuple[int, str]]:
+    return list(project.datasets.filter(listed=True, simulated=False).order_by("name").values_list("pk", "name"))
 
 
 def dataset_as_file(dataset: Dataset) -> Upload:

@@ -115,16 +115,14 @@ def _compute(name: str, options: dict[str, Any], gold: Gold[Any], runs: list[Run
     try:
         return scores.compute(name, options, gold, {run: texts[run.pk] for run in runs}, progress)
     except Exception as error:
-        if len(runs) > 1:
-            return [
-                score
-                for done, run in enumerate(runs)
-                for score in _compute(name, options, gold, [run], _part(progress, done, len(runs)))
-            ]
-        if isinstance(error, InputError):
-            return [Score(run=runs[0], metric=name, missing=str(error))]
-        log.exception("The metric %s failed on run %s", name, runs[0].pk)
-        return [Score(run=runs[0], metric=name, missing=jobs.unexpected(error))]
+        if not isinstance(error, InputError):
+            log.exception("The metric %s failed on the runs %s", name, [run.pk for run in runs])
+        reason = str(error) if isinstance(error, InputError) else jobs.unexpected(error)
+    # Outside the handler, whose traceback would keep the failed attempt's memory.
+    if len(runs) == 1:
+        return [Score(run=runs[0], metric=name, missing=reason)]
+    alone = (_compute(name, options, gold, [run], _part(progress, done, len(runs))) for done, run in enumerate(runs))
+    return [score for results in alone for score in results]
 
 
 def _store(own: QuerySet[Submission], results: list[Score]) -> None:

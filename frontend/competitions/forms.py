@@ -6,7 +6,7 @@ from django import forms
 from django.utils.html import escape
 from pydantic.fields import FieldInfo
 
-from annotation.competitions import clock, finals
+from annotation.competitions import clock, data, finals
 from annotation.competitions.definition import PRESETS, CompetitionDefinition
 from annotation.errors import DefinitionError
 from annotation.models import Project
@@ -39,8 +39,8 @@ def _zones() -> list[tuple[str, str]]:
 
 
 class UploadField(forms.FileField):
-    def clean(self, data: Any, initial: Any = None) -> Upload | None:
-        file = super().clean(data, initial)
+    def clean(self, upload: Any, initial: Any = None) -> Upload | None:
+        file = super().clean(upload, initial)
         if file and file.size > MAX_UPLOAD_BYTES:
             raise forms.ValidationError(f"This is over the limit of {MAX_UPLOAD_BYTES >> 20} MB. Gzip it.")
         return (file.name, file.read()) if file else None
@@ -179,8 +179,7 @@ class NewPhaseForm(PhaseForm):
 
     def offer_datasets(self, project: Project) -> None:
         dataset: Any = self.fields["dataset"]
-        listed = project.datasets.filter(listed=True, simulated=False).order_by("name").values_list("pk", "name")
-        dataset.choices = [("", "None"), *listed]
+        dataset.choices = [("", "None"), *data.usable_datasets(project)]
         if len(dataset.choices) == 1:
             del self.fields["dataset"]
 

@@ -29,7 +29,8 @@ def competition_list(request: OrganizerRequest, project: Project) -> HttpRespons
         except InputError as error:
             blame(form, error)
     page = paged(request, project.competitions.annotate(team_count=Count("teams")).order_by("-pk"))
-    return render(request, "competitions/manage/list.html", {"project": project, "page": page, "form": form})
+    context = {"project": project, "page": page, "form": form, "datasets": data.usable_datasets(project)}
+    return render(request, "competitions/manage/list.html", context)
 
 
 @project_page(post=Role.EDITOR)

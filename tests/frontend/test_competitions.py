@@ -5,9 +5,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotation import question_sets
 from annotation.competitions.definition import definition_of
 from annotation.models import Job, Project, User
 from annotation.models.competitions import Competition
+from scoring.formats.questions import read_questions
 from tests.builders import PASSWORD, make_member, run_jobs
 from tests.competitions import answers, enter, gold, make_phase, send
 from tests.test_every_route import is_private, routes
@@ -132,3 +134,20 @@ def test_an_organizer_sets_a_competition_up_by_its_forms(client):
     assert "This is a draft" in client.get("/competitions/cup/").text
     client.logout()
     assert client.get("/competitions/cup/").status_code == 404
+
+
+def test_a_data_set_becomes_a_competition_in_one_step_unless_it_is_simulated(client, tmp_path):
+    project, path = Project.objects.create(name="Lab"), tmp_path / "gold.json"
+    client.force_login(make_member(project, "editor"))
+    path.write_bytes(gold()[1])
+    real, simulated = (
+        question_sets.store(project, name, read_questions(path), listed=True, simulated=name == "Pretend")
+        for name in ("Hard ones", "Pretend")
+    )
+    here = f"/projects/{project.pk}/competitions/"
+    page = client.get(here).text
+    assert ("Hard ones" in page, "Pretend" in page) == (True, False)
+    for dataset in (real, simulated, real):
+        client.post(f"{here}from-dataset/", {"dataset": dataset.pk})
+    made = Competition.objects.order_by("pk").values_list("slug", "phases__items")
+    assert list(made) == [("hard-ones", 4), ("hard-ones-2", 4)]
