@@ -87,7 +87,9 @@ def field(page: str, name: str) -> str:
 async def annotate(link: str, questions: int, pause: float, together: asyncio.Barrier) -> dict[str, float]:
     """One conversation. Gives the wait for each of its questions, which all differ."""
     chance, waits = random.Random(), {}
-    async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True) as browser:
+    # A browser tries again if the server has just closed an idle connection. aiohttp doesn't, so none is kept.
+    connector, jar = aiohttp.TCPConnector(force_close=True), aiohttp.CookieJar(unsafe=True)
+    async with aiohttp.ClientSession(connector=connector, cookie_jar=jar, raise_for_status=True) as browser:
         page = await (await browser.get(link)).text()
         form = {"csrfmiddlewaretoken": field(page, "csrfmiddlewaretoken")}
         for action in ("agree", "start"):
