@@ -20,33 +20,33 @@ WAYS_IN = {
     Source.SIMULATED: "from the simulation",
 }
 SIMULATED = "SIMULATED: no person gave these judgments. They come from a rehearsal, and say nothing about the systems."
-IMPORTED = "The judgments were imported from a file, so who gave them, when and for what pay is not recorded here."
+IMPORTED = "Who gave the imported judgments, when and for what pay is not recorded here."
 
 
 def methods_text(study: Study, results: dict[str, Any]) -> str:
     """Plain text, with a blank line between paragraphs."""
     definition, progress = definition_of(study), monitoring.progress(study)
-    conduct = [
-        _collection(study, progress),
-        _checks(study, definition),
-        _exclusions(study, progress),
-        _uncounted(progress),
-        _time_and_pay(study, definition, progress),
-        _live_systems(study),
-        f"The seed for the order of tasks and for all resampling was {definition.seed}.",
-    ]
-    if study.enrolments.filter(participant__source=Source.IMPORTED).exists():
-        conduct = [IMPORTED, conduct[-1]]
+    answers = reports.counted_answers(study).exclude(enrolment__participant__source=Source.IMPORTED)
+    collected = answers.count()
+    conduct = [IMPORTED] if collected < progress.done else []
+    if collected:
+        conduct += [
+            _collection(answers, collected, progress.needed - progress.done),
+            _checks(study, definition),
+            _exclusions(study, progress),
+            _uncounted(progress),
+            "" if study.simulated else _time_and_pay(study, definition, progress),
+            _live_systems(study),
+        ]
     paragraphs = [
         SIMULATED if study.simulated else "",
-        " ".join(filter(None, conduct)),
+        " ".join(filter(None, [*conduct, f"The random seed was {definition.seed}."])),
         kind_of(study).methods(definition, study, results),
     ]
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _collection(study: Study, progress: monitoring.Progress) -> str:
-    answers = reports.counted_answers(study)
+def _collection(answers: QuerySet[Assignment], tasks: int, missing: int) -> str:
     times = answers.aggregate(first=Min("answered_at"), last=Max("answered_at"))
     first, last = (f"{times[end].day} {times[end]:%B %Y}" for end in ("first", "last"))
     when = f"on {first}" if first == last else f"between {first} and {last}"
@@ -54,10 +54,10 @@ def _collection(study: Study, progress: monitoring.Progress) -> str:
     ways = [
         f"{people[source]:,} {way}" if len(people) > 1 else way for source, way in WAYS_IN.items() if source in people
     ]
-    short = f", of {progress.needed:,} planned" if progress.done < progress.needed else ""
+    short = f", of {tasks + missing:,} planned," if missing > 0 else ""
     return (
-        f"The results rest on {counted(progress.done, 'completed task')}{short}, collected {when} with Juryroom "
-        f"{version('juryroom')}. They were done by {counted(sum(people.values()), 'rater')}, who came {joined(ways)}."
+        f"We collected {counted(tasks, 'completed task')}{short} with Juryroom {version('juryroom')} {when}, "
+        f"from {counted(sum(people.values()), 'rater')}, who came {joined(ways)}."
     )
 
 
@@ -76,7 +76,9 @@ def _checks(study: Study, definition: StudyDefinition) -> str:
         [
             f"The study also had {joined(used)}, which are not in the results.",
             *[f"{counted(failed, 'person', 'people')} failed the practice and did no tasks."] * bool(failed),
-            *[f"Missing {counted(definition.attention_failures, 'attention check')} excluded a rater."]
+            *[
+                f"The rule was to exclude a rater who missed {counted(definition.attention_failures, 'attention check')}."
+            ]
             * bool(numbers["attention check"]),
         ]
     )
@@ -104,12 +106,10 @@ def _uncounted(progress: monitoring.Progress) -> str:
         "left because a model failed": progress.interrupted,
     }
     parts = [f"{counted(number, 'task')} {cause}" for cause, number in causes.items() if number]
-    return f"We also left out {joined(parts)}." if parts else ""
+    return f"The completed tasks don't include {joined(parts)}." if parts else ""
 
 
 def _time_and_pay(study: Study, definition: StudyDefinition, progress: monitoring.Progress) -> str:
-    if study.simulated:
-        return ""
     sentences = []
     if progress.median_task_seconds is not None:
         sentences.append(f"The median time for a task was {progress.median_task_seconds:.0f} seconds.")
@@ -133,4 +133,8 @@ def _live_systems(study: Study) -> str:
     described = [
         f"{each.name} ({systems.public_description(each)})" for each in systems.of_study(study).filter(pk__in=asked)
     ]
-    return f"The live {'model was' if len(described) == 1 else 'models were'} {joined(described)}." if described else ""
+    if not described:
+        return ""
+    if study.simulated:
+        return f"No model was asked: the simulation made up the replies of {joined(described)}."
+    return f"The live {'model was' if len(described) == 1 else 'models were'} {joined(described)}."

@@ -16,7 +16,7 @@ from scoring.errors import InputError
 from scoring.formats.corpus import Columns, read_corpus
 from scoring.formats.records import json_lines
 from scoring.responses import prompt_for, responder_of
-from scoring.systems.base import ChatModel
+from scoring.systems.base import ChatModel, Message, SystemFailure
 
 MAX_INSTRUCTIONS = 10_000
 
@@ -47,7 +47,7 @@ def generate_in_background(running: jobs.Running) -> None:
         prompt = prompt_for(dialogue, arguments["instructions"])
         digest = hashlib.sha256(json.dumps([astuple(message) for message in prompt]).encode()).hexdigest()
         if digest not in written:
-            written[digest] = model.complete(prompt)
+            written[digest] = _response(model, prompt, dialogue)
             with running.checkpoint():
                 study.written_responses.create(system=system, prompt_digest=digest, text=written[digest])
         rows.append((dialogue.id, written[digest], responder_of(dialogue)))
@@ -58,6 +58,14 @@ def generate_in_background(running: jobs.Running) -> None:
             raise InputError("The study's dialogues changed meanwhile. Ask for the responses again.")
         _attach(study, system, "".join(json_lines(("id", "text", "speaker"), rows)).encode())
         kept.delete()
+
+
+def _response(model: ChatModel, prompt: list[Message], dialogue: Dialogue) -> str:
+    try:
+        return model.complete(prompt)
+    except SystemFailure as error:
+        advice = "If this one fails every time, change the instructions or take it out of the data."
+        raise SystemFailure(f"Dialogue {dialogue.id[:60]}: {error} {advice}") from error
 
 
 def _dialogues(study: Study, system: System) -> list[Dialogue]:

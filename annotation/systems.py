@@ -157,7 +157,15 @@ def options_of(adapter: str) -> dict[str, FieldInfo]:
 
 def public_description(system: System) -> str:
     """What kind of model it is, without the address of any server or folder."""
-    target = system.spec.partition(":")[2]
-    model = re.split(r"@?https?://", target, flags=re.IGNORECASE)[0].rstrip(":")
-    label = adapters.adapter_of(system.spec).label
-    return f"{label}: {model}" if model and HUB_NAME.fullmatch(model.rpartition(":")[2]) else label
+    label, model = adapters.adapter_of(system.spec).label, _public_model(system.spec)
+    return f"{label}: {model}" if model else label
+
+
+def has_address(spec: str) -> bool:
+    """Whether it names a server or a folder, which is nobody's business outside the project."""
+    return spec.partition(":")[2] != _public_model(spec)
+
+
+def _public_model(spec: str) -> str:
+    model = re.split(r"@?https?://", spec.partition(":")[2], flags=re.IGNORECASE)[0].rstrip(":")
+    return model if HUB_NAME.fullmatch(model.rpartition(":")[2]) else ""

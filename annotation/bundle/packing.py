@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from annotation.bundle.actions import require_judgments
 from annotation.bundle.page import place_of, report_page
-from annotation.definition import StudyDefinition
+from annotation.definition import LiveDefinition, StudyDefinition, SystemChoice
 from annotation.exports import export_lines, own_format
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.base import Progress, Results
@@ -18,6 +18,7 @@ from annotation.reports import counted_answers, download_name
 from annotation.snapshots import snapshot
 from annotation.study_file import study_file_text
 from annotation.study_metrics.findings import current_findings
+from annotation.systems import has_address
 from scoring.errors import InputError
 from scoring.latex import tex_paragraphs
 
@@ -42,9 +43,9 @@ def _contents(study: Study, progress: Progress) -> dict[str, bytes]:
     methods = methods_text(study, results.document)
     files = {
         "methods.txt": f"{methods}\n".encode(),
-        "methods.tex": tex_paragraphs(methods).encode(),
+        "methods.tex": _methods_tex(methods),
         "results.json": _json(results.document["analysis"]),
-        "study.yaml": _study_file(definition),
+        "study.yaml": _study_file(study, definition),
         **_data(study),
         **{place_of(name): content for name, content in (results.files | metrics.files).items()},
     }
@@ -54,13 +55,23 @@ def _contents(study: Study, progress: Progress) -> dict[str, bytes]:
     return {"report.html": report_page(study, results, metrics, methods, command, files).encode(), **files}
 
 
+def _methods_tex(methods: str) -> bytes:
+    # The signature is one word, and longer than a line.
+    breakable = tex_paragraphs(methods).replace(r"\textbar{}", r"\textbar{}\allowbreak{}")
+    return f"{breakable.rstrip()}\n{{\\sloppy\\par}}\n".encode()
+
+
 def _json(document: dict[str, Any]) -> bytes:
     return json.dumps(document, ensure_ascii=False, indent=1).encode()
 
 
-def _study_file(definition: StudyDefinition) -> bytes:
+def _study_file(study: Study, definition: StudyDefinition) -> bytes:
+    if isinstance(definition, LiveDefinition):
+        public = tuple(SystemChoice(name=each.name) if has_address(each.spec) else each for each in definition.systems)
+        definition = definition.model_copy(update={"systems": public})
+    mark = "# SIMULATED: these are the settings of a rehearsal.\n" * study.simulated
     # Anyone with a completion code could claim the reward.
-    return study_file_text(definition, without={"codes"}).encode()
+    return (mark + study_file_text(definition, without={"codes"})).encode()
 
 
 def _data(study: Study) -> dict[str, bytes]:

@@ -33,10 +33,10 @@ class PublishedFiles:
 @require_safe
 def results(request: HttpRequest, token: str) -> HttpResponse:
     study = get_object_or_404(Study, publication__token=token)
-    reports.refresh(study, REFIT_AT_MOST_EVERY)
     report = reports.stored_report(study)
     if report and report.revision != study.revision:  # it still counts someone who has been excluded
         report = None
+    reports.refresh(study, REFIT_AT_MOST_EVERY if report else timedelta(0))
     return study_template(
         request, study, "sharing/public", report=report, standalone=True, result_files=PublishedFiles(token)
     )

@@ -248,6 +248,7 @@ def _describe(summary: "Summary") -> None:
         say(f"{name}: {content}")
     for warning in summary.warnings:
         say(f"Warning: {warning}", err=True)
-    say(f"Systems: {', '.join(summary.systems)}")
+    if summary.systems:
+        say(f"Systems: {', '.join(summary.systems)}")
     say(f"Items: {summary.items:,}. Tasks: {summary.tasks:,}. Check tasks: {summary.checks:,}.")
     say(f"Judgments needed: {summary.judgments:,} ({summary.votes:,} votes), from at least {summary.raters:,} raters.")

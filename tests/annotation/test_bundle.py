@@ -1,5 +1,6 @@
 import io
 import json
+import random
 import re
 import threading
 import zipfile
@@ -10,13 +11,19 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation import enrolment as steps
-from annotation import exclusions, reports, studies
+from annotation import exclusions, rehearsal, reports, studies
 from annotation.bundle import actions
 from annotation.bundle.checking import differences
+from annotation.bundle.packing import pack
+from annotation.kinds import definition_of, kind_of
+from annotation.kinds.qa_chat.new_studies import import_conversations
+from annotation.kinds.span import settling
 from annotation.methods import methods_text
 from annotation.models import Bundle, Project
+from annotation.models.spans import SpanQuestion
 from annotation.snapshots import snapshot
 from scoring.errors import InputError
+from tests.annotation.questions.support import PASSAGE, Person, game, quiz
 from tests.builders import answer_next, check, make_member, make_study, run_jobs, start_rater
 
 pytestmark = pytest.mark.django_db
@@ -59,6 +66,7 @@ def test_the_report_is_whole_private_and_gives_its_numbers_again(study, client, 
     assert [(name, secret) for name in files for secret in secrets if secret in files[name]] == []
     page = files["report.html"].decode()
     assert "<script" not in page and r"100\% \& \$x\_1\$" in files["methods.tex"].decode()
+    assert rb"\textbar{}\allowbreak{}ties:half" in files["methods.tex"]
     assert {source[:18] for source in re.findall(r'src="([^"]*)"', page)} == {"data:image/svg+xml"}
     assert set(re.findall(r'href="([^"]*)"', page)) <= set(files)
 
@@ -87,10 +95,48 @@ def test_the_methods_say_what_happened(study):
         "median time for a task was 30 seconds",
         "1.50 GBP for each rater, or 60.00 GBP an hour",
         f"“Which is {HOSTILE}?” (clear)",
-        "resampling was 7",
+        "random seed was 7",
     ):
         assert fact in text
     assert "SIMULATED" not in text
+
+
+def test_a_rehearsals_report_claims_no_live_model_and_names_no_server():
+    specs = {"remote": "openai:tiny@https://gateway.example.org/v1", "plain": "lexical"}
+    copy = rehearsal.make_copy(game(systems=specs, tries_per_passage=2))
+    rehearsal.fill(copy, 0, lambda share: None)
+    copy.refresh_from_db()
+    files = unzipped(pack(copy, lambda share: None)[0])
+    assert [name for name in files if b"gateway" in files[name]] == []
+    assert b"spec: lexical" in files["study.yaml"] and b"SIMULATED" in files["study.yaml"]
+    assert b"No model was asked" in files["methods.txt"] and b"live model" not in files["methods.txt"]
+
+
+def test_the_methods_cover_those_who_validated_imported_conversations():
+    turn = {"turn_id": 0, "question": "When?", "answer": "1840", "valid": "y", "answerable": "y", "correct": "y"}
+    chat = {"model_name": "reader", "context": PASSAGE, "dialog_id": "mill", "qas": [turn]}
+    file = ("chats.json", json.dumps({"data": [chat]}).encode())
+    study = import_conversations(Project.objects.create(name="Lab"), "checked", file, validators=1)
+    studies.change_state(study, "launch")
+    validator, chance = Person(study, "ann"), random.Random(0)
+    act = kind_of(study).simulated_participant(definition_of(study), 0)
+    while validator.assignment.state != "done":
+        validator.send(**act(validator.assignment, chance))
+    run_jobs()
+    text = reports.stored_report(study).methods
+    assert "imported judgments" in text and "1 completed task with" in text and "1 rater, who came by" in text
+
+
+def test_a_public_link_refits_at_once_when_it_has_nothing_to_show(client):
+    study = quiz(ratings_per_task=1)
+    Person(study, "ann").answer("1840")
+    link = actions.publish(study, None).link
+    client.get(link)
+    run_jobs()
+    settling.settle(study, SpanQuestion.objects.get(), "dropped")
+    assert "no results to show" in client.get(link).text
+    run_jobs()
+    assert "settled 1 question" in client.get(link).text
 
 
 def test_a_public_link_shows_the_results_until_it_is_revoked(study, client):

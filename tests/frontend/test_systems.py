@@ -92,6 +92,8 @@ def test_a_model_writes_a_studys_responses_and_is_not_asked_twice_after_a_failur
             client.post(f"/studies/{study.pk}/data/responses/", {"system": "lab/tutor", "instructions": "Hint."})
             run_jobs()
             assert WrittenResponse.objects.count() == written
+            if written:
+                assert "Dialogue " in client.get(f"/studies/{study.pk}/data/responses/").text
     study.refresh_from_db()
     assert len(server.calls) == 4 and "Reference" not in json.dumps([call.body for call in server.calls])
     assert summary_of(study).systems == ["teacher", "lab/tutor"] and summary_of(study).tasks == 3
