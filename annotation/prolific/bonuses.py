@@ -147,6 +147,8 @@ def pay(payment: BonusPayment, confirmed_cents: int, actor: User | None = None) 
     with transaction.atomic(durable=True):
         _lock_payments(payment.study)
         _reload(payment)
+        if payment.state == State.PREPARED and hasattr(payment, "for_wins"):
+            _check_still_owed(payment)
         if not _move(payment, [State.PREPARED], State.SENDING, actor, "bonus confirmed"):
             return
     try:
@@ -194,6 +196,13 @@ def _reload(payment: BonusPayment) -> None:
         payment.refresh_from_db(fields=["state", "sent_at"])
     except BonusPayment.DoesNotExist:
         raise InputError("This payment was discarded or replaced, and nothing was paid. Prepare it again.") from None
+
+
+def _check_still_owed(payment: BonusPayment) -> None:
+    owed = {each.enrolment.pk: each.owed_cents for each in earnings(payment.study)}
+    shares = payment.bonuses.exclude(enrolment=None).values_list("enrolment", "cents")
+    if any(cents > owed.get(enrolment, 0) for enrolment, cents in shares):
+        raise InputError("Some of these wins no longer count, so nothing was paid. Prepare the bonus again.")
 
 
 def _check_all_settled(study: Study) -> None:

@@ -35,14 +35,17 @@ class NextRoundForm(forms.Form):
 
     def __init__(self, study: Study, data: Any = None) -> None:
         super().__init__(data, initial={"slug": rounds.next_slug(study)})
-        known, present = systems.able_to(study.project, "answers"), set(systems.of_study(study))
+        known, played = systems.able_to(study.project, "answers"), systems.of_study(study)
+        present = [
+            each for each in known if any((each.spec, each.options) == (one.spec, one.options) for one in played)
+        ]
         specs = {each.spec for each in known}
         field = self.fields["system"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [
             *((each.name, each.name) for each in known if each not in present),
             *((spec, f"{spec.partition(':')[2]} (new)") for spec in SUGGESTED if spec not in specs),
-            *((each.name, f"{each.name} (this round's)") for each in known if each in present),
+            *((each.name, f"{each.name} (this round's)") for each in present),
         ]
 
 

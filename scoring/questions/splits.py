@@ -13,7 +13,7 @@ def split_by_article(passages: Sequence[Passage], shares: Mapping[str, float], s
 
     Questions play no part, so an article stays in its split as a study goes on, and in every later round.
     """
-    article_of = {passage.id: wording(passage.article) or f"#{passage.id}" for passage in passages}
+    article_of = {passage.id: wording(passage.article) or passage.article or f"#{passage.id}" for passage in passages}
     sizes = Counter(article_of.values())
     wanted = {name: share for name, share in shares.items() if share > 0}
     held = dict.fromkeys(wanted, 0)

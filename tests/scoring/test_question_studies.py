@@ -136,3 +136,8 @@ def test_untitled_passages_are_split_by_their_shares():
         "train": 80,
         "test": 20,
     }
+
+
+def test_a_title_without_letters_is_still_one_article():
+    passages = [Passage(str(number), "text", "🦉") for number in range(3)]
+    assert set(split_by_article(passages, {"train": 80, "dev": 10, "test": 10}, 0).values()) == {"train"}

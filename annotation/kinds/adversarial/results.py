@@ -10,7 +10,7 @@ from annotation.kinds.adversarial.record import COLUMNS, as_tries, rows_of
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.passages.evidence import COUNTS, Row, read_export
 from annotation.models import Assignment, Study
-from annotation.wording import counted, joined
+from annotation.wording import counted
 from scoring.questions.adversarial import FoolingAnalysis, analyse, check_raters
 from scoring.questions.tables import fooling_tables
 from scoring.ranking.rater_results import RaterCheck
@@ -43,32 +43,32 @@ def reanalyse_tries(definition: AdversarialDefinition, export: Path) -> dict[str
 def describe_methods(definition: AdversarialDefinition, results: dict[str, Any]) -> str:
     analysis = FoolingAnalysis.model_validate(results["analysis"])
     overall, bar = analysis.overall, f"{definition.threshold.normalize():f}%"
-    match = "gave the writer's answer exactly" if definition.exact_validation else f"passed the same {bar}"
+    match = "gave the writer's answer exactly" if definition.exact_validation else f"reached an F1 above {bar} too"
     sentences = [
-        "Writers read a passage, asked a question and selected its answer, and then saw the answer of an unnamed "
-        f"model in the loop ({joined(each.name for each in analysis.systems)}).",
+        "Writers read a passage, asked a question and selected its answer, and then saw the answer of a model in the "
+        "loop, whose name they were not told.",
         f"The model won if its word-overlap F1 with the writer's answer was above {bar}, and otherwise the question "
         f"was kept. A writer had up to {counted(definition.tries_per_passage, 'try', 'tries')} and "
         f"{counted(definition.most_wins, 'win')} on a passage.",
         f"Repeated questions, and answers of more than {definition.longest_answer.normalize():f}% of the passage, were "
-        "refused. Questions on which a model failed are in no figure.",
+        "refused. Every try that the model answered counts, whether or not its task was completed.",
         f"Each kept question went to up to {counted(definition.validators, 'other person', 'other people')}, who saw "
         f"neither answer, and was valid once one of them {match}.",
-        f"{counted(len(analysis.writers), 'writer')} made {counted(overall.tries, 'try', 'tries')} and won "
-        f"{overall.wins:,}, of which {overall.validated:,} were validated, {overall.rejected:,} rejected and "
+        f"In all, {counted(len(analysis.writers), 'writer')} made {counted(overall.tries, 'try', 'tries')} for "
+        f"{counted(overall.wins, 'win')}: {overall.validated:,} validated, {overall.rejected:,} rejected and "
         f"{overall.pending:,} undecided.",
     ]
     if overall.human_exact_match and overall.human_f1:
         sentences.append(
-            f"The first validator's answer had {overall.human_exact_match.value:.1f} EM and "
-            f"{overall.human_f1.value:.1f} F1 against the writer's."
+            f"On the {counted(overall.human_f1.count, 'win')} that had a validator, the first one's answer had "
+            f"{overall.human_exact_match.value:.1f} EM and {overall.human_f1.value:.1f} F1 against the writer's."
         )
     if definition.bonus_per_win:
         sentences.append(
             f"Writers were offered {definition.bonus_per_win:.2f} {definition.pay.currency} for each validated win."
         )
     sentences.append(
-        "The 95% intervals are Wilson's at the effective sample size, and cover both those clustered by writer and "
-        f"those clustered by passage. The method's signature is {analysis.signature}."
+        "Each 95% interval spans two of Wilson's at the effective sample size, one clustered by writer and one by "
+        f"passage. The method's signature is {analysis.signature}."
     )
     return " ".join(sentences)

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation import question_sets
 from annotation.models import Dataset, Event, Study, System, User
@@ -41,4 +41,7 @@ def marked(study: Study, document: str) -> bytes:
 
 
 def releases_of(study: Study) -> QuerySet[Release]:
-    return study.releases.select_related("dataset__written_against").order_by("-pk")
+    """Each has `before_erasure`: whether it may hold the words of someone who has been erased since."""
+    erasures = study.events.filter(action="erased", created_at__gt=OuterRef("created_at"))
+    found = study.releases.select_related("dataset__written_against").order_by("-pk")
+    return found.annotate(before_erasure=Exists(erasures))

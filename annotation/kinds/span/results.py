@@ -45,12 +45,13 @@ def describe_methods(definition: SpanDefinition, study: Study, results: dict[str
     analysis = SpanAnalysis.model_validate(results["analysis"])
     written = study.summary["display"] == WRITTEN
     work = f"wrote up to {counted(definition.questions_per_passage, 'question')}" if written else "were given questions"
+    others = ", or were given another annotator's" * (written and definition.ratings_per_task > 1)
     sentences = [
-        f"Annotators read a whole passage and {work} on it. They selected the shortest span that answers each"
+        f"Annotators read a whole passage and {work} on it{others}. They selected the shortest span that answers each"
         + (", or said that the text has none." if definition.allow_no_answer else "."),
         f"Each question was planned for {counted(definition.ratings_per_task, 'annotator')}"
         f"{', its writer among them' * written}, and none saw another's answer.",
-        f"{counted(len(analysis.annotators), 'annotator')} gave {counted(analysis.answers, 'answer')} to "
+        f"In all, {counted(len(analysis.annotators), 'annotator')} gave {counted(analysis.answers, 'answer')} to "
         f"{counted(analysis.questions, 'question')}.",
     ]
     if analysis.pairwise.exact_match and analysis.pairwise.f1:
@@ -67,6 +68,7 @@ def describe_methods(definition: SpanDefinition, study: Study, results: dict[str
         "of those; agreement was measured before that."
         if analysis.settled
         else "",
-        f"The 95% intervals are clustered by passage. The method's signature is {analysis.signature}.",
+        "The 95% intervals are Wilson's at the effective sample size, with passages as clusters.",
+        f"The method's signature is {analysis.signature}.",
     ]
     return " ".join(filter(None, sentences))

@@ -165,6 +165,17 @@ def test_tries_count_before_their_task_is_over_and_outdate_the_results():
     assert [row["outcome"] for row in exported(study)] == ["won", "matched", "lost"]
 
 
+def test_a_copy_that_outlives_an_erasure_is_marked(client):
+    study = game()
+    writer = won(study)
+    Person(study, "validator").validate("river guild")
+    rounds.release_round(study)
+    client.force_login(make_member(study.project, "viewer"))
+    assert "erased person" not in client.get(f"/studies/{study.pk}/datasets/").text
+    exclusions.erase(writer.enrolment.participant, None)
+    assert "erased person" in client.get(f"/studies/{study.pk}/datasets/").text
+
+
 def test_erasing_a_writer_takes_their_questions_too():
     study = game()
     writer = won(study)
@@ -244,6 +255,20 @@ def test_each_validated_win_is_paid_for_once(prolific, client):  # noqa: F811
     assert "for validated wins" in client.post(page, {"wins": ""}, follow=True).text
     prepared = organizer(editor).post(f"studies/{study.pk}/prolific/win-bonus/", status=201)
     assert (prepared["for_wins"], prepared["shares"]) == (True, [{"rater": writer.name, "cents": 25}])
+
+
+def test_a_prepared_bonus_is_not_paid_once_its_win_stops_counting(prolific):  # noqa: F811
+    study = game(entry="prolific", tasks_per_rater=3, pay=PAY, bonus_per_win="0.25")
+    accounts.set_token(study.project, TOKEN)
+    publish(study)
+    Person(study, "", begin(prolific, study)).ask("One?", "river guild", model="1951")
+    accomplice = Person(study, "", begin(prolific, study)).validate("river guild")
+    synced(study)
+    payment = bonuses.prepare_for_wins(study)
+    exclusions.exclude(accomplice.enrolment, None)
+    with pytest.raises(InputError, match="no longer count"):
+        bonuses.pay(payment, payment.total_cents)
+    assert not prolific.paid
 
 
 @pytest.mark.parametrize(
