@@ -72,14 +72,12 @@ def _checks(study: Study, definition: StudyDefinition) -> str:
     if not used:
         return ""
     failed = study.enrolments.filter(stage=Stage.FAILED_PRACTICE).count()
+    limit = counted(definition.attention_failures, "attention check")
     return " ".join(
         [
             f"The study also had {joined(used)}, which are not in the results.",
             *[f"{counted(failed, 'person', 'people')} failed the practice and did no tasks."] * bool(failed),
-            *[
-                f"The rule was to exclude a rater who missed {counted(definition.attention_failures, 'attention check')}."
-            ]
-            * bool(numbers["attention check"]),
+            *[f"The rule was to exclude a rater who missed {limit}."] * bool(numbers["attention check"]),
         ]
     )
 
