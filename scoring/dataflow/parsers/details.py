@@ -70,9 +70,8 @@ def read_details(text: str, filler: set[str] = FILLER, *, searching: bool = Fals
     status = "" if searching else _take_status(words)
     relative = _take_relative(words, searching)
     timing = take_timing(words)
-    titled = quoted or words.take(
-        rf"(?:called|named|titled|call it|name it) ([^{GAP},]+?)(?= with | at |(?: on| for| from| in)?\s*(?:[{GAP},]|$))"
-    )
+    title_ends = rf"(?= with | at |(?: on| for| from| in)?\s*(?:[{GAP},]|$))"
+    titled = quoted or words.take(rf"(?:called|named|titled|call it|name it) ([^{GAP},]+?){title_ends}")
     invited = words.take(rf"(?:with|(?:and )?invit(?:e|ing)) (?=my (?:manager|boss|team)\b|(?!{_RELATIONS}))({NAMES})")
     place = words.take(rf"(?:at|in) (?!\s*[{GAP}])(?:the )?({_PHRASE})")
     subject = titled[1].strip() if titled else _subject(words.text, filler)
