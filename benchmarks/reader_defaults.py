@@ -37,9 +37,8 @@ def main() -> None:
     gold = dialogues_of(replace(questions, passages=chosen), arguments.quac.name)
     unanswerable = sum(references(question) == [CANNOT_ANSWER] for _, question in gold.content.questions())
     print(platform.platform(), platform.processor())
-    print(
-        f"{len(chosen)} dialogues, {len(gold.clusters)} questions, {unanswerable / len(gold.clusters):.0%} without an answer"
-    )
+    share = unanswerable / len(gold.clusters)
+    print(f"{len(chosen)} dialogues, {len(gold.clusters)} questions, {share:.0%} without an answer")
     model = arguments.model
     read: Any = cache(SpanReader(model, Options.read({})).read)
     defaults = None
