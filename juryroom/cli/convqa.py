@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from juryroom.cli.output import say, write_whole
-from juryroom.cli.terminal import check_folder, columns, progress_bar, system_key
+from juryroom.cli.terminal import check_folder, columns, named_values, progress_bar, system_key
 from scoring.convqa import orders, protocols, resolvers
 from scoring.convqa.coreference import Resolver
 from scoring.convqa.exports import prediction_lines, step_lines
@@ -80,7 +80,7 @@ def convqa(
 
     An endpoint's key is read from JURYROOM_SYSTEM_KEY, and a chat resolver's from JURYROOM_RESOLVER_KEY.
     """
-    systems = _checked_systems(specs, _options(options))
+    systems = _checked_systems(specs, named_values(options))
     names = [name for name in PROTOCOLS if {name, "all"} & set(chosen)]
     if predictions and len(systems) * len(names) > 1:
         raise InputError("--predictions holds one run. Give one system and one protocol, or use --turns.")
@@ -95,8 +95,8 @@ def convqa(
 
     try:
         with redirect_stdout(sys.stderr):  # libraries that load models may print
-            loaded = _resolver(resolver, _options(resolver_options))
-            runs, scores = _examine(gold, systems, _options(options), names, loaded, rewrites)
+            loaded = _resolver(resolver, named_values(resolver_options))
+            runs, scores = _examine(gold, systems, named_values(options), names, loaded, rewrites)
     except SystemFailure as error:
         raise InputError(f"{error} Nothing was scored, as a missing answer is not a wrong one.") from error
 
@@ -110,13 +110,6 @@ def convqa(
     else:
         for line in _summary(report):
             say(line)
-
-
-def _options(given: Sequence[str]) -> dict[str, str]:
-    parts = [option.partition("=") for option in given]
-    if not all(name and equals for name, equals, _ in parts):
-        raise InputError("Write each option as NAME=VALUE, such as history=2.")
-    return {name.strip().replace("-", "_"): value for name, _, value in parts}
 
 
 def _checked_systems(specs: Sequence[str], options: Mapping[str, str]) -> list[str]:
