@@ -14,7 +14,6 @@ from scoring.errors import InputError
 from scoring.metrics import replies
 from scoring.metrics.base import Gold, Progress, Scores
 from scoring.metrics.replies import Dialogues, ReplyMetric
-from scoring.metrics.statistics import mean_measure
 
 TRIVIAL_REPLY = "a"
 
@@ -118,7 +117,7 @@ def _scores(pairs: dict[str, Pair], matches: Matches, gold: Gold[Dialogues], sha
             warnings += replies.about([item for item, text in texts.items() if text in affected], f"{noun} {fact}")
     columns = {"f1": 2, "precision": 0, "recall": 1}
     measures = {
-        key: mean_measure({item: matches.values[pair][column] for item, pair in pairs.items()}, gold.clusters)
+        key: replies.mean_up_to_1({item: matches.values[pair][column] for item, pair in pairs.items()}, gold)
         for key, column in columns.items()
     }
     return Scores(signature=matches.signature, measures=measures, warnings=warnings + shared)

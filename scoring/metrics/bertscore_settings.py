@@ -28,12 +28,15 @@ _BASELINES = Path(bert_score.__file__).parent / "rescale_baseline"
 
 def known_name(model: str) -> str | None:
     """A folder counts as the model that it is named after."""
-    owner, _, name = model.partition("/")
     if Path(model).is_dir():
-        model = Path(model).resolve().name
-    elif owner.lower() in _FIRST_OWNERS:
-        model = name
-    return next((known for known in model2layers if known.lower() == model.lower()), None)
+        folder = Path(model).resolve()
+        if folder.parent.name == "snapshots":  # the hub's cache has models--OWNER--NAME/snapshots/COMMIT
+            folder = folder.parent.parent
+        name = folder.name.lower().rpartition("--")[2]
+        return next((known for known in model2layers if known.lower().rpartition("/")[2] == name), None)
+    owner, _, name = model.lower().partition("/")
+    name = name if owner in _FIRST_OWNERS else model.lower()
+    return next((known for known in model2layers if known.lower() == name), None)
 
 
 def choose_layer(model: str, config: Any, asked: int | None) -> tuple[int, list[str]]:

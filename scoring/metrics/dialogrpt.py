@@ -116,7 +116,7 @@ def _scores(cases: dict[str, Case], ranked: dict[str, Ranked], gold: Gold[Dialog
     }
     final = {item: ensemble(**{ranker: values[ranker][item] for ranker in RANKERS}) for item in cases}
     measures = {"final": mean_measure(final, gold.clusters), "final_best": Measure(value=max(final.values()))}
-    measures |= {ranker: mean_measure(values[ranker], gold.clusters) for ranker in RANKERS}
+    measures |= {ranker: replies.mean_up_to_1(values[ranker], gold, floor=0) for ranker in RANKERS}
     first = ranked["updown"]
     warnings = replies.about(
         [item for item, case in cases.items() if not case[1]], "Replies that are blank or missing, with a score of 0"

@@ -1,27 +1,30 @@
 """What the metrics of a dialogue's next reply share: reading BEA 2023 files, and turning values into scores."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from scoring.corpus import Dialogue
 from scoring.errors import InputError
-from scoring.formats import bea
+from scoring.formats import bea, predictions
 from scoring.formats.corpus import read_corpus
 from scoring.formats.labels import listed, tidy
 from scoring.formats.records import Record, is_json, json_lines, read_records
 from scoring.formats.source import open_source
 from scoring.hub import ModelUnavailable
-from scoring.metrics.base import Gold, Metric, MetricUnavailable, Predictions
+from scoring.metrics.base import Gold, Measure, Metric, MetricUnavailable, Predictions
+from scoring.metrics.statistics import mean_measure
 
 Dialogues = Sequence[Dialogue]
 
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
+_ANSWER_FILES = ("answer", "answers", "prediction", "predictions", "replies", "responses", "submission")
 _TELLING_LENGTH = 30  # characters; shorter replies, such as "Well done!", recur by chance
 
 
@@ -52,7 +55,7 @@ class ReplyMetric(Metric[Dialogues]):
         return gold
 
     def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
-        source = open_source(path)
+        source = open_source(path, prefer=_ANSWER_FILES)
         if not is_json(source):
             return _read_table(path, source.name)
         answers = [answer for record in read_records(source) for answer in _answers(record, gold)]
@@ -88,6 +91,14 @@ def cleaned(text: str) -> str:
 
 def replies_to(dialogues: Dialogues, texts: Mapping[str, str]) -> dict[str, str]:
     return {dialogue.id: cleaned(texts.get(dialogue.id, "")) for dialogue in dialogues}
+
+
+def mean_up_to_1(values: Mapping[str, float], gold: Gold[Dialogues], floor: float = -math.inf) -> Measure:
+    """With few items, Student's interval can reach past the scores that are possible."""
+    measure = mean_measure(values, gold.clusters)
+    if measure.low is None or measure.high is None:
+        return measure
+    return measure.model_copy(update={"low": max(measure.low, floor), "high": min(measure.high, 1.0)})
 
 
 def about(items: Sequence[str], fact: str) -> list[str]:
@@ -157,6 +168,8 @@ def _read_table(path: Path, name: str) -> Predictions:
     try:
         corpus = read_corpus(path)
     except InputError as error:
+        with suppress(InputError):
+            return predictions.read_predictions(path)  # only ids and texts, without the dialogues
         raise InputError(f"{name} is neither JSON Lines nor a table of responses. {advice}") from error
     if len(corpus.responses) != 1:
         raise InputError(f"{name} has the responses of {len(corpus.responses)} systems. {advice}")

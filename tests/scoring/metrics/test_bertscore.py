@@ -102,6 +102,32 @@ def test_blank_and_missing_texts_score_0_and_leave_the_others_alone(model):
     assert score([], model=model).measures["f1"].value == 0
 
 
+def test_an_interval_stops_at_the_best_possible_score(distilbert):
+    f1 = score([*REFERENCES[:2], ""]).measures["f1"]
+    assert (f1.value, f1.high) == (pytest.approx(2 / 3, abs=1e-5), 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "is_folder", "known"),
+    [
+        ("roberta-base", False, "roberta-base"),
+        ("FacebookAI/roberta-base", False, "roberta-base"),
+        ("microsoft/deberta-xlarge-mnli", False, "microsoft/deberta-xlarge-mnli"),
+        ("someone/roberta-base", False, None),
+        ("saved/RoBERTa-base/", True, "roberta-base"),
+        ("saved/deberta-xlarge-mnli", True, "microsoft/deberta-xlarge-mnli"),
+        ("models--FacebookAI--roberta-base/snapshots/0123abc", True, "roberta-base"),
+    ],
+)
+def test_the_packages_tables_are_found_however_a_model_is_named(tmp_path, monkeypatch, given, is_folder, known):
+    from scoring.metrics.bertscore_settings import known_name
+
+    monkeypatch.chdir(tmp_path)
+    if is_folder:
+        (tmp_path / given).mkdir(parents=True)
+    assert known_name(given) == known
+
+
 def test_half_a_character_is_read_as_the_replacement_character(model, tmp_path):
     gold_file, answers = tmp_path / "truth.jsonl", tmp_path / "answer.jsonl"
     turn = {"speaker": "student", "text": "Hi \udc00"}
