@@ -130,7 +130,10 @@ class SystemChoice(Settings):
         if isinstance(value, str):
             value = {"spec" if value.partition(":")[0] in ADAPTERS else "name": value}
         if isinstance(value, dict) and isinstance(spec := value.get("spec"), str):
-            value = {"name": spec.partition(":")[2][:200] or spec} | value
+            # The name gets into reports and public pages, so a server's address is no part of it.
+            adapter, _, target = spec.partition(":")
+            model = re.split(r"(?i)@?https?://", target)[0].rstrip(":")
+            value = {"name": model[:200] or adapter} | value
         if isinstance(value, dict) and isinstance(options := value.get("options"), dict):
             # As in a study file, every value is text, so that the same options compare equal from anywhere.
             value = value | {"options": {key: as_text(option) for key, option in options.items()}}

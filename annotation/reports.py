@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation import jobs
+from annotation import jobs, kinds
 from annotation.models import Assignment, Job, Report, Study, Task
 
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
@@ -35,7 +35,9 @@ def is_current(study: Study, report: Report | None) -> bool:
     judgments = counted_answers(study).count()
     if report is None:
         return judgments == 0
-    return (report.revision, report.judgments) == (study.revision, judgments)
+    if (report.revision, report.judgments) != (study.revision, judgments):
+        return False
+    return not kinds.kind_of(study).is_behind(study, report.document)
 
 
 def refresh(study: Study, pause: timedelta = timedelta(0)) -> Job | None:

@@ -131,7 +131,8 @@ def first_open_task(
         AND (NOT task.follow_up OR EXISTS (
             SELECT 1 FROM annotation_assignment source
             JOIN annotation_enrolment author ON author.id = source.enrolment_id
-            WHERE source.id = task.source_id AND source.state <> 'late' AND author.id <> %s AND NOT author.excluded
+            WHERE source.id = task.source_id AND author.id <> %s AND NOT author.excluded
+            AND (source.state <> 'late' OR EXISTS (SELECT 1 FROM annotation_attempt WHERE item_id = task.item_id))
         ))
         AND (task.system_id IS NULL OR NOT EXISTS (
             SELECT 1 FROM annotation_system model WHERE model.id = task.system_id AND model.resting_until > %s

@@ -114,13 +114,13 @@ class Kind(ABC, Generic[Definition]):
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         """The evidence that counts. `everything` adds late, excluded and check answers."""
 
+    @abstractmethod
     def reanalyse(self, definition: Definition, export: Path) -> dict[str, Any]:
         """The results' "analysis" again, from the export in JSON Lines and without the database."""
-        raise NotImplementedError
 
+    @abstractmethod
     def methods(self, definition: Definition, study: Study, results: dict[str, Any]) -> str:
         """For a paper: what participants were asked, how far they agreed, and how the results were computed."""
-        return ""  # UNFINISHED: make this abstract
 
     @abstractmethod
     def simulated_participant(self, definition: Definition, seed: int) -> SimulatedParticipant: ...
@@ -140,6 +140,10 @@ class Kind(ABC, Generic[Definition]):
     def draft_checks(self, definition: Definition, study: Study, seed: int) -> Sequence[BaseModel]:
         """Entries for the definition's `checks`, for an organizer to approve."""
         return ()
+
+    def is_behind(self, study: Study, results: dict[str, Any]) -> bool:
+        """Whether these results miss evidence that counts before its task is over."""
+        return False
 
     def erase(self, enrolment: Enrolment) -> None:
         """Delete what a person wrote, as far as it doesn't go with their assignments."""

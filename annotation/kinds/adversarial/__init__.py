@@ -44,6 +44,9 @@ class Adversarial(Kind[AdversarialDefinition]):
     def results(self, definition: AdversarialDefinition, study: Study, progress: Progress) -> Results:
         return compute(definition, study, progress)
 
+    def is_behind(self, study: Study, results: dict[str, Any]) -> bool:
+        return bool(record.counted_tries(study).count() != results["analysis"]["overall"]["tries"])
+
     def reanalyse(self, definition: AdversarialDefinition, export: Path) -> dict[str, Any]:
         return reanalyse_tries(definition, export)
 

@@ -35,7 +35,7 @@ class Earnings:
 
 
 def earnings(study: Study) -> list[Earnings]:
-    """Of each writer who has won and isn't excluded. Late work is paid. Empty if the study offers no such bonus."""
+    """Of each writer who has won and isn't excluded. Empty if the study offers no such bonus."""
     definition = definition_of(study)
     if not (isinstance(definition, AdversarialDefinition) and definition.bonus_per_win):
         return []

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from django.db.models import QuerySet
+
 from annotation.kinds.adversarial.verdict import model_answer, question_id
 from annotation.kinds.passages.evidence import COUNTS, Row, about
 from annotation.models import Assignment, Study, Turn
@@ -50,7 +52,7 @@ def _try_row(study: Study, attempt: Attempt) -> Row:
     assert task.system and task.item.passage
     unanswered = "failed" if turn.state == Turn.State.FAILED else "waiting"
     return about(attempt.assignment) | {
-        "status": _status(attempt.assignment),
+        "status": Assignment.State.EXCLUDED.value if attempt.assignment.enrolment.excluded else COUNTS,
         "question_id": question_id(study, turn.pk),
         "role": "writer",
         "system": task.system.name,
@@ -69,11 +71,11 @@ def _try_row(study: Study, attempt: Attempt) -> Row:
     }
 
 
-def _status(assignment: Assignment) -> str:
-    """Tries count though their task is unfinished: leaving out those who gave up would flatter the fooling rate."""
-    if assignment.enrolment.excluded:
-        return Assignment.State.EXCLUDED.value
-    return assignment.state if assignment.state == Assignment.State.LATE else COUNTS
+def counted_tries(study: Study) -> QuerySet[Attempt]:
+    """Whatever became of their task: leaving out those who gave up would flatter the fooling rate."""
+    return Attempt.objects.filter(assignment__task__study=study, assignment__enrolment__excluded=False).exclude(
+        won=None
+    )
 
 
 def _validation_row(win: Row, validation: Validation) -> Row:

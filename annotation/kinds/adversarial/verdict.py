@@ -44,8 +44,6 @@ def decide(turn: Turn) -> None:
         # One validator at a time, as the first match makes the others needless.
         open_follow_up(attempt.assignment, attempt.item, 1)
     attempt.save()
-    # A try counts before its task is over, so it outdates the results. Only once, or no refit would ever catch up.
-    Study.objects.filter(pk=task.study_id, report__revision=F("revision")).update(revision=F("revision") + 1)
 
 
 def record_validation(definition: AdversarialDefinition, assignment: Assignment, answer: dict[str, Any]) -> None:

@@ -78,8 +78,8 @@ def describe_methods(definition: CalendarChatDefinition, study: Study, results: 
         f"with {counted(len(names), 'parser')} ({joined(names)}).",
         f"Conversations that ended because a parser gave no reply ({left:,}) were not scored." if left else "",
         "Task success is the share of conversations that achieved their goal. The 95% intervals are Wilson's at the "
-        "effective sample size, from a cluster-robust variance (CR2) with goals as clusters. Parsers were compared by "
-        "paired t tests on their success per goal, with Holm's correction.",
+        "effective sample size, from a cluster-robust variance (CR2) with goals as clusters.",
+        "Parsers were compared by paired t tests on their success per goal, with Holm's correction." * (len(names) > 1),
         f"The method's signature is {analysis.signature}.",
     ]
     return " ".join(filter(None, sentences))

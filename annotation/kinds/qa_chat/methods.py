@@ -24,8 +24,9 @@ def describe_methods(definition: QaChatDefinition, study: Study, results: QaChat
         f"Conversations that ended because a model gave no reply ({left:,}) were not scored." if left else "",
         "Accuracy is the share of valid questions on which the system was right; on an unanswerable question it was "
         "right only if it declined. The 95% intervals are Wilson's at the effective sample size, from a "
-        "cluster-robust variance (CR2) with conversations as clusters. Systems were compared by paired t tests on "
-        "their accuracy per passage, with Holm's correction.",
+        "cluster-robust variance (CR2) with conversations as clusters.",
+        "Systems were compared by paired t tests on their accuracy per passage, with Holm's correction."
+        * (len(names) > 1),
         _agreement(analysis),
         f"The method's signature is {analysis.signature}.",
     ]

@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from annotation import exclusions, follow_ups, question_sets, slots, turns
+from annotation.bundle import actions
 from annotation.errors import DefinitionError
 from annotation.exports import own_format
 from annotation.generalisation import runs
@@ -153,15 +154,27 @@ def test_a_late_miss_does_not_leave_a_win_waiting_for_ever():
     assert Person(study, "next").step["role"] == "validator"
 
 
-def test_tries_count_before_their_task_is_over_and_outdate_the_results():
+def test_a_late_writers_wins_count_are_validated_and_earn_their_bonus(tmp_path):
+    study = game(bonus_per_win="0.25")
+    slow = Person(study, "slow")
+    slots.expire_overdue(study, timezone.now() + timedelta(days=1))
+    Person(study, "replacement")
+    assert slow.ask("Who?", "river guild", model="1951").send(do="finish").assignment.state == "late"
+    assert follow_ups.judgments_needed(study) == 2
+    Person(study, "validator").validate("river guild")
+    assert analysis_of(study, tmp_path)["overall"]["validated"] == 1
+    assert [row["earned"] for row in csv.DictReader(earnings_lines(study))] == ["0.25"]
+
+
+def test_a_try_outdates_the_results_before_its_task_is_over_but_does_not_withdraw_them(client, tmp_path):
     study = game()
     writer = won(study)
     Person(study, "validator").validate("river guild")
-    study.refresh_from_db()
-    Report.objects.create(study=study, revision=study.revision, judgments=1, document={})
+    document = {"analysis": analysis_of(study, tmp_path)}
+    Report.objects.create(study=study, revision=study.revision, judgments=1, document=document)
     assert is_current(study)
     writer.ask("When?", "1840", model="1840")
-    assert not is_current(study)
+    assert not is_current(study) and "Fooling rate" in client.get(actions.publish(study, None).link).text
     assert [row["outcome"] for row in exported(study)] == ["won", "matched", "lost"]
 
 
