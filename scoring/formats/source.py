@@ -26,7 +26,10 @@ _DAMAGE = (
     lzma.LZMAError,
 )
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
-_PAPERWORK = ("readme", "license", "licence", "metadata")
+_OTHER_ARCHIVES = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
+_TAR_MARKS = (b"ustar\0", b"ustar  \0")  # at byte 257
+_PAPERWORK = ("readme", "license", "licence", "metadata", "requirements")
+_NOT_DATA = (".py", ".pyc", ".ipynb", ".sh", ".md", ".pdf", ".docx", ".png", ".yaml", ".yml")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ def open_source(path: Path, prefer: Collection[str] = ()) -> Source:
                     _check_size(sum(member.file_size for member in archive.infolist()), name)
                     return Source(name, data, is_workbook=True)
                 data = _read_capped(archive.open(_only_member(archive, name, prefer)), name)
+            elif data.startswith(_OTHER_ARCHIVES) or data.startswith(_TAR_MARKS, 257):
+                raise InputError(f"{name} is a tar, 7z or RAR archive. Pack it as a zip, or give the unpacked file.")
             else:
                 return Source(name, data)
         except _DAMAGE as error:
@@ -96,9 +101,9 @@ def _only_member(archive: zipfile.ZipFile, name: str, prefer: Collection[str]) -
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise InputError(f"{name} is an office document, but not an xlsx workbook. Save it as xlsx or CSV.")
     members = [member for member in archive.infolist() if not _is_debris(member.filename)]
+    members = [member for member in members if not _is_beside_the_data(member)] or members
     answers = [member for member in members if _member_path(member.filename).name == "answer.jsonl"]
-    preferred = [member for member in members if _stem(member) in prefer]
-    candidates = answers or preferred or [member for member in members if _stem(member) not in _PAPERWORK] or members
+    candidates = answers or [member for member in members if _stem(member) in prefer] or members
     if not candidates:
         raise InputError(f"{name} is a zip with no file in it. Pack it again with the data file.")
     if len(candidates) > 1:
@@ -113,6 +118,13 @@ def _member_path(filename: str) -> PurePosixPath:
 
 def _stem(member: zipfile.ZipInfo) -> str:
     return _member_path(member.filename).name.partition(".")[0]
+
+
+def _is_beside_the_data(member: zipfile.ZipInfo) -> bool:
+    """What comes along when a working folder is zipped, such as code, .git and .ipynb_checkpoints."""
+    path = _member_path(member.filename)
+    is_hidden = any(part.startswith(".") and part != ".." for part in path.parts)
+    return is_hidden or _stem(member) in _PAPERWORK or path.suffix in _NOT_DATA
 
 
 def _is_debris(filename: str) -> bool:
