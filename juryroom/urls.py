@@ -14,21 +14,14 @@ urlpatterns = [
     path("", include("frontend.accounts.urls")),
     path("", include("frontend.organizers.urls")),
     path("", include("frontend.prolific.urls")),
+    path("", include("frontend.sharing.urls")),
+    path("", include("frontend.systems.urls")),
+    path("", include("frontend.planning.urls")),
+    path("", include("frontend.study_metrics.urls")),
+    path("", include("frontend.qa_chat.urls")),
+    path("", include("frontend.questions.urls")),
+    path("", include("frontend.competitions.urls")),
+    path("", include("frontend.datasets.urls")),
+    path("", include("frontend.protocols.urls")),
+    path("", include("frontend.calendars.urls")),
 ]
-for _name in (
-    "competitions",
-    "datasets",
-    "protocols",
-    "study_metrics",
-    "planning",
-    "systems",
-    "calendars",
-    "qa_chat",
-    "questions",
-    "sharing",
-):
-    try:
-        urlpatterns.insert(0, path("", include(f"frontend.{_name}.urls")))
-    except Exception as _error:  # UNFINISHED: include them plainly once every part exists
-        if not (isinstance(_error, ModuleNotFoundError) and _error.name in f"frontend.{_name}.urls"):
-            print(f"The routes of {_name} are left out: {_error!r}", file=__import__("sys").stderr)

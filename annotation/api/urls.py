@@ -67,25 +67,18 @@ urlpatterns = [
     path("invitations/accept/", projects.Acceptance.as_view()),
     path("studies/<int:study_id>/", include(study)),
     path("", include("annotation.api.prolific")),
+    path("", include("annotation.api.sharing")),
+    path("", include("annotation.api.systems")),
+    path("", include("annotation.api.planning")),
+    path("", include("annotation.api.study_metrics")),
+    path("", include("annotation.api.qa_chat")),
+    path("", include("annotation.api.questions")),
+    path("", include("annotation.api.competitions")),
+    path("", include("annotation.api.datasets")),
+    path("", include("annotation.api.protocols")),
+    path("", include("annotation.api.calendars")),
     path("tokens/", tokens.Tokens.as_view()),
     path("tokens/<slug:key>/", tokens.Token.as_view()),
     path("public/studies/<slug:link>/", include(taking_part)),
     path("<path:unknown>", UnknownPath.as_view()),
 ]
-for _name in (
-    "competitions",
-    "datasets",
-    "protocols",
-    "study_metrics",
-    "planning",
-    "systems",
-    "calendars",
-    "qa_chat",
-    "questions",
-    "sharing",
-):
-    try:
-        urlpatterns.insert(0, path("", include(f"annotation.api.{_name}")))
-    except Exception as _error:  # UNFINISHED: include them plainly once every part exists
-        if not (isinstance(_error, ModuleNotFoundError) and _error.name in f"annotation.api.{_name}"):
-            print(f"The routes of {_name} are left out: {_error!r}", file=__import__("sys").stderr)

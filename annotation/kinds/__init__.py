@@ -12,21 +12,21 @@ from pydantic_core import ErrorDetails
 
 from annotation.definition import StudyDefinition
 from annotation.errors import DefinitionError
+from annotation.kinds.adversarial import Adversarial
 from annotation.kinds.base import Kind, Summary
+from annotation.kinds.calendar_chat import CalendarChat
 from annotation.kinds.pairwise import Pairwise
+from annotation.kinds.qa_chat import QaChat
+from annotation.kinds.span import Span
 from annotation.models import Study
 
-KINDS: dict[str, Kind[Any]] = {"pairwise": Pairwise()}
-for _name, _path in {
-    "qa-chat": "qa_chat:QaChat",
-    "adversarial": "adversarial:Adversarial",
-    "span": "span:Span",
-    "calendar-chat": "calendar_chat:CalendarChat",
-}.items():
-    try:
-        KINDS[_name] = resolve_name(f"annotation.kinds.{_path}")()
-    except Exception as _error:  # UNFINISHED: import them plainly once every kind exists
-        logging.getLogger(__name__).warning("The kind %s is left out: %r", _name, _error)
+KINDS: dict[str, Kind[Any]] = {
+    "pairwise": Pairwise(),
+    "qa-chat": QaChat(),
+    "adversarial": Adversarial(),
+    "span": Span(),
+    "calendar-chat": CalendarChat(),
+}
 
 
 def kind_of(study: Study) -> Kind[Any]:

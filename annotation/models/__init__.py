@@ -1,3 +1,4 @@
+# Each of these parts imports its models from its own module. Django only needs them loaded.
 from annotation.models import (  # noqa: F401
     adaptive,
     calendars,

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotation import workers
 from annotation.kinds import kind_of
@@ -46,12 +46,7 @@ def project_tabs(context: template.Context, project: Project) -> list[dict[str, 
 
 
 def _tabs(request: HttpRequest, labels: dict[str, str], subject: int) -> list[dict[str, Any]]:
-    urls = {}
-    for name in labels:
-        try:
-            urls[name] = reverse(name, args=[subject])
-        except NoReverseMatch:  # UNFINISHED: drop this once every page exists
-            continue
+    urls = {name: reverse(name, args=[subject]) for name in labels}
     current = max((url for url in urls.values() if request.path.startswith(url)), key=len, default=None)
     return [{"label": labels[name], "url": url, "current": url == current} for name, url in urls.items()]
 

@@ -89,6 +89,7 @@ def _welcome(with_examples: bool) -> str:
 
     from annotation import projects
     from annotation.models import Study
+    from annotation.models.competitions import Competition
     from juryroom import examples
 
     if with_examples:
@@ -105,6 +106,8 @@ def _welcome(with_examples: bool) -> str:
         lines += ["  Lost your password? Run: juryroom manage changepassword USERNAME"]
     open_studies = Study.objects.filter(state=Study.State.OPEN, simulated=False).order_by("-pk")[:LISTED_LINKS]
     lines += ["", *(f"Rater link for {study.slug}: {study.link}" for study in open_studies)]
+    published = Competition.objects.filter(published=True).order_by("-pk")[:LISTED_LINKS]
+    lines += [f"Competition {competition.slug}: {competition.link}" for competition in published]
     lines += [f"Data folder: {settings.DATA_FOLDER}", ""]
     connection.close()
     return "\n".join(lines)
