@@ -90,7 +90,8 @@ def standings(phase: Phase) -> Standings:
     shown = {each.pk: each for each in scored if each.pk in sources}
     signatures: dict[str, list[str]] = defaultdict(list)
     missing = {}
-    for score in (score for each in shown.values() for score in each.run.scores.all()):
+    # Where nothing could be scored, the board still says why.
+    for score in (score for each in shown.values() or counted for score in each.run.scores.all()):
         if score.missing:
             missing[score.metric] = score.missing
         elif score.signature not in signatures[score.metric]:

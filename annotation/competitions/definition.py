@@ -1,5 +1,6 @@
 """The settings of a competition and of its phases. The forms and the API are views of these models."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -111,11 +112,17 @@ class CompetitionDefinition(Settings):
 class PhaseSettings(Settings):
     name: Annotated[Text, Field(min_length=1, max_length=80, examples=["Development"])]
     opens_at: datetime | None = Field(None, description="Without an offset, it is in the competition's time zone.")
-    closes_at: datetime | None = Field(None, description="The deadline. 23:59 runs to the end of the day.")
+    closes_at: datetime | None = Field(None, description="The deadline. 23:59, or a date, runs to the day's end.")
     cap: Annotated[int, Field(ge=1, le=100_000)] | None = Field(3, description="Submissions for each team.")
     hide: Literal["nothing", "board", "scores"] = Field(
         "nothing", description="Until the deadline: the board, or the board and each team's own scores."
     )
+
+    @field_validator("closes_at", mode="before")
+    @classmethod
+    def _through_the_day(cls, value: Any) -> Any:
+        """A date alone would otherwise mean its first second, a day sooner than anyone expects."""
+        return f"{value}T23:59" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) else value
 
 
 def _options(name: str, options: dict[str, Any]) -> dict[str, Any]:

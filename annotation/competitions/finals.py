@@ -73,7 +73,7 @@ def send_to_raters(phase: Phase, top: int = DEFAULT_TOP, actor: User | None = No
         "language": competition.document["language"],
         "data": "dialogues.jsonl",
         "systems": [{"name": name, "file": _file_name(each)} for name, each in finalists.items()],
-        "teacher": f"{TEACHER} (reference)" if TEACHER in finalists else TEACHER,
+        "teacher": f"{TEACHER} (reference)" if TEACHER in map(str.casefold, finalists) else TEACHER,
         "skip_missing": not all(dialogue.reference for dialogue in dialogues),
     }
     with transaction.atomic():

@@ -96,8 +96,8 @@ def _save(phase: Phase, settings: PhaseSettings) -> None:
 
 
 def _instant(phase: Phase, setting: str, moment: datetime | None) -> datetime | None:
-    if moment is None:
-        return None
+    if moment in (None, getattr(phase, setting)):
+        return moment
     try:
         return clock.instant(moment, phase.competition.document["time_zone"], is_deadline=setting == "closes_at")
     except InputError as error:

@@ -116,12 +116,12 @@ def retry(submission: Submission) -> None:
 def rescore(phase: Phase, *, only_missing: bool = False) -> int:
     """Gives how many submissions were queued. Present scores stand until new ones take their place.
 
-    A failed submission is among them if its team has an attempt left.
+    A failed submission is among them if its team has an attempt to spare for it.
     """
     jobs.settle(phase.competition)
     data.lock(phase.competition)
-    for failed in phase.submissions.filter(state=State.FAILED, attempt=None).exclude(team=None).order_by("pk"):
-        if failed.team and attempts_left(phase, _attempts_held(phase, failed.team)) != 0:
+    for failed in phase.submissions.filter(state=State.FAILED, attempt=None).order_by("-pk"):
+        if failed.team and _can_spare_attempt(phase, failed.team, failed):
             phase.submissions.filter(pk=failed.pk).update(attempt=_free_attempt(phase, failed.team))
     metrics = list(definition_of(phase.competition).metrics)
     return jobs.queue(phase, jobs.counted(phase), metrics, only_missing=only_missing)
@@ -130,6 +130,14 @@ def rescore(phase: Phase, *, only_missing: bool = False) -> int:
 def attempts_left(phase: Phase, attempts: Iterable[int | None]) -> int | None:
     """From the `attempt` of each of a team's submissions. None means that there is no cap."""
     return None if phase.cap is None else max(phase.cap - sum(attempt is not None for attempt in attempts), 0)
+
+
+def _can_spare_attempt(phase: Phase, team: Team, failed: Submission) -> bool:
+    """A team that has sent another since must not lose an attempt that it could still use."""
+    left = attempts_left(phase, _attempts_held(phase, team))
+    if left and access.stage(phase) != "closed":
+        return not phase.submissions.filter(team=team, pk__gt=failed.pk).exists()
+    return left != 0
 
 
 def _attempts_held(phase: Phase, team: Team) -> list[int | None]:

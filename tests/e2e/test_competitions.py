@@ -5,13 +5,15 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from scoring.metrics import metric_named
-from scoring.metrics.base import MetricUnavailable
+from scoring.hub import ModelUnavailable, resolve
 from tests.browsers import PHONE, assert_accessible, assert_fits_the_width, sign_in
 from tests.builders import PASSWORD
 from tests.conftest import unavailable
+from tests.tiny_models import DISTILBERT
 
 ITEMS = 6  # of the 200, to keep the test quick
+# On those items, from the bert-score package's own BERTScorer, best first.
+F1 = {"GPT4": 0.793615, "Mistral": 0.791303, "Sonnet": 0.766085, "Phi3": 0.719346}
 SCORING_TIMEOUT = 240_000
 
 
@@ -22,20 +24,21 @@ def click(page, name, role="button"):
 
 @pytest.fixture
 def files(real_data, tmp_path):
-    for name in ("truth", "GPT4", "Sonnet", "Phi3", "Mistral"):
+    for name in ("truth", *F1):
         lines = (real_data / "tutoring" / f"{name}.jsonl").read_bytes().splitlines(keepends=True)
         (tmp_path / f"{name}.jsonl").write_bytes(b"".join(lines[:ITEMS]))
     return lambda name: tmp_path / f"{name}.jsonl"
 
 
-def f1_by_system(files):
-    metric = metric_named("bertscore")
-    gold = metric.read_gold(files("truth"))
-    runs = {name: metric.read_predictions(files(name), gold).texts for name in ("GPT4", "Sonnet", "Phi3", "Mistral")}
+@pytest.fixture
+def offline_with_distilbert(installation):
+    """Fetches only the files, so that the worker alone spends time on importing torch."""
     try:
-        return {name: scores.measures["f1"].value for name, scores in metric.score(gold, runs, lambda _: None).items()}
-    except MetricUnavailable as error:
-        unavailable(str(error))
+        for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "vocab.txt"):
+            resolve("huggingface_hub:hf_hub_download")(DISTILBERT, name)
+    except (ModelUnavailable, OSError) as error:
+        unavailable(f"DistilBERT can't be downloaded: {error}")
+    installation.environment["HF_HUB_OFFLINE"] = "1"
 
 
 def set_up(page, files):
@@ -63,10 +66,9 @@ def set_up(page, files):
     return page.locator(".copy code").inner_text()
 
 
+@pytest.mark.usefixtures("offline_with_distilbert")
 def test_a_team_registers_and_is_scored_and_the_top_three_go_to_raters(files, installation, new_page):
-    expected = f1_by_system(files)
-    installation.environment["HF_HUB_OFFLINE"] = "1"  # DistilBERT is in the cache by now
-    with installation.serving() as server:
+    with installation.serving("serve", 0, "--processes", 1) as server:
         organizer, entrant = new_page(), new_page()
         sign_in(organizer, server.url, "organizer", server.password)
         entrant.goto(set_up(organizer, files))
@@ -81,9 +83,7 @@ def test_a_team_registers_and_is_scored_and_the_top_three_go_to_raters(files, in
         entrant.get_by_label("Name of the system").fill("GPT4")
         click(entrant, "Submit")
         expect(entrant.get_by_text("Missing: dialogrpt.")).to_be_visible(timeout=SCORING_TIMEOUT)
-        assert float(entrant.locator(".scores dd").first.inner_text().split()[0]) == pytest.approx(
-            expected["GPT4"], abs=1e-4
-        )
+        assert float(entrant.locator(".scores dd").first.inner_text().split()[0]) == pytest.approx(F1["GPT4"], abs=1e-4)
         assert_accessible(entrant)
 
         click(entrant, "Overview", "link")
@@ -93,7 +93,7 @@ def test_a_team_registers_and_is_scored_and_the_top_three_go_to_raters(files, in
         click(entrant, "Leaderboard", "link")
         expect(entrant.get_by_text("It rests on BERTScore F1.")).to_be_visible()
         names = entrant.locator("tbody th").all_inner_texts()
-        assert [name.split()[0] for name in names] == [*sorted(expected, key=expected.get, reverse=True), "Always"]
+        assert [name.split()[0] for name in names] == [*F1, "Always"]
         assert_accessible(entrant)
         entrant.set_viewport_size(PHONE)
         assert_fits_the_width(entrant)

@@ -71,6 +71,16 @@ def test_a_missing_metric_makes_the_order_provisional_until_a_retry(monkeypatch)
     assert bert_calls == [2]
 
 
+def test_a_board_without_any_score_says_why(monkeypatch):
+    without_model(monkeypatch, BertScore)
+    without_model(monkeypatch, DialogRpt)
+    phase = make_phase(preset="bea2023", trivial_baseline=True)
+    run_jobs()
+    assert boards.standings(phase).missing == dict.fromkeys(
+        ("bertscore", "dialogrpt"), "Its weights can't be downloaded."
+    )
+
+
 def test_under_the_bea_rule_the_latest_stands_unless_the_team_chooses(monkeypatch):
     by_length(monkeypatch, BertScore)
     by_length(monkeypatch, DialogRpt)
@@ -92,11 +102,11 @@ def test_the_top_three_go_to_raters_and_their_ranking_comes_back(monkeypatch):
     without_model(monkeypatch, DialogRpt)
     monkeypatch.setattr("scoring.plots.render_plot", lambda *_: b"")
     phase = make_phase(preset="bea2023", trivial_baseline=True)
-    for words, name in enumerate(("Last", "Owls", "teacher", "Larks"), 1):
+    for words, name in enumerate(("Last", "Owls", "Teacher", "Larks"), 1):
         send(phase, enter(phase, name), replies(words))
     run_jobs()
     study, cautions = finals.send_to_raters(phase)
-    assert study.summary["systems"] == ["teacher (reference)", "Larks", "teacher", "Owls"]
+    assert study.summary["systems"] == ["teacher (reference)", "Larks", "Teacher", "Owls"]
     assert study.summary["tasks"] == 4 * 6
     larks = study.entrants.get(run__system__name="Larks").run.outputs.get(item__key="item0")
     assert larks.text == "word " * 4

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import tarfile
 import zipfile
 from datetime import UTC, datetime, timedelta
 
@@ -17,7 +18,7 @@ from annotation.models.competitions import Submission
 from scoring.errors import InputError
 from scoring.metrics.overlap import Squad
 from tests.builders import run_jobs
-from tests.competitions import ANSWERS, answers, enter, gold, make_phase, order, send, without_model
+from tests.competitions import ANSWERS, answers, enter, gold, make_phase, order, replies, send, without_model
 
 pytestmark = pytest.mark.django_db
 
@@ -54,6 +55,24 @@ def test_a_file_scores_the_same_however_it_was_zipped():
     sent = [send(phase, user, ("upload.zip", packed)) for packed in packings]
     run_jobs()
     assert [f1_of(each) for each in sent] == [75.0] * len(packings)
+
+
+def test_replies_are_found_in_a_zipped_working_folder_and_in_a_table():
+    phase, content = make_phase(preset="bea2023", phase={"cap": None}), replies(1)[1]
+    user = enter(phase, "Owls")
+    rows = "".join(f"item{item},{'word ' * (1 + item)}\n" for item in range(4))
+    for packed in (
+        zipped({"run/GPT4.jsonl": content, "run/submission.py": "pass", "run/paper.pdf": "%PDF"}),
+        zipped({"run/answer.jsonl": content, "run/.ipynb_checkpoints/answer.jsonl": "old", "run/.git/HEAD": "x"}),
+        zipped({"home/.cache/GPT4.jsonl": content}),
+        zipped({"../predictions.jsonl": content, "config.json": "{}"}),
+        f"id,text\n{rows}".encode(),
+    ):
+        assert send(phase, user, ("upload.zip", packed)).run.outputs.get(item__key="item1").text.strip() == "word word"
+    with pytest.raises(InputError, match=r"Duplicate ids \(1\): 'item0'"):
+        send(phase, user, ("a.csv", f"id,text\n{rows}item0,again\n".encode()))
+    with pytest.raises(InputError, match="Pack it as a zip"):
+        send(phase, user, ("a.tar.gz", gzip.compress(tarfile.TarInfo("answer.jsonl").tobuf() + content)))
 
 
 def test_missing_duplicate_and_unknown_ids_are_listed_together_and_cost_nothing():
@@ -109,6 +128,25 @@ def test_a_failed_submission_gives_its_attempt_back_and_a_retry_needs_one(monkey
     submissions.retry(failed)
     run_jobs()
     assert (f1_of(failed), order(phase)) == (100.0, [(1, "Owls")])
+
+
+def test_rescoring_after_an_outage_spends_no_attempt_on_what_a_team_sent_again(monkeypatch):
+    phase = make_phase(phase={"cap": 2})
+    user = enter(phase, "Owls")
+    with monkeypatch.context() as broken:
+        without_model(broken, Squad)
+        for _ in range(3):
+            send(phase, user, answers())
+            run_jobs()
+
+    def rescored():
+        submissions.rescore(phase, only_missing=True)
+        run_jobs()
+        return list(phase.submissions.order_by("pk").values_list("attempt", flat=True))
+
+    assert rescored() == rescored() == [None, None, 1]
+    phases.update(phase, {"closes_at": "2001-01-01T00:00"})
+    assert rescored() == [None, 2, 1]
 
 
 def test_waiting_submissions_are_scored_together_and_one_cannot_fail_the_others(monkeypatch):
@@ -190,6 +228,8 @@ def test_new_options_score_everything_afresh():
     ("zone", "typed", "utc"),
     [
         ("AoE", "2031-05-05T23:59", "2031-05-06T11:59:59"),
+        ("AoE", "2031-05-05", "2031-05-06T11:59:59"),
+        ("AoE", "2031-05-05T11:59", "2031-05-05T23:59:00"),
         ("America/Montevideo", "2031-05-05T18:00", "2031-05-05T21:00:00"),
         ("Europe/Madrid", "2031-10-26T02:30", "2031-10-26T01:30:00"),  # that hour comes twice
         ("AoE", "2031-05-05T18:00+02:00", "2031-05-05T16:00:00"),
