@@ -45,6 +45,10 @@ class Drawing:
     boxes: list[Box]
     edges: list[str]  # SVG paths, from each input to the node that takes it
 
+    @property
+    def unusual(self) -> bool:
+        return any(box.node.state != "done" or box.node.kind == "earlier" for box in self.boxes)
+
 
 def draw(graph: Sequence[GraphNode]) -> Drawing | None:
     if not graph:

@@ -32,12 +32,13 @@ def rename(text: str) -> str | None:
 
 
 def relocate(text: str) -> str | None:
-    field = r"(?:the |its )?(?:location|place|room|venue)"
+    field = r"(?:the |its |that )?(?:location|place|room|venue)"
     found = whole(rf"(?:change|set|update|switch|move) {field}(?: (?:of|for) (.+?))? (?:to|as) (?:the )?(.+)", text)
     return _update(found[1], [f"at_location({_text(found[2])})"]) if found else None
 
 
 def guests(text: str) -> str | None:
+    text = re.sub(rf"^{CHANGE} (.+) to (?:include|add) ({NAMES})$", r"invite \2 to \1", text, flags=re.IGNORECASE)
     if found := whole(
         rf"(?:remove|drop|take|uninvite|disinvite) ({NAMES}) (?:from|off) (?!{CALENDAR})(.+)", text
     ) or whole(rf"(?:uninvite|disinvite) ({NAMES})()", text):
@@ -69,7 +70,10 @@ def stretch(text: str) -> str | None:
 
 def shift(text: str) -> str | None:
     way = r"(?:back|forward|up|ahead|later|earlier)"
-    found = whole(rf"(?:{MOVE}|make|start)(?: {way})? (.+?)(?: {way})?(?: by| to)? ({LENGTH})( {way})?", text)
+    found = whole(
+        rf"(?:{MOVE}|make|start)(?: {way})? (.+?)(?: {way})?(?: by| to| for(?=.* (?:later|earlier)))? ({LENGTH})( {way})?",
+        text,
+    )
     if found is None or has("in|for|last", found[1].rpartition(" ")[2]) or (opens("make", text) and not found[3]):
         return None
     earlier = has("earlier|up|ahead|forward", text.replace(found[1], " "))
@@ -96,7 +100,7 @@ def move(text: str) -> str | None:
         return None
     rest = re.sub(r"^the (?:start )?(?:time|date|day|length|duration)(?: (?:of|for))? ", " ", found[1], flags=re.I)
     # The first place from which only changes follow: "dinner | to 7 to 9", but "the trip to Rome | to Friday".
-    joints = [r" (?:to|until|till) ", r"(?<=^it) |(?<=^that) | (?:for|at|on|last|end|start|so it) "]
+    joints = [r" (?:to|until|till) ", r"(?<=^it) |(?<=^that) | (?:for|at|on|as|last|end|start|so it) "]
     for joint in joints + ([r" (?=\d|an? )"] if opens("make", text) else []):
         for cut in re.finditer(joint, rest, re.IGNORECASE):
             if changes := bare_changes(rest[cut.start() :]):
@@ -107,4 +111,12 @@ def move(text: str) -> str | None:
     return None
 
 
-RULES = (rename, relocate, guests, stretch, shift, move)
+def correct(text: str) -> str | None:
+    """Said as a fact: "the review should be an hour", "it got pushed to Friday"."""
+    moved = r"(?:actually )?(?:got|was|has been|has) (?:moved|pushed|changed|rescheduled)(?: back| up)?"
+    found = whole(rf"((?:the|my|it|that)\b.*?) (?:(?:should|needs to) (?:be|have been|last)|is now|{moved}) (.+)", text)
+    changes = bare_changes(found[2]) if found else []
+    return _update(found[1], changes) if found and changes else None
+
+
+RULES = (rename, relocate, guests, stretch, shift, move, correct)

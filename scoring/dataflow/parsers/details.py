@@ -11,22 +11,23 @@ IT = "refer(Event?())"
 CALENDAR = r"(?:my |the )?(?:cal[ae]nd[ae]r|schedule|agenda|diary)"
 GENERIC = word_set(
     "event events appointment appointments appt meeting meetings entry thing things anything something everything "
-    "plans item items slot one reminder"
+    "plans item items slot one reminder meet"
 )
 # Words that neither begin nor end a subject.
 FILLER = word_set(
     "a an the my our me i i'm it its it's that this these those is are be was were will would should to for on at in "
     "of from by as and or but with about please new another also too just so some any starting starts start beginning "
-    "called named titled scheduled planned booked set instead then there which long lasting thanks ok okay"
+    "called named titled scheduled planned booked set instead then there which long lasting thanks ok okay well"
 )
 _RELATIONS = r"(?:the|my|our|a|an|his|her|some|mom|mum|dad|parents|friends|family|grandma|grandpa|team|clients?)\b"
 _NOT_NAME = any_of([*FILLER - {"will"}, "regarding", "after", "before", "until"])
 _PERSON = rf"(?:(?:dr|mrs?|ms)\.? )?(?!{_NOT_NAME}\b)[^\W\d_][\w'-]*(?-i:(?: [A-Z][\w'-]+)?)"
-_NAME = rf"(?:my (?:manager|boss|team)|myself|me|{_PERSON})"
+_NAME = rf"(?>my (?:manager|boss|team)|myself|me|{_PERSON})"  # atomic, or a list of names backtracks exponentially
 NAMES = rf"{_NAME}(?:(?:, and |, | and | & ){_NAME})*"
 _GROUPS = {"my manager": "FindManager", "my boss": "FindManager", "my team": "FindTeamOf"}
 _STATUSES = {"busy": "Busy", "free": "Free", "available": "Free", "tentative": "Tentative"}
-_PHRASE = rf"(?:(?! (?:for|with|called|named|to|about|and|from|at|in|on)\b)[^{GAP},?!])+"
+# It stops at "after" and "before" too: each nested one would double the program.
+_PHRASE = rf"(?:(?! (?:for|with|called|named|to|about|and|from|at|in|on|after|before)\b)[^{GAP},?!])+"
 
 
 @dataclass
@@ -71,7 +72,7 @@ def read_details(text: str, filler: set[str] = FILLER, *, searching: bool = Fals
     relative = _take_relative(words, searching)
     timing = take_timing(words)
     title_ends = rf"(?= with | at |(?: on| for| from| in)?\s*(?:[{GAP},]|$))"
-    titled = quoted or words.take(rf"(?:called|named|titled|call it|name it) ([^{GAP},]+?){title_ends}")
+    titled = quoted or words.take(rf"(?:called|named|titled|(?:call|name) it(?: as)?) ([^{GAP},]+?){title_ends}")
     invited = words.take(rf"(?:with|(?:and )?invit(?:e|ing)) (?=my (?:manager|boss|team)\b|(?!{_RELATIONS}))({NAMES})")
     place = words.take(rf"(?:at|in) (?!\s*[{GAP}])(?:the )?({_PHRASE})")
     subject = titled[1].strip() if titled else _subject(words.text, filler)

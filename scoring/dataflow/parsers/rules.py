@@ -3,18 +3,18 @@
 import re
 
 from scoring.dataflow.parsers import changes
+from scoring.dataflow.parsers.answers import DELETE, THANKS, YES, answer_to
 from scoring.dataflow.parsers.details import (
     CALENDAR,
     FILLER,
     GENERIC,
     IT,
     as_event,
-    listed,
     read_details,
     search_for,
     target_of,
 )
-from scoring.dataflow.parsers.words import GAP, NUMBERS, ORDINALS, any_of, has, joined, opens, whole, word_set
+from scoring.dataflow.parsers.words import GAP, any_of, has, joined, opens, whole, word_set
 from scoring.errors import InputError
 from scoring.systems import Setup
 from scoring.systems.base import Query, Reply
@@ -23,29 +23,17 @@ from scoring.systems.replies import storable
 
 NOT_UNDERSTOOD = "FenceScope()"
 LONGEST = 500  # characters; the patterns backtrack, and no everyday request is longer
-YES = (
-    r"(?:yes|yeah|yep|yup|sure|ok(?:ay)?|alright|all right|correct|right|perfect|great|excellent|good|fine|cool|"
-    r"awesome|sweet|confirm(?:ed)?|absolutely|of course|go ahead|do it|do|book it|it does|it is|works(?: for me)?|"
-    r"(?:looks?|sounds?) (?:good|great|right|fine|perfect)|continue)"
-)
-NO = (
-    r"(?:no|nope|nah|never ?mind|forget (?:it|that)|don'?t(?: do (?:it|that))?|do not|keep it|leave it|"
-    r"wrong|stop|cancel|none(?: of (?:them|those|these))?|neither|not right)"
-)
-THANKS = r"(?:thanks?(?: you)?(?: so much| very much| a lot)?|cheers|bye|goodbye|that'?s all|that is all|nothing else)"
-PADDING = rf"(?:that'?s|that is|that|this|it'?s|it|its|is|please|very|just|then|{THANKS})"
 OPENING = (
-    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!])|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|"
+    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!]| and)|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|"
     r"now|then|oh|actually|sorry|wait|please|kindly|just|instead|(?:can|could|would|will) (?:you|we)|(?:can|could) i|"
-    r"let'?s|go ahead and|i(?: would|'d) like(?: you)? to|"
+    r"let'?s|go ahead and|are you able to|i(?: would|'d)? like(?: you)? to|"
     r"i(?:'m(?: also)? going to| also)? (?:want|need)(?: you)? to|help me)"
-    r"(?![\w'-])[ ,.!]*)+"
+    r"(?![\w'-])[ ,.!-]*)+"
 )
 CREATE = (
-    r"(?:create|add|schedule|book|set up|setup|set|put(?: down| in)?|make|plan|arrange|organi[sz]e|block(?: off| out)?|"
+    r"(?:create|add(?: in)?|schedule|book|set up|setup|set|put(?: me down| down| in)?|make(?! sure)|plan|arrange|organi[sz]e|block(?: off| out)?|"
     r"reserve|pencil in|enter|remind me(?: to| about| of)?|find (?:me )?(?:a |some )?time|new)"
 )
-DELETE = r"(?:delete|cancel|remove|drop|erase|scrap|clear|call off|get rid of)"
 WHETHER = (
     r"(?:do i|did i|am i|will i|have i|(?:is|are|was|were) (?:there|their|any)|any|anything|"
     r"(?:check|see) (?:if|whether))"
@@ -69,7 +57,10 @@ class Options(AdapterOptions):
 
 class RuleParser:
     def answer(self, query: Query) -> Reply:
-        return Reply(parse(query.question, query.history[-1].answer if query.history else ""))
+        try:
+            return Reply(parse(query.question, query.history[-1].answer if query.history else ""))
+        except (KeyError, StopIteration, ValueError):  # a dotless i matches an i in a pattern, but is in no table
+            return Reply(NOT_UNDERSTOOD)
 
 
 def check(setup: Setup) -> None:
@@ -87,7 +78,7 @@ def parse(utterance: str, last_reply: str = "") -> str:
     text = " ".join(text.split()).rstrip(" .!?")
     if not text or len(text) > LONGEST:
         return NOT_UNDERSTOOD
-    if program := _answer(text, last_reply):
+    if program := answer_to(last_reply, text):
         return program
     if opening := re.match(OPENING, text, re.IGNORECASE):
         text = text[opening.end() :]
@@ -99,43 +90,12 @@ def parse(utterance: str, last_reply: str = "") -> str:
     return _follow_up(text, last_reply) or _request(text) or _in_later_sentence(text) or _statement(text)
 
 
-def _only(wanted: str, text: str, *others: str) -> bool:
-    """Whether the text says `wanted`, and otherwise only pads it."""
-    left = re.sub(rf"\b(?:{'|'.join([wanted, *others, PADDING])})\b|[ ,.!]", "", text, flags=re.IGNORECASE)
-    return not left and bool(has(wanted, text))
-
-
-def _answer(text: str, last_reply: str) -> str | None:
-    """To the agent's question, which its reply shows."""
-    choosing, deleting = "Does one of these work?" in last_reply, "Really delete" in last_reply
-    if _only(NO, text) or (has(NO, text) and _only(NO, text, YES, "actually")):
-        return "DoNotConfirm()"
-    if _only(YES, text, *([rf"{DELETE} it"] if deleting else [])) or (deleting and _only(rf"{DELETE} it", text)):
-        over = has(THANKS, text) and last_reply.startswith(("This is what", "Yes."))  # nothing was proposed
-        return "PleasantryAnythingElseCombined()" if over else "AcceptSuggestion()"
-    if _only(THANKS, text):
-        return "PleasantryAnythingElseCombined()"
-    around = r"the|one|option|slot|time|i'?ll|let'?s|go with|take|pick|choose|i want|i mean|will|would|be"
-    position = any_of([*ORDINALS, "last", "latest", "earliest", "middle"]) + r"|(?:option|number) [1-3]"
-    if choosing:
-        position += r"|^[1-3]$"
-    if not (found := has(position, text)) or not _only(position, text, YES, around):
-        return None
-    word = found[0].lower().rpartition(" ")[2]
-    number = {**ORDINALS, **NUMBERS, "earliest": 1, "middle": 2}.get(word) or (int(word) if word.isdecimal() else None)
-    if "Which one do you mean?" in last_reply:
-        return f"ModifyEventRequest({listed(word)})" if word in ORDINALS else None
-    if word[0].isdecimal() and not word.isdecimal() and not choosing:
-        return None  # "the 2nd" is then a date
-    return f"AcceptSuggestion({number or 'Latest()'})"
-
-
 def _follow_up(text: str, last_reply: str) -> str | None:
     """Words that make sense only with the last request: "at 4 instead", "how about Friday", "the one with Sam"."""
     if not last_reply:
         return None
     lead = opens(
-        r"(?:how|what) about|i meant?|it(?: should| needs to| has to|'s| is| will)(?: be)?|the one|try|do|go with|take",
+        r"(?:how|what) about|i meant?|it(?: should| needs to| has to|'s| is| will)(?: be)?|i (?:want|need)(?: it)?|the one|try|do|go with|take",
         text,
     )
     rest = re.sub(
@@ -151,8 +111,6 @@ def _follow_up(text: str, last_reply: str) -> str | None:
         wanted = read_details(rest, ASKING).to_set()
     if not wanted:
         return None
-    if "Does one of these work?" in last_reply:
-        return f"ChooseCreateEventFromConstraint({joined(wanted)})"
     return f"ModifyEventRequest({joined(wanted)})"
 
 
@@ -160,6 +118,9 @@ def _request(text: str) -> str | None:
     for rule in changes.RULES:
         if program := rule(text):
             return program
+    if found := whole(r"(accept|decline) ([^.]+)", text):
+        response = "Accepted" if found[1].lower() == "accept" else "Declined"
+        return f"EventAttendance({target_of(found[2])}, {response})"
     if found := whole(rf"{DELETE} (.+)", text) or whole(rf"take (.+) off(?: {CALENDAR})?", text):
         return f"DeleteEvent({target_of(found[1])})"
     if found := opens(rf"{CREATE}|(?:mark|show) (?:me|myself)(?= as | out of )|mark me down|invite", text):
@@ -174,6 +135,7 @@ def _creation(text: str) -> str:
 
 
 def _question(text: str) -> str:
+    text = re.sub(r"^what(?:'?s| is) the (?:location|place) (?:of|for)", "where is", text, flags=re.IGNORECASE)
     target = search_for(text, ASKING)
     about_one = opens(r"when|where|who|what time|what day|how long|whens|whos", text) or has("when|what time", text)
     if not target and has("it|that", text) and about_one:
@@ -214,7 +176,7 @@ def _statement(text: str) -> str:
     )
     details = read_details(text[lead.end() :] if lead else text)
     timed = details.timing or details.relative
-    if has("is|are|was|were|as the", details.subject):  # a remark, and not an event's name
+    if has("is|are|was|were|has|had|got|should|never|you|as the", details.subject):  # a remark, and not an event's name
         return NOT_UNDERSTOOD
     if timed and (details.subject or details.people or details.place or has(any_of(GENERIC), text)):
         return f"CreateEvent({joined(details.to_set())})"

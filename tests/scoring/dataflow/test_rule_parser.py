@@ -13,6 +13,7 @@ from scoring.dataflow.parsers.rules import parse
 from scoring.dataflow.replies import OUT_OF_SCOPE
 from scoring.dataflow.report import summarise
 from scoring.systems import load_system
+from scoring.systems.base import Query
 
 EVENTS = [
     {"subject": "Lunch with Sam", "start": "2022-08-24 12:00", "end": "2022-08-24 13:00"},
@@ -72,6 +73,7 @@ def test_it_creates(said, made):
         ("extend the dentist until 4", "Dentist; 08-25 14:00-16:00"),
         ("rename the dentist to Check-up, part 2", "Check-up, part 2; 08-25 14:00-14:45"),
         ("move lunch with Sam to Room 4", "Lunch with Sam; 08-24 12:00-13:00; Room 4"),
+        ("the dentist got pushed back to Friday", "Dentist; 08-26 14:00-14:45"),
         ("invite Bo to the review", "Review; 08-26 10:00-11:00; Ana; Bo"),
         ("remove Ana from the review", "Review; 08-26 10:00-11:00"),
         ("move the review from 10 to 11", "Review; 08-26 11:00-12:00; Ana"),
@@ -116,6 +118,29 @@ def test_it_picks_revises_and_declines():
     revised = chat(offer, "9:30 works", "no, make it an hour", "how about Tuesday", "yes")
     assert brief(revised.difference.added[0]) == "call; 08-30 09:30-10:30"
     assert len(chat("cancel the dentist", "no, keep it", "yes").calendar.events) == len(EVENTS)
+
+
+@pytest.mark.parametrize(
+    "said", ["That looks good to me!", "Okay then, add that appointment.", "yes please add", "Book it", "That works"]
+)
+def test_a_yes_commits(said):
+    assert len(chat("add a swim on Monday at 3", said).difference.added) == 1
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["Yes, but make it an hour", "that's not right", "ok, cancel it", "Sure, Ana should come too", "That doesn't work"],
+)
+def test_half_a_yes_does_not(said):
+    assert not chat("add a swim on Monday at 3", said).difference
+
+
+def test_no_spelling_stops_a_benchmark():
+    assert load_system("rules").answer(Query("add gym on Monday th\u0131s week")).text == "FenceScope()"
+
+
+def test_a_chain_of_relative_times_gives_a_short_program():
+    assert len(parse("add x " + "after the y " * 12)) < 300
 
 
 def test_being_free_is_not_answered_with_a_misleading_yes():
