@@ -1,11 +1,14 @@
 from datetime import date
 from itertools import combinations
 
+from annotation.models import Project
 from frontend.calendars.graph import draw
 from frontend.calendars.weeks import changed_weeks, week_of
 from scoring.dataflow.calendars import Calendar
 from scoring.dataflow.conversation import Conversation
 from scoring.dataflow.parsers.examples import EXAMPLES
+from scoring.systems.base import SystemFailure
+from tests.builders import make_member, run_jobs
 
 EVENTS = [
     {"subject": "eye test", "start": "2022-08-26 10:00", "end": "2022-08-26 11:00"},
@@ -30,3 +33,20 @@ def test_a_move_shows_in_both_weeks_and_a_long_event_on_each_of_its_days():
     days = [day for monday in changed_weeks(run.difference) for day in week_of(monday, run.calendar, run.difference)]
     shown = [(day.date.day, event.subject, mark) for day in days for event, mark in day.entries]
     assert shown == [(22, "fair", ""), (23, "fair", ""), (26, "eye test", "moved"), (29, "eye test", "changed")]
+
+
+def test_the_playground_explains_a_failed_parser_and_a_faulty_program(client, db, monkeypatch):
+    def fail(parser, query):
+        raise SystemFailure("It is down.")
+
+    monkeypatch.setattr("scoring.dataflow.parsers.rules.RuleParser.answer", fail)
+    project = Project.objects.create(name="Lab")
+    client.force_login(make_member(project, "editor"))
+    tab = f"/projects/{project.pk}/calendars/"
+    path = client.post(tab, {"message": "What is <on>?"}).url
+    run_jobs()
+    assert "It is down." in client.get(path).text and "What is &lt;on&gt;?" in client.get(tab).text
+    client.post(path, {"do": "rerun", "turn": 0, "program": "FindEvents(starts_at(Tomorow()))"})
+    assert "<code>Tomorow" in client.get(path).text
+    for week in ("0001-01-01", "9999-12-31", "soon"):
+        assert "Week of" in client.get(path, {"week": week, "turn": "99"}).text

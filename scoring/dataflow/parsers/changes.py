@@ -70,8 +70,9 @@ def stretch(text: str) -> str | None:
 
 def shift(text: str) -> str | None:
     way = r"(?:back|forward|up|ahead|later|earlier)"
+    by = r"(?: by| to| for(?=.* (?:later|earlier)))?"
     found = whole(
-        rf"(?:{MOVE}|make|start)(?: {way})? (.+?)(?: {way})?(?: by| to| for(?=.* (?:later|earlier)))? ({LENGTH})( {way})?",
+        rf"(?:{MOVE}|make|start)(?: {way})? (.+?)(?: {way})?{by} ({LENGTH})( {way})?",
         text,
     )
     if found is None or has("in|for|last", found[1].rpartition(" ")[2]) or (opens("make", text) and not found[3]):

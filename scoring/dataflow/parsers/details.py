@@ -22,7 +22,8 @@ FILLER = word_set(
 _RELATIONS = r"(?:the|my|our|a|an|his|her|some|mom|mum|dad|parents|friends|family|grandma|grandpa|team|clients?)\b"
 _NOT_NAME = any_of([*FILLER - {"will"}, "regarding", "after", "before", "until"])
 _PERSON = rf"(?:(?:dr|mrs?|ms)\.? )?(?!{_NOT_NAME}\b)[^\W\d_][\w'-]*(?-i:(?: [A-Z][\w'-]+)?)"
-_NAME = rf"(?>my (?:manager|boss|team)|myself|me|{_PERSON})"  # atomic, or a list of names backtracks exponentially
+# Atomic, or a list of names backtracks exponentially.
+_NAME = rf"(?>(?:my (?:manager|boss|team)|myself|me)\b|{_PERSON})"
 NAMES = rf"{_NAME}(?:(?:, and |, | and | & ){_NAME})*"
 _GROUPS = {"my manager": "FindManager", "my boss": "FindManager", "my team": "FindTeamOf"}
 _STATUSES = {"busy": "Busy", "free": "Free", "available": "Free", "tentative": "Tentative"}

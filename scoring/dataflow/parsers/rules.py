@@ -24,14 +24,16 @@ from scoring.systems.replies import storable
 NOT_UNDERSTOOD = "FenceScope()"
 LONGEST = 500  # characters; the patterns backtrack, and no everyday request is longer
 OPENING = (
-    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!]| and)|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|{THANKS}|well|so|and|but|also|"
+    rf"(?:(?:hi|hello|hey|{YES}(?=[,.!]| and)|yes|yeah|ok(?:ay)?|great|no|nope|never ?mind|"
+    rf"{THANKS}|well|so|and|but|also|"
     r"now|then|oh|actually|sorry|wait|please|kindly|just|instead|(?:can|could|would|will) (?:you|we)|(?:can|could) i|"
     r"let'?s|go ahead and|are you able to|i(?: would|'d)? like(?: you)? to|"
     r"i(?:'m(?: also)? going to| also)? (?:want|need)(?: you)? to|help me)"
     r"(?![\w'-])[ ,.!-]*)+"
 )
 CREATE = (
-    r"(?:create|add(?: in)?|schedule|book|set up|setup|set|put(?: me down| down| in)?|make(?! sure)|plan|arrange|organi[sz]e|block(?: off| out)?|"
+    r"(?:create|add(?: in)?|schedule|book|set up|setup|set|put(?: me down| down| in)?|make(?! sure)|plan|"
+    r"arrange|organi[sz]e|block(?: off| out)?|"
     r"reserve|pencil in|enter|remind me(?: to| about| of)?|find (?:me )?(?:a |some )?time|new)"
 )
 WHETHER = (
@@ -95,7 +97,8 @@ def _follow_up(text: str, last_reply: str) -> str | None:
     if not last_reply:
         return None
     lead = opens(
-        r"(?:how|what) about|i meant?|it(?: should| needs to| has to|'s| is| will)(?: be)?|i (?:want|need)(?: it)?|the one|try|do|go with|take",
+        r"(?:how|what) about|i meant?|it(?: should| needs to| has to|'s| is| will)(?: be)?|"
+        r"i (?:want|need)(?: it)?|the one|try|do|go with|take",
         text,
     )
     rest = re.sub(
@@ -106,6 +109,8 @@ def _follow_up(text: str, last_reply: str) -> str | None:
         return f"ModifyEventRequest({narrower})" if narrower else None
     if opens(rf"{QUESTION}|{CREATE}", rest.strip()) and not lead:
         return None
+    if has("(?:an?|another|^) ?(?:new )?(?:meeting|appointment|event)", rest):
+        return None  # "I need a meeting at 3" asks for a new one
     wanted = changes.bare_changes(rest)
     if not wanted and lead and has("about", lead[0]):
         wanted = read_details(rest, ASKING).to_set()

@@ -74,7 +74,7 @@ def test_it_creates(said, made):
         ("rename the dentist to Check-up, part 2", "Check-up, part 2; 08-25 14:00-14:45"),
         ("move lunch with Sam to Room 4", "Lunch with Sam; 08-24 12:00-13:00; Room 4"),
         ("the dentist got pushed back to Friday", "Dentist; 08-26 14:00-14:45"),
-        ("invite Bo to the review", "Review; 08-26 10:00-11:00; Ana; Bo"),
+        ("invite Meg and me to the review", "Review; 08-26 10:00-11:00; Ana; Meg"),
         ("remove Ana from the review", "Review; 08-26 10:00-11:00"),
         ("move the review from 10 to 11", "Review; 08-26 11:00-12:00; Ana"),
     ],
@@ -141,6 +141,11 @@ def test_no_spelling_stops_a_benchmark():
 
 def test_a_chain_of_relative_times_gives_a_short_program():
     assert len(parse("add x " + "after the y " * 12)) < 300
+
+
+@pytest.mark.parametrize("said", ["I need a meeting on Monday at 3", "meeting with Jo on Monday at 3"])
+def test_a_new_event_is_not_taken_for_a_revision_of_the_last(said):
+    assert chat("add a swim tomorrow at 9", "yes", said, "yes").difference.added[0].subject == "meeting"
 
 
 def test_being_free_is_not_answered_with_a_misleading_yes():
