@@ -3,11 +3,16 @@
 import os
 import queue
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 
 @dataclass
@@ -22,13 +27,19 @@ class Server:
 
 
 class Installation:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, from_nothing=False, **environment):
+        """Migrating takes seconds, so a new data folder gets a copy of an empty database, unless `from_nothing`."""
+        self.from_nothing = from_nothing
         self.folder = folder
         self.home = folder / "home"
         inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.environment = {**inherited, "JURYROOM_HOME": str(self.home), "JURYROOM_PROLIFIC_URL": "", **environment}
 
     def command(self, *arguments):
+        starts_it = arguments[0] in ("serve", "demo", "worker", "manage") or arguments[:2] == ("study", "create")
+        if starts_it and not self.from_nothing and not self.home.exists() and "DATABASE_URL" not in self.environment:
+            self.home.mkdir(mode=0o700)
+            shutil.copy(_migrated_database(), self.home)
         return [sys.executable, "-m", "juryroom", *map(str, arguments)]
 
     def run(self, *arguments, succeeds=True):
@@ -77,6 +88,15 @@ class Installation:
             process.terminate()
             process.wait(30)
             process.stdout.close()
+
+
+@cache
+def _migrated_database():
+    first = Installation(Path(tempfile.mkdtemp(dir=os.environ["JURYROOM_HOME"])), from_nothing=True)
+    first.run("study", "list")
+    with closing(sqlite3.connect(first.home / "juryroom.sqlite3")) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return first.home / "juryroom.sqlite3"
 
 
 def _read_welcome(process):

@@ -25,7 +25,7 @@ class ConsentForm(Reply):
 class CurrentTask(Reply):
     token: str = Field(description="Names this task in the path that takes its answer.")
     number: int
-    total: int
+    total: int = Field(description="The most tasks that they can get. There may turn out to be fewer.")
     practice: bool
     step: Step
 

@@ -2,9 +2,7 @@
 
 import difflib
 import json
-import logging
 from functools import lru_cache
-from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ValidationError

@@ -88,6 +88,7 @@ class Kind(ABC, Generic[Definition]):
     step_class: ClassVar[type[BaseModel]]  # these two describe `step` and `results` for OpenAPI
     results_class: ClassVar[type[BaseModel]]
     has_checks: ClassVar[bool] = False
+    has_follow_ups: ClassVar[bool] = False
     export_name: ClassVar[str] = "judgments"  # what the export's rows are
     downloads: ClassVar[dict[str, str]] = {}  # files in its field's own formats: each one's name and label
 

@@ -51,6 +51,8 @@ def task_page(
         fields=fields,
         errors=form.non_field_errors() if form else (),
         token=token,
+        # How many tasks there will be depends on what others write, so the total is only a bound.
+        open_ended=kind_of(study).has_follow_ups and definition_of(study).tasks_per_rater is None,
         **position,
         **context,
     )

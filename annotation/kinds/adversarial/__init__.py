@@ -20,6 +20,7 @@ from annotation.models.spans import Attempt
 
 class Adversarial(Kind[AdversarialDefinition]):
     definition_class = AdversarialDefinition
+    has_follow_ups = True
     step_class = AdversarialStep
     results_class = AdversarialResults
     export_name = "attempts"

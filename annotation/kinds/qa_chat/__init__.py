@@ -22,6 +22,7 @@ from annotation.models import Assignment, Study, Task
 
 class QaChat(Kind[QaChatDefinition]):
     definition_class = QaChatDefinition
+    has_follow_ups = True
     step_class = QaChatStep
     results_class = QaChatResults
     downloads = {"evalconvqa.json": "EvalConvQA file: each conversation, with the majority's verdict on each turn"}

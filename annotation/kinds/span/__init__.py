@@ -19,6 +19,7 @@ from annotation.models.spans import SpanAnswer
 
 class Span(Kind[SpanDefinition]):
     definition_class = SpanDefinition
+    has_follow_ups = True
     step_class = screen.SpanStep
     results_class = SpanResults
     export_name = "answers"
