@@ -8,6 +8,8 @@ from pathlib import Path
 
 import httpx
 
+STUDIES, COMPETITIONS = 6, 2
+
 
 def wait_for(pattern: str, read: Callable[[], str]) -> re.Match[str]:
     for _ in range(240):
@@ -18,7 +20,11 @@ def wait_for(pattern: str, read: Callable[[], str]) -> re.Match[str]:
 
 
 def main(welcome: Path) -> None:
-    address, password, link = wait_for(r"pages: (\S+).*Password: (\S+).*?tutoring: (\S+)", welcome.read_text).groups()
+    address, password = wait_for(r"pages: (\S+).*Password: (\S+).*Data folder", welcome.read_text).groups()
+    links = re.findall(r"Rater link for \S+ (\S+)", welcome.read_text())
+    competitions = re.findall(r"Competition \S+ (\S+)", welcome.read_text())
+    if (len(links), len(competitions)) != (STUDIES, COMPETITIONS):
+        sys.exit(f"The demo has {len(links)} studies and {len(competitions)} competitions.")
     browser = httpx.Client(base_url=address, follow_redirects=True, timeout=60)
 
     def post(url: str, **form: str) -> str:
@@ -26,10 +32,13 @@ def main(welcome: Path) -> None:
         form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
         return browser.post(url, data=form).raise_for_status().text
 
-    post(link, action="agree")
-    task = post(link, action="start")
-    wait_for("Task 1 of", lambda: task)
-    for asset in re.findall(r'"(/static/[^"]+)"', task + browser.get("/api/docs/").text):
+    pages = [browser.get(link).raise_for_status().text for link in ("/api/docs/", *competitions)]
+    for link in links:
+        post(link, action="agree")
+        pages.append(post(link, action="start"))
+        if "Task 1" not in pages[-1]:
+            sys.exit(f"{link} gave no task.")
+    for asset in set(re.findall(r'"(/static/[^"]+)"', "".join(pages))):
         browser.get(asset).raise_for_status()
     studies = post("/account/sign-in/", username="organizer", password=password)
     rehearsal = wait_for(r'"(/studies/\d+/)">example-tutoring-rehearsal', lambda: studies)[1]

@@ -3,9 +3,7 @@
 A new route is private until it is listed here, so forgetting its guard fails this test.
 """
 
-import importlib
 import re
-from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -15,6 +13,7 @@ from django.urls import get_resolver
 from annotation import accounts, api_tokens, reports
 from annotation.models import BonusPayment, Project
 from tests.builders import answer_next, check, make_member, make_study, run_jobs, start_rater
+from tests.worlds import populate_every_part, values_for
 
 pytestmark = pytest.mark.django_db
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -65,14 +64,11 @@ class World:
             "file_format": "csv",
             "index": 0,
         }
-        self.values_by_route = {}
-        for part in sorted(Path(__file__).with_name("worlds").glob("*.py")):
-            self.values_by_route |= importlib.import_module(f"tests.worlds.{part.stem}").populate(self)
+        self.by_route = populate_every_part(self)
 
     def path(self, route):
         values = self.values | {"name": "boxplot.svg" if "results" in route else "truth.jsonl"}
-        for pattern, own in self.values_by_route.items():
-            values |= own if re.search(pattern, route) else {}
+        values |= values_for(route, self.by_route)
         return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values.get(found[1], "unknown")), route)
 
     def snapshot(self):

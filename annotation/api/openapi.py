@@ -1,8 +1,11 @@
 """Teaches drf-spectacular about this API's models, tokens and errors."""
 
+from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from drf_spectacular import openapi
+from drf_spectacular.drainage import warn
 from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerExtension
 from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.types import OpenApiTypes
@@ -56,13 +59,30 @@ class PydanticModels(OpenApiSerializerExtension):
         return self.target.__name__
 
     def get_identity(self, auto_schema: Any, direction: Any) -> str:
+        _claim(auto_schema.registry, self.target.__name__, _own_part(_schema_of(self.target)))
         return self.target.__name__
 
     def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
-        schema = self.target.model_json_schema(ref_template="#/components/schemas/{model}")
+        schema = deepcopy(_schema_of(self.target))
         for name, inner in schema.pop("$defs", {}).items():
+            _claim(auto_schema.registry, name, inner)
             auto_schema.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, inner, name))
         return schema
+
+
+@cache
+def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema(ref_template="#/components/schemas/{model}")
+
+
+def _own_part(schema: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in schema.items() if key != "$defs"}
+
+
+def _claim(registry: Any, name: str, schema: dict[str, Any]) -> None:
+    """Of two models with one name, the registry would keep the first and document both as that."""
+    if vars(registry).setdefault("claimed", {}).setdefault(name, deepcopy(schema)) != schema:
+        warn(f"Two different models are called {name}. Rename one.")
 
 
 class OrganizerScheme(OpenApiAuthenticationExtension):

@@ -1,6 +1,6 @@
 """A project's live systems, the playground, and responses that a system writes for a study."""
 
-from typing import Any
+from typing import Any, Literal
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -50,7 +50,7 @@ class TrialQuestion(Body):
 
 class TrialTurn(Reply):
     question: str
-    state: models.Turn.State
+    state: Literal["waiting", "answered", "failed"]
     reply: str
     start: int | None = Field(description="Where the reply stands in the passage, in code points.")
     model_seconds: float | None

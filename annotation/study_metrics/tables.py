@@ -6,7 +6,7 @@ from annotation.study_metrics.document import MeasureMean, MetricFindings, Syste
 from annotation.study_metrics.summaries import Measured
 from scoring.formats.csv_writer import csv_lines
 from scoring.latex import Layout, Section, tex_name, tex_table
-from scoring.ranking.metric_results import MetricAgreement, RankCorrelation, Share, Standing
+from scoring.ranking.metric_results import MetricAgreement, RankCorrelation, RankedAbility, VoteShare
 
 Row = dict[str, object]
 
@@ -43,7 +43,7 @@ def _csv(header: list[str], rows: Iterable[Row]) -> str:
     return "".join(csv_lines(header, ([row.get(column) for column in header] for row in rows)))
 
 
-def _columns(prefix: str, shape: type[Share | RankCorrelation | Standing], result: object) -> Row:
+def _columns(prefix: str, shape: type[VoteShare | RankCorrelation | RankedAbility], result: object) -> Row:
     return {f"{prefix}_{name}".removesuffix("_value"): getattr(result, name, None) for name in shape.model_fields}
 
 
@@ -68,8 +68,8 @@ def _item_rows(metrics: Sequence[Measured]) -> Iterable[Row]:
 def _agreement_rows(agreement: MetricAgreement) -> Iterable[Row]:
     return (
         {"criterion": criterion.criterion, "without": "; ".join(scope.without), "measure": row.measure}
-        | _columns("agreement", Share, row.with_votes)
-        | _columns("raters", Share, row.raters)
+        | _columns("agreement", VoteShare, row.with_votes)
+        | _columns("raters", VoteShare, row.raters)
         | _columns("spearman", RankCorrelation, row.correlation)
         for criterion in agreement.criteria
         for scope in criterion.scopes
@@ -80,8 +80,8 @@ def _agreement_rows(agreement: MetricAgreement) -> Iterable[Row]:
 def _length_rows(agreement: MetricAgreement) -> Iterable[Row]:
     return (
         {"criterion": criterion.criterion, "group": group.group, "system": row.system, "mean_length": row.mean_length}
-        | _columns("plain", Standing, row.plain)
-        | _columns("controlled", Standing, row.controlled)
+        | _columns("plain", RankedAbility, row.plain)
+        | _columns("controlled", RankedAbility, row.controlled)
         | {"effect": group.effect, "effect_low": group.low, "effect_high": group.high, "reason": group.reason}
         for criterion in agreement.criteria
         for group in criterion.length_control
@@ -128,7 +128,7 @@ def _agreement_layout(agreement: MetricAgreement) -> Layout:
 
 
 def _length_layout(agreement: MetricAgreement) -> Layout:
-    def cells(standing: Standing | None) -> list[str]:
+    def cells(standing: RankedAbility | None) -> list[str]:
         if standing is None:
             return ["missing", ""]
         return [_estimate(standing.ability, standing.low, standing.high), standing.rank_range.replace("–", "--")]

@@ -4,9 +4,22 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, time, timedelta
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, NaiveDatetime, PlainSerializer, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NaiveDatetime,
+    PlainSerializer,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
-Moment = Annotated[NaiveDatetime, PlainSerializer(lambda moment: moment.isoformat(" "), when_used="json")]
+Moment = Annotated[
+    NaiveDatetime,
+    PlainSerializer(lambda moment: moment.isoformat(" "), when_used="json"),
+    # JSON Schema's date-time needs a zone, and the calendar has none.
+    WithJsonSchema({"type": "string", "examples": ["2022-08-23 08:00:00"]}),
+]
 Status = Literal["Busy", "Free", "OutOfOffice", "Tentative", "WorkingElsewhere", "Unknown"]
 Response = Literal["None", "Accepted", "Declined", "TentativelyAccepted"]
 ME = "me"  # the calendar's owner

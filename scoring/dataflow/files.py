@@ -40,7 +40,7 @@ def _dialogues_in(source: Source) -> list[Dialogue]:
     if source.is_workbook:
         raise InputError(f"{source.name} is a spreadsheet. Give the dialogues as JSON Lines or as DFEE's Markdown.")
     records = read_records(source) if is_json(source) else markdown_records(decode(source), source.name)
-    return [_dialogue(record, number) for number, record in enumerate(records, 1)]
+    return [dialogue_of(record, number) for number, record in enumerate(records, 1)]
 
 
 def dialogue_lines(dialogues: Iterable[Dialogue], *, references: bool = True) -> Iterator[str]:
@@ -79,7 +79,7 @@ def _is_data(path: Path) -> bool:
     return path.is_file() and path.suffix.lower() in _SUFFIXES and not paperwork
 
 
-def _dialogue(record: Record, number: int) -> Dialogue:
+def dialogue_of(record: Record, number: int) -> Dialogue:
     name = record.first_of(("id", "dialogue_id"))
     managers = record.get("managers") or {}
     if not isinstance(managers, dict):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scoring.dataflow.calendars import DEFAULT_NOW, Calendar, Frozen, Moment
 from scoring.dataflow.conversation import Conversation
-from scoring.dataflow.files import _dialogue
+from scoring.dataflow.files import dialogue_of
 from scoring.formats.labels import key, quoted
 from scoring.formats.question_rows import table_records
 from scoring.formats.records import Record, is_json, parse_array, read_records
@@ -51,7 +51,7 @@ def _goal(record: Record, number: int) -> Goal:
     given = {name: record.get(name) for name in _FIELDS if record.get(name) not in (None, "")}
     if isinstance(events := given.get("initial_calendar"), str):
         given["initial_calendar"] = parse_array(events, f"{record.name}, {record.place}, initial_calendar")
-    dialogue = _dialogue(Record(record.name, record.place, given | {"turns": []}), number)
+    dialogue = dialogue_of(Record(record.name, record.place, given | {"turns": []}), number)
     if len(dialogue.initial_calendar.events) > MAX_EVENTS:
         raise record.error(f"the calendar has more than {MAX_EVENTS} events, the limit. Remove some.")
     return Goal(id=dialogue.id, text=text, start=Start(now=dialogue.now, calendar=dialogue.initial_calendar))

@@ -7,7 +7,7 @@ from scipy.special import expit
 from scoring.ranking import bradley_terry as bt
 from scoring.ranking.clustering import UPPER, Clusters, Spread, count_clusters, margin_of_error
 from scoring.ranking.comparisons import Comparisons, Floats
-from scoring.ranking.metric_results import ControlledSystem, LengthControl, Standing
+from scoring.ranking.metric_results import ControlledSystem, LengthControl, RankedAbility
 from scoring.ranking.results import SystemResult
 
 CONFOUNDED = (
@@ -30,7 +30,7 @@ def control_for_length(
         ControlledSystem(
             system=result.system,
             mean_length=mean_length[codes[result.system]],
-            plain=Standing.model_validate(result, from_attributes=True),
+            plain=RankedAbility.model_validate(result, from_attributes=True),
             controlled=controlled[codes[result.system]] if controlled else None,
         )
         for result in plain
@@ -85,11 +85,11 @@ class _Fit:
         own = [spread._replace(variance=np.diag(spread.variance)) for spread in self.spreads]
         self.margins = margin_of_error(np.diag(self.independent), own, 1 - tail)
 
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[RankedAbility]:
         abilities, margins = self.estimates[:-1], self.margins[:-1]
         lead, clear = abilities[:, None] - abilities, self._margins_of_gaps()
         return [
-            Standing(
+            RankedAbility(
                 ability=abilities[code],
                 low=abilities[code] - margins[code],
                 high=abilities[code] + margins[code],

@@ -15,7 +15,7 @@ from scoring.ranking.metric_results import (
     MeasureAgreement,
     MetricAgreement,
     Scope,
-    Share,
+    VoteShare,
 )
 from scoring.ranking.rank_correlation import RESAMPLES, Resampled, rank_correlation
 from scoring.ranking.results import Analysis, CriterionResult, SystemResult
@@ -117,7 +117,7 @@ def _scope(votes: Votes, people: Resampled, without: list[str], tables: list[_Ta
     for scored, values in tables:
         with_votes, raters = _shares(votes, values)
         if not len(votes):
-            with_votes = raters = Share(reason=f"Every vote involves {' or '.join(without)}, the reference.")
+            with_votes = raters = VoteShare(reason=f"Every vote involves {' or '.join(without)}, the reference.")
         correlation = rank_correlation(people, np.where(inside[:, None], values, np.nan)[ranked], seed)
         measures.append(
             MeasureAgreement(
@@ -131,12 +131,12 @@ def _scope(votes: Votes, people: Resampled, without: list[str], tables: list[_Ta
     return Scope(without=without, ties=int((votes.score == 0.5).sum()), measures=measures)
 
 
-def _shares(votes: Votes, values: Floats) -> tuple[Share, Share]:
+def _shares(votes: Votes, values: Floats) -> tuple[VoteShare, VoteShare]:
     """The metric's and the raters', on the same votes."""
     lead = values[votes.left, votes.item] - values[votes.right, votes.item]
     usable = (votes.score != 0.5) & ~np.isnan(lead)
     if not usable.any():
-        missing = Share(reason="No vote chose a side between two responses that both have a score.")
+        missing = VoteShare(reason="No vote chose a side between two responses that both have a score.")
         return missing, missing
     decided = Comparisons.of(votes, usable)
     return metric_share(decided, np.where(np.abs(lead) < DRAW, 0, lead)[usable]), rater_share(decided)

@@ -3,7 +3,7 @@
 from scoring.ranking.results import Result
 
 
-class Share(Result):
+class VoteShare(Result):
     """From 0 to 1, where chance is a half."""
 
     value: float | None = None
@@ -27,8 +27,8 @@ class RankCorrelation(Result):
 class MeasureAgreement(Result):
     measure: str
     label: str
-    with_votes: Share  # of the votes that chose a side, those that chose the side with the higher value
-    raters: Share  # the ceiling: on those votes, how often another rater who chose a side chose the same
+    with_votes: VoteShare  # of the votes that chose a side, those that chose the side with the higher value
+    raters: VoteShare  # the ceiling: on those votes, how often another rater who chose a side chose the same
     correlation: RankCorrelation
 
 
@@ -50,7 +50,7 @@ class Scope(Result):
         return list(dict.fromkeys(part.reason for part in parts if part.reason))
 
 
-class Standing(Result):
+class RankedAbility(Result):
     """Ranks, and abilities in natural-log odds, as in a SystemResult."""
 
     ability: float
@@ -68,8 +68,8 @@ class Standing(Result):
 class ControlledSystem(Result):
     system: str
     mean_length: float  # characters, over its votes
-    plain: Standing
-    controlled: Standing | None  # had all responses been equally long
+    plain: RankedAbility
+    controlled: RankedAbility | None  # had all responses been equally long
 
 
 class LengthControl(Result):

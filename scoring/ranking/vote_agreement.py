@@ -5,15 +5,15 @@ from scipy.special import betaincinv, ndtri, stdtrit
 
 from scoring.ranking.clustering import UPPER, Clusters, spread_of_sums, two_way_variance
 from scoring.ranking.comparisons import Comparisons, Floats, renumber
-from scoring.ranking.metric_results import Share
+from scoring.ranking.metric_results import VoteShare
 
 
-def metric_share(votes: Comparisons, lead: Floats) -> Share:
+def metric_share(votes: Comparisons, lead: Floats) -> VoteShare:
     """For votes that chose a side, and the metric's lead for the left one. A draw for the metric counts half."""
     return _share(votes, (1 + np.sign(lead) * (2 * votes.score - 1)) / 2)
 
 
-def rater_share(votes: Comparisons) -> Share:
+def rater_share(votes: Comparisons) -> VoteShare:
     """Each vote that chose a side is held against other raters' votes on the same two responses."""
     first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
     unit = renumber((votes.item * votes.size + first) * votes.size + second)
@@ -24,12 +24,12 @@ def rater_share(votes: Comparisons) -> Share:
     for_first = np.bincount(unit, first_won)[unit] - np.bincount(own, first_won)[own]
     shared = others > 0
     if not shared.any():
-        return Share(reason="No two raters chose a side between the same two responses.")
+        return VoteShare(reason="No two raters chose a side between the same two responses.")
     alike = np.where(first_won == 1, for_first, others - for_first)
     return _share(Comparisons.of(votes, shared), alike[shared] / others[shared], mutual=True)
 
 
-def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> Share:
+def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> VoteShare:
     """Jeffreys' interval at the effective number of votes, which allows for shared items and raters."""
     share = float(matches.mean())
     errors = (matches - share) / len(matches)
@@ -46,4 +46,4 @@ def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> Share:
     else:  # nothing shows how much the votes on an item have in common
         size = clusters.item.max() + 1
     low, high = betaincinv(size * share + 0.5, size * (1 - share) + 0.5, [1 - UPPER, UPPER])
-    return Share(value=share, low=min(low, share), high=max(high, share), votes=len(matches))
+    return VoteShare(value=share, low=min(low, share), high=max(high, share), votes=len(matches))

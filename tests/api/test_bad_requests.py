@@ -23,6 +23,14 @@ BODIES = [
     b"[" * 100_000,
     b'{"a":' * 500 + b"1" + b"}" * 500,
 ]
+WRONG_TYPES = [
+    "text/plain",
+    "application/x-www-form-urlencoded",
+    "multipart/form-data",
+    "application/json; charset=hex; x=y",
+    "multipart/form-data; boundary=x; charset=hex",
+    "",
+]
 
 
 @pytest.fixture
@@ -31,6 +39,7 @@ def world(project, owner):
 
 
 def with_bodies(world, owner):
+    world.with_every_part()
     for method, path, details in operations():
         if "requestBody" in details:
             caller = Caller(world.rater.token) if "/public/" in path else owner
@@ -40,31 +49,19 @@ def with_bodies(world, owner):
 def test_no_endpoint_takes_json_that_cannot_be_stored(world, owner):
     for caller, method, path, content in with_bodies(world, owner):
         for body in BODIES:
-            error = caller.read(caller.send(method, path, body), 400 if "application/json" in content else 415)
+            response = caller.send(method, path, body)
+            assert response.status_code != 404, path
+            error = caller.read(response, 400 if "application/json" in content else 415)
             assert error["message"]
 
 
-@pytest.mark.parametrize(
-    "content_type",
-    [
-        "text/plain",
-        "application/x-www-form-urlencoded",
-        "multipart/form-data",
-        "application/json; charset=hex; x=y",
-        "multipart/form-data; boundary=x; charset=hex",
-        "",
-    ],
-)
-def test_a_wrong_content_type_is_refused(world, owner, content_type):
+def test_a_wrong_content_type_is_refused(world, owner):
+    body = b'--x\r\nContent-Disposition: form-data; name="a"\r\n\r\nb\r\n--x--'
     for caller, method, path, _ in with_bodies(world, owner):
-        response = caller.send(
-            method,
-            path,
-            b'--x\r\nContent-Disposition: form-data; name="a"\r\n\r\nb\r\n--x--',
-            content_type=content_type,
-        )
-        assert response.status_code in (400, 415), path
-        assert response.json()["code"] in ("invalid", "unsupported_media_type")
+        for content_type in WRONG_TYPES:
+            response = caller.send(method, path, body, content_type=content_type)
+            assert response.status_code in (400, 415), (path, content_type)
+            assert response.json()["code"] in ("invalid", "unsupported_media_type")
 
 
 def test_the_error_names_the_field(world, owner):

@@ -47,7 +47,7 @@ def spoil(value, data):
 
 
 def test_no_operation_has_a_server_error(application, project, owner):
-    world = make_world(project, owner.user)
+    world = make_world(project, owner.user).with_every_part()
     draft = make_study(project, slug="draft", launch=False, checks=[check("gold")])
     schema = schemathesis.openapi.from_dict(openapi_document())
     schema.app = application
@@ -59,7 +59,7 @@ def test_no_operation_has_a_server_error(application, project, owner):
         @SEARCH
         @given(cases, st.sampled_from(["real", "draft", "spoilt", "any ids"]), st.data())
         def attempt(case, variant, data):
-            ids = world.ids | ({"study_id": draft.pk} if variant == "draft" else {})
+            ids = world.ids_for(operation.path) | ({"study_id": draft.pk} if variant == "draft" else {})
             real = [name for name in ids if variant != "any ids" or name in ("project_id", "study_id", "link")]
             case.path_parameters = {
                 name: ids[name] if name in real else value for name, value in (case.path_parameters or {}).items()

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import transaction
 
@@ -16,7 +18,13 @@ FOR_OWNERS = {
     "revoke_invitation",
     "erase_rater",
 }
-READS_FOR_EDITORS = {"draft_checks", "list_personal_links", "get_results_link"}
+READS_FOR_EDITORS = {
+    "draft_checks",
+    "list_personal_links",
+    "get_results_link",
+    "list_win_earnings",
+    "download_win_earnings",
+}
 WRITES_FOR_VIEWERS = {"leave_project", "refit_results", "make_report"}
 
 
@@ -49,6 +57,7 @@ def test_strangers_participants_and_cookies_open_nothing_private(world, owner):
 
 
 def test_another_projects_owner_finds_nothing(world):
+    world.with_every_part()
     outsider = organizer(make_member(Project.objects.create(name="Elsewhere"), "owner", "outsider"))
     assert {status_of(outsider, method, world.path(path)) for method, path, _ in project_operations()} == {404}
     assert [each["name"] for each in outsider.rows("projects/")] == ["Elsewhere"]
@@ -57,17 +66,20 @@ def test_another_projects_owner_finds_nothing(world):
 def test_ids_from_another_project_are_not_found_under_ones_own(world):
     elsewhere = Project.objects.create(name="Elsewhere")
     outsider = organizer(make_member(elsewhere, "owner", "outsider"))
-    world.ids |= {"project_id": elsewhere.pk, "study_id": make_study(elsewhere).pk}
-    foreign = ("{member_id}", "{invitation_id}", "{item_id}", "{job_id}", "{pseudonym}", "{key}")
-    tried = [(method, path) for method, path, _ in operations() if any(name in path for name in foreign)]
+    world.with_every_part().by_route[""] = {"project_id": elsewhere.pk, "study_id": make_study(elsewhere).pk}
+    foreign = re.compile(r"{(project|study)_id}.*{(\w+_id|pseudonym)}|{key}")
+    tried = [each for each in operations() if foreign.search(each[1]) and "prolific" not in each[1]]
     bodies = {"erase/": {"confirmation": world.ids["pseudonym"]}, "{member_id}/": {"role": "owner"}}
-    for method, path in tried:
+    for method, path, details in tried:
         body = next((body for end, body in bodies.items() if path.endswith(end)), None)
-        assert outsider.send(method, world.path(path).removeprefix("/api/v1/"), body).status_code == 404, path
-    assert len(tried) >= 12
+        status = outsider.send(method, world.path(path).removeprefix("/api/v1/"), body).status_code
+        # A missing body may be refused before the ids are looked up.
+        assert status == 404 or (status == 400 and body is None and "requestBody" in details), path
+    assert len(tried) >= 60
 
 
 def test_each_role_gets_what_it_should_and_no_more(world, owner, editor, viewer):
+    world.with_every_part()
     for method, path, details in project_operations():
         name = details["operationId"]
         if "prolific" in path:
@@ -85,6 +97,7 @@ def test_each_role_gets_what_it_should_and_no_more(world, owner, editor, viewer)
 
 
 def test_a_viewer_never_sees_identities_or_links(world, viewer, editor):
+    world.with_every_part()
     start_rater(world.study, "private-prolific-id", "prolific", submission_id="private-submission")
     secrets = [b"private", world.study.link_token.encode(), world.rater.token.encode(), b"@example.org"]
     for method, path, _ in project_operations():

@@ -1,12 +1,13 @@
 """A project with one of everything that a path can name."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from annotation import accounts, api_tokens
 from annotation import enrolment as steps
-from annotation.models import Enrolment, Job, Report, ReportFile, Study
+from annotation.models import Enrolment, Job, Project, Report, ReportFile, Study, User
 from tests.builders import answer_next, check, make_member, make_study, start_rater
-from tests.worlds.competitions import api_ids
+from tests.worlds import populate_every_part, values_for
 
 EMPTY_RESULTS = {
     "analysis": {
@@ -21,13 +22,23 @@ EMPTY_RESULTS = {
 
 @dataclass
 class World:
+    project: Project
+    owner: User
     study: Study
     rater: Enrolment
     ids: dict
+    by_route: dict = field(default_factory=dict)
+
+    def with_every_part(self):
+        self.by_route = populate_every_part(self)
+        return self
+
+    def ids_for(self, template):
+        return self.ids | values_for(re.sub(r"{(\w+)}", r"<int:\1>", template), self.by_route)
 
     def path(self, template):
         """Path parameters that the world lacks, such as a Prolific payment's, name something that doesn't exist."""
-        return template.format_map(_OrOne(self.ids))
+        return template.format_map(_OrOne(self.ids_for(template)))
 
 
 class _OrOne(dict):
@@ -56,4 +67,4 @@ def make_world(project, owner):
         "link": study.link_token,
         "task": steps.next_task(rater).assignment.token,
     }
-    return World(study, rater, ids | api_ids(project, owner))
+    return World(project, owner, study, rater, ids)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browsers import LAPTOP, PHONE, assert_accessible, assert_fits_the_width
 from tests.builders import json_lines
+from tests.conftest import ROOT
 from tests.servers import Installation
 
 ARABIC = "هذا جواب جيد، حاول مرة أخرى."
@@ -29,8 +30,9 @@ def write_study(folder):
 def site(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("rater"))
     write_study(installation.folder)
-    installation.run("study", "create", "study.yaml")
-    with installation.serving("demo") as server:
+    for path in ("study.yaml", ROOT / "fixtures/tutoring/study.yaml", ROOT / "fixtures/small-talk/study.yaml"):
+        installation.run("study", "create", path)
+    with installation.serving() as server:
         installation.server = server
         yield installation
 

@@ -4,7 +4,7 @@ from annotation.models import User
 from tests.competitions import answers, make_phase, send
 
 
-def api_ids(project, owner):
+def _ids(project, owner):
     """A published competition in which the project's owner and a stranger are a team, and have submitted."""
     phase = make_phase(project, slug=f"cup-{project.pk}", terms="", trivial_baseline=True)
     competition = phase.competition
@@ -26,4 +26,4 @@ def api_ids(project, owner):
 
 
 def populate(world):
-    return {"competitions/": api_ids(world.project, world.owner)}
+    return {"competitions/": _ids(world.project, world.owner)}
