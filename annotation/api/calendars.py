@@ -21,6 +21,7 @@ from annotation.calendars import benchmarks, playground
 from annotation.calendars.conversations import start_of, turns_in
 from annotation.models import Conversation, Role, Turn
 from annotation.models.calendars import ParserRun
+from annotation.turns import Wait
 from scoring.dataflow.calendars import Calendar, Moment
 from scoring.dataflow.conversation import Execution, Problem
 from scoring.dataflow.evaluation import Operation, Side, TurnResult
@@ -84,7 +85,7 @@ class CalendarConversationDetail(CalendarConversationInfo):
     now: Moment
     initial_calendar: Calendar
     turns: list[CalendarTurnInfo]
-    wait: turns.Wait = Field(description="While this is `waiting`, ask again.")
+    wait: Wait = Field(description="While this is `waiting`, ask again.")
 
 
 class ParserRunSettings(Body):

@@ -1,6 +1,7 @@
 """Parsers' runs over benchmark dialogues: their scores, and their wrong turns."""
 
 from collections import Counter, defaultdict
+from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -28,7 +29,7 @@ def _run(project: Project, parser_run_id: int) -> ParserRun:
 def listing(request: OrganizerRequest, project: Project) -> HttpResponse:
     form = RunForm(project, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
-        given = form.cleaned_data | ({"parser": ""} if form.cleaned_data["programs"] else {})
+        given: dict[str, Any] = form.cleaned_data | ({"parser": ""} if form.cleaned_data["programs"] else {})
         try:
             return redirect("parser-run", project.pk, benchmarks.start(project, given.pop("dialogues"), **given).pk)
         except DefinitionError as error:

@@ -38,7 +38,9 @@ class Referent:
 
 
 class Resolver(Protocol):
-    name: str  # for signatures
+    @property
+    def name(self) -> str:
+        """For signatures."""
 
     def resolve(self, discourse: Discourse) -> Iterable[Referent]:
         """Raises SystemFailure."""
