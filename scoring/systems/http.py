@@ -28,8 +28,10 @@ class HttpSystem:
                 f'The endpoint must reply with a JSON object whose "{self.answer_field}" is text, '
                 f'or "{CANNOT_ANSWER}" to decline.'
             )
-        if not text.strip():  # how SQuAD 2.0 systems decline
-            return Reply(CANNOT_ANSWER)
+        if not text.strip():
+            if reply.get("error"):
+                raise SystemFailure('The endpoint replied with an "error" and no answer. See its log.')
+            return Reply(CANNOT_ANSWER)  # how SQuAD 2.0 systems decline
         start = reply.get("start")
         return written_reply(text, query.passage, start if type(start) is int else None)
 

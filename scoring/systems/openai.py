@@ -12,10 +12,12 @@ from scoring.systems import Setup
 from scoring.systems.base import Message, Query, Reply, SystemFailure
 from scoring.systems.endpoint import Endpoint, EndpointOptions, check_url
 from scoring.systems.prompts import PromptOptions, chat_prompt
-from scoring.systems.replies import free_text, without_reasoning, written_reply
+from scoring.systems.replies import OUT_OF_TOKENS, free_text, without_reasoning, written_reply
 
 TARGET = re.compile(r"(?P<model>\S{1,200}?)@(?P<url>https?://.*)", re.IGNORECASE)
 ROUTE = "/chat/completions"
+# Some servers give these as the finish_reason, with HTTP 200 and the words that they had so far.
+BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 class Options(EndpointOptions, PromptOptions):
@@ -76,9 +78,11 @@ def _content(reply: Any) -> str:
         content = "".join(str(part["text"]) for part in content if isinstance(part, dict) and part.get("text"))
     if ending == "content_filter":
         raise SystemFailure("The endpoint's content filter withheld the reply.")
+    if ending in BROKEN_OFF:
+        raise SystemFailure(f"The endpoint broke off its reply (finish_reason: {ending}).")
     # A refusal is the model's own reply, and asking again would only bring it back.
     text = next((said for said in (content, refusal) if isinstance(said, str) and said.strip()), "")
     text = without_reasoning(text)
     if not text and ending == "length":
-        raise SystemFailure("The model used up its tokens before it answered. Raise the option max_tokens.")
+        raise SystemFailure(OUT_OF_TOKENS)
     return free_text(text)

@@ -1,6 +1,7 @@
 """Your own class, which an installed package names under the entry point group `juryroom.systems`."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from scoring.access import EVERYTHING
+from scoring.errors import InputError
 from scoring.qa import CANNOT_ANSWER
 from scoring.systems import Setup, plugins
 from scoring.systems.base import Message, Query, Reply, System, SystemFailure
@@ -20,6 +22,7 @@ from scoring.systems.replies import free_text, written_reply
 
 GROUP = "juryroom.systems"
 MOST_AT_ONCE = 1000
+SECRET_OPTION = re.compile(r"key|token|.*(api_?key|secret|password|(access|api|auth|hf)_?token)", re.IGNORECASE)
 _building = threading.Lock()
 
 
@@ -81,7 +84,8 @@ class ChatPlugin(Plugin):
 
 def check(setup: Setup) -> None:
     plugins.find(GROUP, setup.target, setup.access)
-    Options.read(setup.options)
+    if any(map(SECRET_OPTION.fullmatch, Options.read(setup.options).model_extra or {})):
+        raise InputError("Options are shown in pages and results, so they can't hold a key. Give the key separately.")
 
 
 def load(setup: Setup) -> System:

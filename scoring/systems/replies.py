@@ -4,12 +4,14 @@ import re
 import string
 
 from scoring.qa import CANNOT_ANSWER
-from scoring.systems.base import EmptyReply, Reply
+from scoring.systems.base import EmptyReply, Reply, SystemFailure
 
 LONGEST_REPLY = 20_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 WRAPPING = string.whitespace + "\"'`*“”‘’«»"
 REFUSALS = {"cannotanswer", "cannot answer", "cannot_answer", "unanswerable"}
+THINKING = "<think>"
+OUT_OF_TOKENS = "The model used up its tokens before it answered. Raise the option max_tokens."
 
 
 def storable(text: str) -> str:
@@ -27,7 +29,9 @@ def free_text(text: str) -> str:
 def without_reasoning(text: str) -> str:
     """Reasoning models think aloud first. Some templates open the block themselves, and a limit can cut it short."""
     text = text.rpartition("</think>")[2].strip()
-    return "" if text.startswith("<think>") else text
+    if text.startswith(THINKING):
+        raise SystemFailure(OUT_OF_TOKENS)
+    return text
 
 
 def span_reply(passage: str, start: int, end: int) -> Reply:

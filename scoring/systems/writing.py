@@ -15,9 +15,10 @@ from scoring.systems.generative import Options
 from scoring.systems.lexical import most_relevant_place
 from scoring.systems.local import context_length, failing_plainly
 from scoring.systems.prompts import alternating, chat_prompt, plain_prompt, transcript
-from scoring.systems.replies import free_text, storable, without_reasoning, written_reply
+from scoring.systems.replies import THINKING, free_text, storable, without_reasoning, written_reply
 
 TURNS_KEPT = 2  # these outrank the far ends of the passage
+OPENING_TOKENS = 8  # enough of a prompt's end to see whether its template opened a block of reasoning
 
 
 class Writer:
@@ -121,8 +122,9 @@ class Writer:
             raise SystemFailure(f"The model {self.name} did not finish within {self.options.timeout:g} seconds.")
         with loaded.lock:
             text = loaded.tokenizer.decode(output if self.seq2seq else output[len(tokens) :], skip_special_tokens=True)
+            opening = loaded.tokenizer.decode(tokens[-OPENING_TOKENS:])
         if self.chats or self.seq2seq:
-            return without_reasoning(text)
+            return without_reasoning(THINKING + text if self.chats and opening.rstrip().endswith(THINKING) else text)
         return text.strip().partition("\n")[0]  # a plain language model goes on to write the next turn too
 
 

@@ -73,6 +73,7 @@ def test_replies_are_storable_and_their_offsets_true(body, reply):
     ("reply", "reason", "calls"),
     [
         ({"answer": None}, "is text", 1),
+        ({"answer": "", "error": "Out of memory"}, "no answer", 1),
         (["at dusk"], "JSON object", 1),
         ((200, b"<html>"), "not JSON", 1),
         ((200, b"[" * 100_000), "not JSON", 1),
@@ -86,7 +87,7 @@ def test_replies_are_storable_and_their_offsets_true(body, reply):
         ((503, b"down"), "HTTP 503", 3),
         (lambda stream: None, "broke off", 3),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_fault_is_a_failure_with_a_reason_after_bounded_tries(reply, reason, calls, waits):
     with model_server(lambda call: reply) as server, pytest.raises(SystemFailure, match=reason):
@@ -222,3 +223,12 @@ def test_a_completion_without_content():
         for reason in ("max_tokens", "content filter", "empty", "not a chat completion"):
             with pytest.raises(SystemFailure, match=reason):
                 system.answer(QUERY)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [(completion("at", "error"), "broke off"), (completion("<think>The owl", "length"), "max_tokens")],
+)
+def test_half_a_completion_is_no_answer(reply, reason):
+    with model_server(lambda call: reply) as server, pytest.raises(SystemFailure, match=reason):
+        load_system(f"openai:small@{server.url}").answer(QUERY)

@@ -108,6 +108,24 @@ def test_a_chat_model_goes_through_its_template_and_loses_only_old_turns():
     assert "Paris" in system.complete([*old, Message("user", "What is the capital of France?")])
 
 
+@pytest.mark.parametrize(("opening", "written"), [("", "<think>Tom was"), ("<think>\n", "Tom was")])
+def test_reasoning_that_the_limit_cut_short_is_neither_a_refusal_nor_an_answer(opening, written, monkeypatch):
+    import torch
+
+    system = real("generative:HuggingFaceTB/SmolLM2-135M-Instruct")
+    loaded = system._loaded()
+    monkeypatch.setattr(loaded.tokenizer, "chat_template", "{{ messages[-1].content }} Assistant: " + opening)
+
+    def reply_after(text):
+        more = torch.tensor([loaded.tokenizer.encode(text, add_special_tokens=False)], device=loaded.device)
+        monkeypatch.setattr(loaded.model, "generate", lambda input_ids, **_: torch.cat([input_ids, more], 1))
+        return system.answer(Query("Where was Tom born?", PASSAGE))
+
+    assert reply_after(f"{written} born there.</think> York") == span("York")
+    with pytest.raises(SystemFailure, match="max_tokens"):
+        reply_after(written)
+
+
 def test_only_the_operator_can_allow_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "owner" / "model").mkdir(parents=True)
@@ -152,6 +170,14 @@ def test_a_python_class_is_found_by_entry_point_and_cannot_harm_its_caller(monke
         check_system("python:echo", access=Access(private_network=True, local_folders=True))
     with pytest.raises(InputError, match="Installed: chatty, echo"):
         check_system("python:os:system")
+
+
+def test_the_options_of_a_python_class_hold_no_key(monkeypatch, tmp_path):
+    install(monkeypatch, tmp_path, "juryroom.systems", echo=Echo)
+    for name in ("key", "OPENAI_API_KEY", "hf_token", "client_secret"):
+        with pytest.raises(InputError, match="can't hold a key"):
+            check_system("python:echo", {name: "sk-test-key"})
+    check_system("python:echo", {"sort_key": "length", "pad_token": "_"})
 
 
 def test_a_signature_tells_options_apart_and_stays_short():
