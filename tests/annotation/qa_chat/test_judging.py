@@ -149,3 +149,8 @@ def test_erasing_a_validator_leaves_the_conversation(study, author):
     exclusions.erase(Annotator(study, "bea").judge().enrolment.participant, None)
     assert {row["rater"] for row in exported(study, everything=True)} == {author.pseudonym}
     assert study.tasks.get(follow_up=True).open_slots == 2
+
+
+def test_a_validator_sees_the_background_that_the_questions_were_asked_from(study, author, client):
+    page = client.get(Annotator(study, "val").enrolment.personal_link, follow=True).text
+    assert "Someone else" in page and "<bdi>History</bdi>" in page and "A mill by a river." in page
