@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from annotation.generalisation.datasets import file_name
 from annotation.models.protocols import Evaluation, ProtocolRun
 from annotation.protocols.comparison import JUDGES, Comparison
+from annotation.systems import has_address, live, public_description
 from scoring.convqa.exports import prediction_lines, step_lines
 from scoring.convqa.orders import HUMAN
 from scoring.convqa.protocols import Step
@@ -20,7 +21,7 @@ RUN_FILES = ("predictions", "turns")
 def table_file(evaluation: Evaluation, comparison: Comparison, file_format: str) -> tuple[str, bytes]:
     """A file's name and content."""
     mark = "simulated" if comparison.simulated and not evaluation.dataset.simulated else ""
-    text = "".join(_csv(comparison)) if file_format == "csv" else _tex(comparison)
+    text = "".join(_csv(comparison)) if file_format == "csv" else _tex(comparison, _signature(evaluation, comparison))
     return file_name(evaluation.dataset, "protocols", mark, suffix=f".{file_format}"), text.encode()
 
 
@@ -38,7 +39,17 @@ def _csv(comparison: Comparison) -> Iterator[str]:
     return csv_lines(["system", "judge", "measure", "value", "low", "high", "rank", "reversed_with", "simulated"], rows)
 
 
-def _tex(comparison: Comparison) -> str:
+def _signature(evaluation: Evaluation, comparison: Comparison) -> str:
+    """The LaTeX is for a paper, so it names no server or folder."""
+    signature = " ; ".join(comparison.signatures)
+    # The longest first, as one address can begin with another.
+    for system in sorted(live(evaluation.dataset.project), key=lambda each: -len(each.spec)):
+        if has_address(system.spec):
+            signature = signature.replace(system.spec, public_description(system))
+    return signature
+
+
+def _tex(comparison: Comparison, signature: str) -> str:
     rows = []
     for system in comparison.systems:
         cells = [(judge, comparison.measures[judge].get(system)) for judge in JUDGES]
@@ -49,7 +60,7 @@ def _tex(comparison: Comparison) -> str:
     if any(pair.dissenters for pair in comparison.pairs):
         notes.append("* In a pair that this column orders otherwise than the leftmost column that has both systems.")
     header = ["System", "People", *JUDGES[1:]]
-    return plain_table(header, rows, " ; ".join(comparison.signatures), simulated=comparison.simulated, notes=notes)
+    return plain_table(header, rows, signature, simulated=comparison.simulated, notes=notes)
 
 
 def _interval(measure: Measure | None) -> str:

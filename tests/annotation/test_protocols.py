@@ -179,6 +179,7 @@ def test_the_page_sets_people_beside_the_protocols_and_marks_the_reversals(proje
     assert "Simulated people" in client.get(url).text
     table = client.get(f"{url}comparison.tex")
     assert ("SIMULATED" in table.text, "simulated" in table["Content-Disposition"]) == (True, True)
+    assert "system:HTTP endpoint" in table.text and "127.0.0.1" not in table.text
     assert comparison.study_for(evaluation, study.pk + 1) is None
 
 
