@@ -90,11 +90,21 @@ class Running:
 def enqueue(owner: Study | Project, name: str, **arguments: Any) -> Job:
     """Ask for a job, unless the same one is waiting already."""
     waiting = owner.jobs.filter(name=name, state=State.QUEUED)
-    if job := next((each for each in waiting if each.arguments == arguments), None):
+    if job := next((each for each in waiting if each.arguments == arguments and _hold_back(each)), None):
         return job
     job = owner.jobs.create(name=name, arguments=arguments, heartbeat_at=timezone.now())
     transaction.on_commit(lambda: _wake_worker(job))
     return job
+
+
+def _hold_back(job: Job) -> bool:
+    """Keep a waiting job from starting until the caller's changes are committed, or it would miss them.
+
+    False if it has started, or if someone else holds it: waiting for them could deadlock.
+    """
+    if not connection.in_atomic_block:
+        return True
+    return Job.objects.select_for_update(skip_locked=True, no_key=True).filter(pk=job.pk, state=State.QUEUED).exists()
 
 
 def latest(owner: Study | Project, name: str) -> Job | None:
@@ -126,9 +136,9 @@ def run(job_id: int) -> None:
     if not claimed:
         return
     running = Running(Job.objects.select_related("study").get(pk=job_id))
-    handler: Callable[[Running], None] = import_string(HANDLERS[running.job.name][0])
     try:
         with _heartbeat(running):
+            handler: Callable[[Running], None] = import_string(HANDLERS[running.job.name][0])
             handler(running)
         running.row().update(state=State.DONE, progress=1)
     except Superseded:

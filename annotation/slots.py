@@ -13,7 +13,7 @@ A task of an adaptive study belongs to a pair, and each of its slots that is tak
 import random
 from datetime import datetime
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 
 from annotation import sql
@@ -60,18 +60,12 @@ def retake(assignment: Assignment) -> bool:
     task = assignment.task
     if task.pair_id and not sql.hold_budget(task.study_id):
         return False
-    taken = _take_again(assignment)
+    taken = Task.objects.filter(pk=assignment.task_id, open_slots__gt=0).update(
+        open_slots=F("open_slots") - 1, side_balance=F("side_balance") + _lean(assignment.swapped)
+    )
     if task.pair_id and not taken:
         sql.change_held(task.study_id, -1)
-    return taken
-
-
-def _take_again(assignment: Assignment) -> bool:
-    return bool(
-        Task.objects.filter(pk=assignment.task_id, open_slots__gt=0).update(
-            open_slots=F("open_slots") - 1, side_balance=F("side_balance") + _lean(assignment.swapped)
-        )
-    )
+    return bool(taken)
 
 
 def release(assignment: Assignment, new_state: Assignment.State) -> bool:
@@ -92,18 +86,23 @@ def release(assignment: Assignment, new_state: Assignment.State) -> bool:
 
 def expire_overdue(study: Study, now: datetime) -> None:
     """Return a bounded batch of abandoned work to the pool."""
-    if overdue := sql.overdue_leases(study.pk, now, EXPIRY_BATCH):
-        for lease in Assignment.objects.filter(pk__in=overdue, state=State.LEASED).select_related("task"):
-            release(lease, State.EXPIRED)
+    if not (overdue := sql.overdue_leases(study.pk, now, EXPIRY_BATCH)):
+        return
+    leases = Assignment.objects.filter(pk__in=overdue, state=State.LEASED).select_related("task")
+    if connection.in_atomic_block:  # the locks then stay, and a later lease's holder may be waiting for them
+        leases = leases.select_for_update(of=["self"], skip_locked=True, no_key=True)
+    for lease in leases:
+        release(lease, State.EXPIRED)
 
 
 def _fill_with_late_answer(task: Task) -> None:
     """An answer that is already paid for beats asking someone else."""
-    late = task.assignments.filter(state=State.LATE).order_by("answered_at").first()
-    if late and Assignment.objects.filter(pk=late.pk, state=State.LATE).update(state=State.DONE):
-        _take_again(late)
+    # One that is locked is being excluded, by a transaction that may be waiting for this one.
+    free = task.assignments.select_for_update(skip_locked=True, no_key=True)
+    late = free.filter(state=State.LATE).order_by("answered_at").first()
+    if late and retake(late):
+        Assignment.objects.filter(pk=late.pk).update(state=State.DONE)
         if task.pair_id:
-            sql.change_held(task.study_id, 1)
             steering.count_answer(task.study_id)
 
 

@@ -152,3 +152,9 @@ def test_a_running_job_shows_life_and_progress(job, monkeypatch):
     monkeypatch.setattr(KINDS["pairwise"], "methods", lambda *_: "")
     jobs.run(job.pk)
     assert Report.objects.get().document["seen"] == 1
+
+
+def test_a_handler_that_cannot_be_imported_fails_at_once_with_its_reason(job, monkeypatch):
+    monkeypatch.setitem(jobs.HANDLERS, "report", ("annotation.absent.handler", "fits"))
+    jobs.run(job.pk)
+    assert (state(job), "ModuleNotFoundError" in job.error) == (("failed", 1), True)

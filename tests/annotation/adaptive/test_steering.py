@@ -158,6 +158,21 @@ def test_abandoned_late_and_excluded_work_keeps_the_budget_true():
     assert held_and_really_held(study) == (2, 2)
 
 
+def test_a_late_answer_fills_a_freed_slot_only_within_the_budget():
+    study, later = adaptive_study(budget=2, **without_teacher(1, 2)), timezone.now() + timedelta(hours=1)
+    slow, first, second = (new_rater(study) for _ in range(3))
+    abandoned = steps.next_task(slow).assignment
+    for rater in (first, second):
+        submit(rater, steps.next_task(rater, later).assignment, choose(), later)
+    submit(slow, abandoned, choose(), later)
+    change(study, budget=1)
+    for rater, then in ((first, "late"), (second, "done")):
+        rater.study.refresh_from_db()
+        exclude(rater, None)
+        abandoned.refresh_from_db()
+        assert (abandoned.state, held_and_really_held(study)) == (then, (1, 1))
+
+
 def test_a_verdict_is_checked_again_after_exclusions():
     study = adaptive_study()
     collect(study, TEACHER_WINS)

@@ -1,0 +1,86 @@
+"""Two transactions, made to meet at the worst moment. test_races.py runs these on both databases."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from annotation import enrolment as steps
+from annotation import jobs, slots
+from annotation.answers import submit
+from annotation.exclusions import exclude
+from annotation.models import Assignment, Study
+from annotation.models.adaptive import Steering
+from tests.annotation.adaptive.support import adaptive_study, new_rater, without_teacher
+from tests.builders import choose
+
+LATER = timezone.now() + timedelta(hours=1)
+seen = []
+
+
+def interrupt(beginning, other, ending):
+    """`other` runs on its own connection, as far as it can get, in the middle of this one's transaction."""
+
+    def elsewhere():
+        try:
+            other()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            beginning()
+            meanwhile = pool.submit(elsewhere)
+            time.sleep(0.5)
+            ending()
+        meanwhile.result()
+
+
+def note_revision(running):
+    seen.append(running.study.revision)
+
+
+def a_waiting_job_sees_the_change_that_asked_for_it_again(project):
+    study = adaptive_study(project, slug="job")
+    jobs.HANDLERS["report"] = (f"{__name__}.note_revision", "fits")
+    job = jobs.enqueue(study, "report")
+    interrupt(
+        lambda: jobs.enqueue(study, "report"),
+        lambda: jobs.run(job.pk),
+        lambda: Study.objects.filter(pk=study.pk).update(revision=7),
+    )
+    assert seen == [7]
+
+
+def two_exclusions_pass_a_late_answer(project):
+    study = adaptive_study(project, slug="late", budget=1, **without_teacher(1, 2))
+    slow, quick = new_rater(study), new_rater(study)
+    abandoned = steps.next_task(slow).assignment
+    submit(quick, steps.next_task(quick, LATER).assignment, choose(), LATER)
+    submit(slow, abandoned, choose(), LATER)
+    assert abandoned.state == "late"
+    interrupt(
+        lambda: slow.assignments.update(state="excluded"),  # the first step of an exclusion
+        lambda: exclude(quick, None),
+        lambda: _touch_steering(study),
+    )
+    assert Steering.objects.get(study=study).held == 0
+
+
+def a_transaction_that_frees_leases_passes_an_answer(project):
+    study = adaptive_study(project, slug="overdue")
+    rater = new_rater(study)
+    in_hand = steps.next_task(rater).assignment
+    interrupt(
+        lambda: _touch_steering(study),
+        lambda: submit(rater, in_hand, choose()),
+        lambda: slots.expire_overdue(study, LATER),
+    )
+    assert (Assignment.objects.get(pk=in_hand.pk).state, Steering.objects.get(study=study).held) == ("done", 1)
+
+
+def _touch_steering(study):
+    """As the release of any slot does."""
+    Steering.objects.select_for_update().get(study=study)

@@ -1,0 +1,21 @@
+"""Lock orders that only PostgreSQL can get wrong. On SQLite the transactions take turns, with the same outcome."""
+
+import subprocess
+import sys
+
+from tests.conftest import ROOT
+
+SCRIPT = """
+from juryroom.startup import prepare_installation
+prepare_installation()
+from annotation.models import Project
+from tests.concurrency import races
+project = Project.objects.create(name="Lab")
+races.a_waiting_job_sees_the_change_that_asked_for_it_again(project)
+races.two_exclusions_pass_a_late_answer(project)
+races.a_transaction_that_frees_leases_passes_an_answer(project)
+"""
+
+
+def test_transactions_that_meet_neither_deadlock_nor_lose_a_job(installation):
+    subprocess.run([sys.executable, "-c", SCRIPT], env=installation.environment, cwd=ROOT, check=True, timeout=120)
