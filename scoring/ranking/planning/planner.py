@@ -88,7 +88,7 @@ def _assume(wishes: Wishes, pilot: Pilot | None) -> tuple[Assumptions, list[str]
     warnings = list(pilot.warnings) if pilot else []
     if pilot and "difference" in taken:
         gap, (best, second) = taken["difference"], pilot.leaders
-        taken["difference"] = min(max(gap, SMALLEST_FROM_PILOT), LARGEST_DIFFERENCE)
+        taken["difference"] = min(max(gap, SMALLEST_FROM_PILOT), _largest_difference((taken | given)["ties"]))
         bounded = "" if gap == taken["difference"] else f", so the plan is for {taken['difference']:g}"
         warnings.append(
             f"In the pilot, {best} leads {second} by {gap:.2f}{bounded}. A pilot's gap is rough, so it is better to "
@@ -109,6 +109,11 @@ def _assume(wishes: Wishes, pilot: Pilot | None) -> tuple[Assumptions, list[str]
             "Ask for a smaller difference, or assume fewer ties."
         )
     return plan, sorted(taken), warnings
+
+
+def _largest_difference(ties: float) -> float:
+    """A pilot's leaders may be further apart than its share of ties allows, if those were between other systems."""
+    return min(math.floor(100 * math.log(2 / ties - 1)) / 100, LARGEST_DIFFERENCE) if ties else LARGEST_DIFFERENCE
 
 
 def _first(enough: Callable[[int], bool], lowest: int, most: int) -> int | None:

@@ -101,3 +101,11 @@ def test_the_teacher_tests_gaps_were_within_its_reach(real_data):
     plan = make_plan(Wishes(), read_votes(real_data / "teacher-test" / "votes.csv"), "help")
     assert (plan.assumptions.systems, plan.assumptions.items) == (3, 49)
     assert plan.needed.judgments < 5076 / 3
+
+
+def test_a_pilot_with_a_runaway_leader_and_tied_followers_gives_a_plan(tmp_path):
+    (tmp_path / "pilot.csv").write_text("left,right,winner\n" + "a,b,left\na,c,left\nb,c,tie\n" * 20)
+    plan = make_plan(Wishes(items=50), read_votes(tmp_path / "pilot.csv"))
+    # With a third of the votes tied, a system wins at most five times as often as it loses.
+    assert plan.assumptions.difference == pytest.approx(np.log(5), abs=0.011)
+    assert plan.needed and "so the plan is for 1.61" in plan.warnings[0]
