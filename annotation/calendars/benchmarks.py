@@ -78,16 +78,21 @@ def _dialogues(files: Sequence[Upload]) -> list[Dialogue]:
             raise InputError("Choose at least one file of dialogues.")
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"Two files are called {listed(twice[:1])}. Rename one.")
-        if sum(len(content) for _, content in files) > MAX_BYTES:
-            raise InputError(f"These are over {MAX_BYTES >> 20} MB. Split them, or use juryroom dataflow eval.")
+        _check_size(files)
         with on_disk(dict(files)) as locate:
             return read_benchmark(*map(locate, names))
     except InputError as error:
         raise DefinitionError([(("dialogues",), str(error))]) from error
 
 
+def _check_size(files: Sequence[Upload]) -> None:
+    if sum(len(content) for _, content in files) > MAX_BYTES:
+        raise InputError(f"These are over {MAX_BYTES >> 20} MB. Split them, or use juryroom dataflow eval.")
+
+
 def _programs(upload: Upload, dialogues: list[Dialogue]) -> tuple[dict[str, str], list[str]]:
     try:
+        _check_size([upload])
         with on_disk(dict([upload])) as locate:
             given = read_programs(locate(upload[0]))
         return given.texts, check_ids(given, gold_of(dialogues), upload[0])

@@ -84,15 +84,17 @@ def add_turn(conversation: Conversation, utterance: str, program: str | None = N
     """With the `number` of the turn that it is meant to be, from 0, a repeat adds nothing."""
     length = conversation.turns.count()
     utterance = " ".join(storable(utterance).split())
-    if number is not None and number < length:
-        if conversation.turns.filter(number=number, question=utterance).exists():
+    program = None if program is None else _program(program)
+    if number is not None and number != length:
+        same = conversation.turns.filter(number=number, question=utterance)
+        if (same if program is None else same.filter(reply=program)).exists():
             return
         raise InputError("The conversation has moved on meanwhile. Read its latest turns, then send this again.")
     if length >= MAX_TURNS:
         raise InputError(f"A conversation here has at most {MAX_TURNS} turns. Start a new one.")
     if len(utterance) > MAX_UTTERANCE or not (utterance or program is not None):
         raise InputError(f"Write a message of 1 to {MAX_UTTERANCE} characters.")
-    if say(conversation, length, utterance, None if program is None else _program(program)) is None:
+    if say(conversation, length, utterance, program) is None:
         raise InputError("The last message has no reply yet. Wait for it, try it again, or write its program.")
 
 

@@ -35,7 +35,7 @@ def moment(value: datetime | str) -> datetime:
 @register.filter
 def one_line(program: str) -> str:
     """DFEE's files give each argument a line, which would set two programs far out of step."""
-    return re.sub(r"(?<=\()\s*\n\s*|\s+(?=,\s*\n)", "", program).strip()
+    return re.sub(r"(?<=\()\s*\n\s*|(?<!\s)\s+(?=,\s*\n)", "", program).strip()
 
 
 @register.simple_tag

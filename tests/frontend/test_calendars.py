@@ -1,12 +1,17 @@
 from datetime import date
 from itertools import combinations
 
+import pytest
+
+from annotation.calendars import benchmarks, playground
+from annotation.errors import DefinitionError
 from annotation.models import Project
 from frontend.calendars.graph import draw
 from frontend.calendars.weeks import changed_weeks, week_of
 from scoring.dataflow.calendars import Calendar
 from scoring.dataflow.conversation import Conversation
 from scoring.dataflow.parsers.examples import EXAMPLES
+from scoring.errors import InputError
 from scoring.systems.base import SystemFailure
 from tests.builders import make_member, run_jobs
 
@@ -50,3 +55,21 @@ def test_the_playground_explains_a_failed_parser_and_a_faulty_program(client, db
     assert "<code>Tomorow" in client.get(path).text
     for week in ("0001-01-01", "9999-12-31", "soon"):
         assert "Week of" in client.get(path, {"week": week, "turn": "99"}).text
+
+
+def test_only_the_same_program_again_is_taken_for_a_repeat(db):
+    project = Project.objects.create(name="Lab")
+    chat = playground.start(project, make_member(project, "editor"))
+    for _ in range(2):
+        playground.add_turn(chat, "", "Today()", 0)
+    for number in (0, 2):  # from a tab that is behind, and from one whose turns were cut back
+        with pytest.raises(InputError, match="moved on"):
+            playground.add_turn(chat, "", "Tomorrow()", number)
+    assert [turn.reply for turn in chat.turns.all()] == ["Today()"]
+
+
+def test_a_file_of_programs_has_the_size_limit_of_the_dialogues(db):
+    dialogues = ("d.jsonl", b'{"id": "d", "turns": [{"utterance": "Today?", "program": "Today()"}]}')
+    programs = ("p.json", b'{"d:1": "Today()"}' + b" " * benchmarks.MAX_BYTES)
+    with pytest.raises(DefinitionError, match="over 10 MB"):
+        benchmarks.start(Project.objects.create(name="Lab"), [dialogues], programs=programs)
