@@ -90,7 +90,12 @@ def restore(path: Path, replace: bool) -> list[str]:
             Worker.objects.using(source).all().delete()
             if kept := _make_way(replace):
                 notes.append(f"What was here before is in {kept}.")
-            copy_rows(source, "default")
+            try:
+                copy_rows(source, "default")
+            except DatabaseError as error:
+                raise InputError(
+                    f"The database did not take the backup: {error}. Nothing was changed. Check its free space."
+                ) from error
     if key:
         home.replace_secret_key(key)
     if key_fingerprint(os.environ.get("JURYROOM_SECRET_KEY") or home.secret_key()) != fingerprint:

@@ -122,6 +122,17 @@ def test_restoring_replaces_nothing_by_accident(tmp_path):
     assert [row["state"] for row in contents(kept)["annotation_study"]] == ["closed"]
 
 
+def test_a_restore_that_the_database_breaks_off_changes_nothing(tmp_path):
+    here = elsewhere(tmp_path, "here")
+    create_study(here)
+    here.run("backup", "one.zip")
+    with closing(sqlite3.connect(here.home / "juryroom.sqlite3")) as database:
+        database.execute("CREATE TRIGGER no_room BEFORE INSERT ON annotation_task BEGIN SELECT RAISE(FAIL, 'x'); END")
+        before = list(database.iterdump())
+        assert "Nothing was changed" in here.run("restore", "one.zip", "--replace", succeeds=False).stderr
+        assert list(database.iterdump()) == before
+
+
 def test_an_older_database_is_backed_up_before_it_is_migrated(installation, tmp_path):
     script = """
 from juryroom.startup import load_django
