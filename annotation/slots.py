@@ -19,7 +19,7 @@ from django.db.models import F
 from annotation import sql
 from annotation.adaptive import steering
 from annotation.definition import StudyDefinition
-from annotation.models import Assignment, Study, Task
+from annotation.models import Assignment, Study, Task, Turn
 
 EXPIRY_BATCH = 50
 State = Assignment.State
@@ -91,8 +91,13 @@ def expire_overdue(study: Study, now: datetime) -> None:
     leases = Assignment.objects.filter(pk__in=overdue, state=State.LEASED).select_related("task")
     if connection.in_atomic_block:  # the locks then stay, and a later lease's holder may be waiting for them
         leases = leases.select_for_update(of=["self"], skip_locked=True, no_key=True)
+    # Whoever left while a model owed them a reply is paid, as if they had given the task up.
+    unanswered = Turn.objects.filter(conversation__assignment__in=overdue).exclude(state=Turn.State.ANSWERED)
+    let_down = set(unanswered.values_list("conversation__assignment_id", flat=True))
     for lease in leases:
-        release(lease, State.EXPIRED)
+        with transaction.atomic():
+            if release(lease, State.EXPIRED) and lease.pk in let_down:
+                Assignment.objects.filter(pk=lease.pk).update(state=State.INTERRUPTED, answered_at=now)
 
 
 def _fill_with_late_answer(task: Task) -> None:

@@ -78,13 +78,20 @@ def update(
             advice = "This can't change after launch, as answers depend on it. Clone the study instead."
             raise DefinitionError([((name,), advice) for name in frozen])
         _check_keep_out(study, definition)
-        study.document = definition.model_dump(mode="json")
+        before, study.document = study.document, definition.model_dump(mode="json")
         if {"tasks_per_rater", "budget"} & set(changed):  # the number of raters needed follows from these
             study.summary = check(definition, stored_files(study)).summary.model_dump(mode="json")
-        study.save(update_fields=["document", "summary"])
+        _save_settings(study, before)
         KINDS[study.kind].after_change(study)
     if changed or files is not None:
         Event.objects.create(study=study, actor=actor, action="changed", detail=", ".join(changed) or "files")
+
+
+@transaction.atomic
+def _save_settings(study: Study, before: dict[str, object]) -> None:
+    if Study.objects.select_for_update().get(pk=study.pk).document != before:
+        raise InputError("Someone changed this study just now, so nothing was saved. Look at it, and try again.")
+    study.save(update_fields=["document", "summary"])
 
 
 def attach_files(study: Study, data: Upload | None, systems: list[Upload], actor: User | None = None) -> None:

@@ -86,7 +86,12 @@ def add(project: Project, name: str, spec: str, options: Mapping[str, Any], key:
     adapters.check_system(spec, options, settings.MODEL_ACCESS)
     try:
         with transaction.atomic():
-            return project.systems.create(name=name, spec=spec, options=options, sealed_key=_sealed(key))
+            setup = {"spec": spec, "options": options, "sealed_key": _sealed(key)}
+            # People's accuracy meets the protocols' scores by name, so a name from imported conversations can go live.
+            imported = project.systems.filter(name=name, spec="", runs=None, conversations__isnull=False)
+            if imported.update(**setup):
+                return project.systems.get(name=name)
+            return project.systems.create(name=name, **setup)
     except IntegrityError as error:
         raise InputError(f"This project already has a system called {name}. Choose another name.") from error
 

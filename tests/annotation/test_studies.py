@@ -184,3 +184,12 @@ def test_the_command_line_never_lands_in_an_organizers_project_by_its_name():
     theirs = Project.objects.create(name="Studies")
     assert projects.operators_project("Studies") == projects.operators_project("Studies") != theirs
     assert projects.operators_project(str(theirs.pk)) == theirs
+
+
+def test_a_change_to_a_launched_study_never_undoes_one_made_meanwhile():
+    study = make_study()
+    stale = Study.objects.get(pk=study.pk)
+    studies.update(study, studies.revised(study, title="First"))
+    with pytest.raises(InputError, match="changed this study just now"):
+        studies.update(stale, studies.revised(stale, lease_minutes=5))
+    assert Study.objects.get(pk=study.pk).document["title"] == "First"

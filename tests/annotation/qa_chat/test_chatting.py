@@ -236,3 +236,20 @@ def test_while_a_model_downloads_the_other_one_takes_the_conversations(monkeypat
     monkeypatch.setattr(systems, "load", download)
     run_replies()
     assert served == ["sysalpha"] * 3 + ["sysbravo"]
+
+
+@pytest.mark.parametrize(("model", "state"), [("dead", "interrupted"), ("stuck", "interrupted"), ("well", "expired")])
+def test_whoever_walks_away_from_a_model_that_gave_no_reply_is_paid(endpoint, model, state):
+    study = chat_study(systems=endpoint.systems, ask_comments=False)
+    annotator = Annotator(study, "ann")
+    annotator.ask()
+    if model == "dead":
+        break_down(endpoint)
+    annotator.do("ask", question=QUESTIONS[0])
+    if model != "stuck":
+        run_replies()
+    later = timezone.now() + timedelta(hours=1)
+    assert Annotator(study, "bea", later).assignment.task == annotator.assignment.task
+    assert annotator.state == state
+    assert annotator.take_next(later) is None
+    assert annotator.enrolment.stage == ("no_work" if model == "well" else "finished")

@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from annotation import api_tokens, exclusions, follow_ups, rehearsal, reports, studies
+from annotation import api_tokens, exclusions, follow_ups, rehearsal, reports, studies, systems
 from annotation.errors import DefinitionError
 from annotation.exports import export_lines, own_format
 from annotation.kinds import definition_of, kind_of, parse_definition, summary_of
@@ -225,3 +225,13 @@ def test_the_preview_shows_every_step_and_stores_nothing_and_the_settings_form_s
     assert client.post(f"/studies/{study.pk}/settings/", values | {"validators": 4, "seed": 1}).status_code == 302
     study.refresh_from_db()
     assert (definition_of(study).validators, summary_of(study).raters) == (4, 5)
+
+
+def test_a_system_from_an_imported_file_can_go_live_under_its_name_once(study):
+    project = Project.objects.create(name="Another lab")
+    imported = import_conversations(project, "again", ("chats.json", own_format(study, "evalconvqa.json")))
+    added = systems.add(project, "sysalpha", "lexical", {})
+    assert systems.able_to(project, "answers") == [added]
+    assert added.conversations.get().assignment.task.study == imported
+    with pytest.raises(InputError, match="already has a system"):
+        systems.add(project, "sysalpha", "lexical", {"max_words": 3})
