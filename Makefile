@@ -15,8 +15,9 @@ install: .venv/.installed
 demo: install
 	$(BIN)/juryroom demo --port $(PORT)
 
+# More processes than two cores, since the tests of servers and browsers spend much of their time waiting.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 # mypy loads the settings, which would otherwise make the real data folder.
 lint: install

@@ -55,6 +55,7 @@ def run_worker(queue: str) -> None:
     from annotation.chores import start_chores
     from annotation.tasks import app
 
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load every page and API route
     # Celery's seven-line warning would bury the links that `serve` prints. Messages here are JSON, never pickles.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     if queue == "batch":

@@ -1,6 +1,8 @@
 """Gets Django and the data folder ready for a command."""
 
+import atexit
 import fcntl
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -20,6 +22,9 @@ MIGRATION_LOCK = 0x4A757279  # any number that nothing else in the database lock
 def load_django() -> None:
     # Set outright: the variable may be left over from some other Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "juryroom.settings"
+    # Importing makes many objects that stay. Searching them for garbage took a third of every start and stop.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     django.setup()
 
 

@@ -1,8 +1,10 @@
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(50_000)  # as the commands do
 os.environ["JURYROOM_HOME"] = tempfile.mkdtemp(prefix="juryroom-tests-")
 atexit.register(shutil.rmtree, os.environ["JURYROOM_HOME"], ignore_errors=True)
 for inherited in ("DATABASE_URL", "BROKER_URL", "JURYROOM_URL", "JURYROOM_ALLOW"):

@@ -11,4 +11,4 @@ def populate(world):
     measure = {"value": 100, "low": 20, "high": 100}
     Score.objects.create(run=row.run, metric="squad", measures={"f1": measure, "exact_match": measure})
     ids = {"dataset_id": dataset.pk, "run_id": row.pk, "item_id": dataset.items.first().pk, "layout": "own"}
-    return {r"project_id>/datasets/": ids}
+    return {r"project_id>/datasets/": ids, r"generalisation/table": {"file_format": "csv"}}
