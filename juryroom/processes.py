@@ -87,8 +87,12 @@ def main(role: str, *arguments: str) -> None:
     load_django()
     if role == "web":
         WebServer(*map(int, arguments)).run()
-    else:
+        return
+    try:
         run_worker(role)
+    except SystemExit as ending:
+        # Python's own exit aborts if a job is still inside torch. That job starts again at the next start.
+        os._exit(1 if ending.code else 0)
 
 
 if __name__ == "__main__":
