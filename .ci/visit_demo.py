@@ -36,7 +36,7 @@ def main(welcome: Path) -> None:
     for link in links:
         post(link, action="agree")
         pages.append(post(link, action="start"))
-        if "Task 1" not in pages[-1]:
+        if 'name="task"' not in pages[-1]:
             sys.exit(f"{link} gave no task.")
     for asset in set(re.findall(r'"(/static/[^"]+)"', "".join(pages))):
         browser.get(asset).raise_for_status()
