@@ -146,6 +146,10 @@ class Kind(ABC, Generic[Definition]):
         """Whether these results miss evidence that counts before its task is over."""
         return False
 
+    def counts_work_of(self, enrolment: Enrolment) -> bool:
+        """Whether the results use something from a task that this person never finished, so that they are owed pay."""
+        return False
+
     def erase(self, enrolment: Enrolment) -> None:
         """Delete what a person wrote, as far as it doesn't go with their assignments."""
         return

@@ -48,6 +48,9 @@ class Adversarial(Kind[AdversarialDefinition]):
     def is_behind(self, study: Study, results: dict[str, Any]) -> bool:
         return bool(record.counted_tries(study).count() != results["analysis"]["overall"]["tries"])
 
+    def counts_work_of(self, enrolment: Enrolment) -> bool:
+        return record.counted_tries(enrolment.study).filter(assignment__enrolment=enrolment).exists()
+
     def reanalyse(self, definition: AdversarialDefinition, export: Path) -> dict[str, Any]:
         return reanalyse_tries(definition, export)
 

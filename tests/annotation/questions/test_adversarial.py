@@ -311,3 +311,15 @@ def test_the_summary_warns_of_repeats_and_of_a_script_without_spaces():
     rows = [{"title": title, "context": "我住在北京的东边，离河很近。"} for title in "AB"]
     repeats, script = game(rows).summary["warnings"]
     assert "repeat an earlier one: 1" in repeats and "any-language" in script
+
+
+@pytest.mark.parametrize(("tries", "stage"), [(0, "no_work"), (1, "finished")])
+def test_a_writer_whose_tries_count_is_paid_though_their_passage_went_to_someone_else(tries, stage):
+    study = game(ask_comments=False)
+    slow = Person(study, "slow")
+    for _ in range(tries):
+        slow.ask("When?", "1840", model="1840")
+    slots.expire_overdue(study, timezone.now() + timedelta(days=1))
+    Person(study, "replacement")
+    assert slow.next().assignment is None
+    assert slow.enrolment.stage == stage
