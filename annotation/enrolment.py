@@ -136,9 +136,8 @@ def offers_stop(enrolment: Enrolment, lease: Lease) -> bool:
 def has_worked(enrolment: Enrolment) -> bool:
     # Hidden checks look like work, so they are paid as work.
     answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED)
-    return answered.exclude(task__role=Task.Role.PRACTICE).exists() or kind_of(enrolment.study).counts_work_of(
-        enrolment
-    )
+    finished_one = answered.exclude(task__role=Task.Role.PRACTICE).exists()
+    return finished_one or kind_of(enrolment.study).counts_work_of(enrolment)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from annotation.definition import StudyDefinition
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Bonus, BonusPayment, Enrolment, Participant, ProlificStudy, Study, Task
 from annotation.prolific.money import from_cents
-from annotation.wording import counted, joined
+from scoring.wording import counted, joined
 
 Source, Stage, Role = Participant.Source, Enrolment.Stage, Task.Role
 WAYS_IN = {

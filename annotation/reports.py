@@ -16,7 +16,6 @@ CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "tex": "application/x-tex; charset=utf-8",
     "json": "application/json",
-    "md": "text/markdown; charset=utf-8",
     "zip": "application/zip",
     "jsonl": "application/jsonl; charset=utf-8",
     "yaml": "application/yaml; charset=utf-8",

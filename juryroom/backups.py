@@ -40,8 +40,6 @@ def back_up(path: Path) -> None:
     """The database as of one moment. Raters' answers don't wait for it."""
     if not Schema().applied:
         raise InputError(f"There is nothing to back up in {home.data_folder()}. Check JURYROOM_HOME and DATABASE_URL.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}. Create it, or write the backup elsewhere.")
     manifest = {
         "format": FORMAT,
         "juryroom": workers.VERSION,

@@ -16,12 +16,12 @@ from annotation import systems, workers
 from annotation.models import Job, Score, System, Worker
 from annotation.sealing import key_fingerprint, unseal
 from annotation.tasks import SQLITE_BROKER, app
-from annotation.wording import counted
 from juryroom.startup import open_database
 from scoring import hub
 from scoring.errors import InputError
 from scoring.systems import check_system, hub_model
 from scoring.systems.base import SystemFailure
+from scoring.wording import counted
 
 Level = Literal["ok", "warning", "problem"]
 Remark = tuple[Level, str]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from annotation.wording import counted
 from scoring.errors import InputError
 from scoring.formats.records import read_values
 from scoring.formats.source import open_source
+from scoring.wording import counted
 
 # The signature names versions, and the others can speak of systems that have no row in the data.
 NOT_COMPARED = frozenset({"signature", "warnings", "unranked"})

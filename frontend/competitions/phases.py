@@ -12,7 +12,6 @@ from annotation.competitions import boards, clock, data, exports, finals, jobs, 
 from annotation.competitions.definition import PhaseSettings, definition_of, parse
 from annotation.models import Role
 from annotation.models.competitions import Competition, Phase, Submission
-from annotation.wording import counted
 from frontend.competitions.forms import BaselineForm, FileForm, FinalistsForm, NewPhaseForm, PhaseForm, blame, valid
 from frontend.competitions.organizers import to_page
 from frontend.competitions.pages import organizer_page, show
@@ -21,6 +20,7 @@ from frontend.organizers.access import OrganizerRequest
 from frontend.organizers.pages import download, paged
 from scoring.errors import InputError
 from scoring.formats.corpus import system_name
+from scoring.wording import counted
 
 
 def _show(request: OrganizerRequest, phase: Phase, name: str, **context: Any) -> HttpResponse:

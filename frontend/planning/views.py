@@ -14,11 +14,11 @@ from annotation.adaptive import newcomers, planner, steering
 from annotation.kinds.pairwise.steered import state_of
 from annotation.models import Role, Study
 from annotation.models.adaptive import Forecast, PowerCurve
-from annotation.wording import joined
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import download, study_template
 from frontend.planning.forms import NewSystemsForm, PlanForm
 from scoring.errors import InputError
+from scoring.wording import joined
 
 
 def _only_pairwise(study: Study) -> None:

@@ -16,10 +16,10 @@ from annotation.kinds.adversarial.earnings import earnings, earnings_lines
 from annotation.kinds.passages.releases import releases_of
 from annotation.kinds.span import settling
 from annotation.models import Role, Study
-from annotation.wording import joined
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.forms import switch
 from frontend.organizers.pages import download, paged, study_template
+from scoring.wording import joined
 
 # Each is stronger than the one before, and runs on a laptop.
 SUGGESTED = ("extractive:distilbert/distilbert-base-cased-distilled-squad", "extractive:deepset/roberta-base-squad2")

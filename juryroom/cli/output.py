@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from scoring.errors import InputError
+from juryroom.cli.terminal import check_folder
 
 
 def say(line: str, err: bool = False) -> None:
@@ -16,8 +16,7 @@ def say(line: str, err: bool = False) -> None:
 
 def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
     """An interrupted export must not look like a smaller study."""
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}. Create it, or write the file elsewhere.")
+    check_folder(path)
     if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout, which must stay itself
         return _write(path, chunks)
     with TemporaryDirectory(dir=path.parent) as scratch:

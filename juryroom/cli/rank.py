@@ -12,10 +12,10 @@ from juryroom.cli.terminal import check_folder, columns, progress_bar
 from scoring.errors import InputError
 from scoring.formats.votes import read_rater_list, read_votes
 from scoring.ranking.analysis import FEWEST_RESAMPLES, analyse
-from scoring.ranking.cautions import counted
 from scoring.ranking.results import Analysis, CriterionResult
 from scoring.tables import TABLE_FORMATS, TABLES, render_table, system_rows
 from scoring.votes import Votes
+from scoring.wording import counted
 
 # Not imported from scoring.plots, which would load Matplotlib on every run.
 PLOT_KINDS = ("boxplot", "intervals", "heatmap")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from juryroom.cli.output import say
+from juryroom.cli.terminal import check_folder
 from juryroom.startup import load_django, open_database, prepare_installation
 from scoring.errors import InputError
 
@@ -22,6 +23,7 @@ def backup(path: Path | None, output: Path | None) -> None:
     path = path or output or backups.default_path()
     if path.exists():
         raise InputError(f"{path} exists already, and may be an earlier backup. Choose another name, or delete it.")
+    check_folder(path)
     backups.back_up(path)
     say(f"Backed up to {path} ({path.stat().st_size / 1e6:,.1f} MB). It holds personal data, so keep it private.")
 

@@ -72,15 +72,15 @@ def paired_tests(measures: Mapping[str, Measure], clusters: Mapping[str, str]) -
     tried = {(a, b): paired_test(measures[a], measures[b], clusters) for a, b in combinations(measures, 2)}
     tests = {pair: test for pair, test in tried.items() if test}
     raw = {pair: test.p for pair, test in tests.items() if test.p is not None}
-    adjusted = dict(zip(raw, holm(list(raw.values())), strict=True))
+    adjusted = dict(zip(raw, holm(list(raw.values())).tolist(), strict=True))
     return {pair: replace(test, p_holm=adjusted.get(pair)) for pair, test in tests.items()}
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(float(p), 1.0) for p in adjusted]
+    return np.minimum(adjusted, 1)
 
 
 def _spread(values: np.ndarray, labels: Sequence[str]) -> _Spread | None:

@@ -10,7 +10,7 @@ from scoring.errors import InputError
 from scoring.ranking.adaptive.terms import CAUTION
 from scoring.ranking.agreement import agreement
 from scoring.ranking.bradley_terry import fit_abilities
-from scoring.ranking.cautions import counted, coverage_caution, item_cautions, ranking_cautions, thin_reasons
+from scoring.ranking.cautions import coverage_caution, item_cautions, ranking_cautions, thin_reasons
 from scoring.ranking.clustering import Clusters
 from scoring.ranking.comparisons import Comparisons, count_known, in_fixed_order
 from scoring.ranking.coverage import on_covered_items
@@ -22,6 +22,7 @@ from scoring.ranking.raters import check_raters
 from scoring.ranking.results import Analysis, Counts, CriterionResult, ItemResult, SystemResult
 from scoring.ranking.wins import win_cells
 from scoring.votes import UNKNOWN, Votes
+from scoring.wording import counted
 
 # Raise this whenever the same votes and seed would give other numbers, or the results change shape.
 METHOD_VERSION = 2

@@ -10,14 +10,11 @@ from scoring.ranking.comparisons import Codes, Comparisons, count_known
 from scoring.ranking.coverage import FEWEST_ON_ITEM, pieces_by_item
 from scoring.ranking.results import CriterionResult, ItemResult
 from scoring.votes import UNKNOWN
+from scoring.wording import counted
 
 FEWEST_VOTES = 20
 FEWEST_CLUSTERS = 5  # items or raters, for one system
 FEWEST_FOR_TESTS = 8  # items or raters in all; with fewer, simulations find too many differences
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def thin_reasons(group: Comparisons) -> list[str | None]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import betainc, ndtri, stdtr
 
+from scoring.metrics.statistics import holm
 from scoring.ranking.clustering import Clusters, spread_of_sums, two_way_variance
 from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.ranking.results import WinCell
@@ -50,13 +51,6 @@ def sign_test(wins: Floats, losses: Floats) -> Floats:
     """The exact two-sided binomial test against a half, extended to counts that aren't whole."""
     more, fewer = np.maximum(wins, losses), np.minimum(wins, losses)
     return np.where(more > 0, np.minimum(2 * betainc(more, fewer + 1, 0.5), 1), 1)
-
-
-def holm(p: Floats) -> Floats:
-    order = np.argsort(p)
-    adjusted = np.empty_like(p)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)
 
 
 def _design_effects(votes: Comparisons, clusters: Clusters, wins: Floats) -> tuple[Floats, Floats]:

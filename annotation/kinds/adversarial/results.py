@@ -10,10 +10,10 @@ from annotation.kinds.adversarial.record import COLUMNS, as_tries, rows_of
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.passages.evidence import COUNTS, Row, read_export
 from annotation.models import Assignment, Study
-from annotation.wording import counted
 from scoring.questions.adversarial import FoolingAnalysis, analyse, check_raters
 from scoring.questions.tables import fooling_tables
 from scoring.ranking.rater_results import RaterCheck
+from scoring.wording import counted
 
 
 class AdversarialResults(BaseModel):

@@ -15,9 +15,9 @@ from annotation.errors import DefinitionError
 from annotation.kinds.base import Locate, Summary
 from annotation.models import Item, Study, Task
 from annotation.models.calendars import GoalStart
-from annotation.wording import counted
 from scoring.dataflow.goals import Goal, read_goals
 from scoring.errors import InputError
+from scoring.wording import counted
 
 
 class CalendarChatDefinition(LiveDefinition):

@@ -13,9 +13,9 @@ from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.record import COLUMNS, rows_of
 from annotation.kinds.passages.evidence import COUNTS, Row, read_export
 from annotation.models import Assignment, Study
-from annotation.wording import counted, joined
 from scoring.dataflow.success import GoalChat, SuccessAnalysis, analyse_success, success_tables
 from scoring.ranking.rater_results import RaterCheck
+from scoring.wording import counted, joined
 
 State = Assignment.State
 

@@ -17,9 +17,9 @@ from annotation.kinds.pairwise.design import PlannedTask, plan_tasks
 from annotation.kinds.pairwise.material import Content, Material, name_some, read_material
 from annotation.models import Dataset, Entrant, Item, Output, Run, Study, System, Task
 from annotation.models.adaptive import Steering
-from annotation.wording import counted
 from scoring.corpus import Dialogue
 from scoring.ranking.adaptive.terms import FEWEST_TO_STOP, MOST_SYSTEMS
+from scoring.wording import counted
 
 
 @dataclass(frozen=True)

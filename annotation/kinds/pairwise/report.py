@@ -8,9 +8,9 @@ from django.utils import translation
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.steered import AdaptiveState
 from annotation.models import Study
-from annotation.wording import counted, joined
 from scoring.ranking.adaptive.terms import CAUTION, ERROR_RATE, EXPLORATION
 from scoring.ranking.results import Analysis
+from scoring.wording import counted, joined
 
 
 def reanalyse_votes(definition: PairwiseDefinition, export: Path) -> dict[str, Any]:

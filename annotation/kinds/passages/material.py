@@ -8,11 +8,11 @@ from annotation.errors import DefinitionError
 from annotation.kinds.base import Locate
 from annotation.kinds.passages.definition import PassageDefinition
 from annotation.models import Item, Passage, Study, Task
-from annotation.wording import counted
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.questions import read_questions
 from scoring.questions.matching import mostly_unspaced
+from scoring.wording import counted
 
 
 def read_material(definition: PassageDefinition, locate: Locate) -> qa.QuestionSet:

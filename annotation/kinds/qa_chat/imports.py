@@ -13,10 +13,10 @@ from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.plan import read_data, store_items, summarise
 from annotation.models import Assignment, Conversation, Enrolment, Participant, Study, Task, Turn
 from annotation.models.qa_chat import TurnJudgment
-from annotation.wording import counted
 from scoring import qa
 from scoring.formats.evalconvqa import ChatFile, read_evalconvqa
 from scoring.formats.offsets import find_span
+from scoring.wording import counted
 
 PURPOSE = "imported"
 

@@ -3,8 +3,8 @@
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.results import QaChatResults
 from annotation.models import Study
-from annotation.wording import counted, joined
 from scoring.chats.analysis import ChatAnalysis
+from scoring.wording import counted, joined
 
 
 def describe_methods(definition: QaChatDefinition, study: Study, results: QaChatResults) -> str:

@@ -13,11 +13,11 @@ from annotation.errors import DefinitionError
 from annotation.kinds.base import Locate, Summary
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.models import Item, Study, Task
-from annotation.wording import counted
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.labels import listed
 from scoring.formats.questions import read_questions
+from scoring.wording import counted
 
 Content = TypeVar("Content")
 

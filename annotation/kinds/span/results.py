@@ -11,10 +11,10 @@ from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.plan import WRITTEN
 from annotation.kinds.span.record import COLUMNS, as_annotated, rows_of
 from annotation.models import Assignment, Study
-from annotation.wording import counted
 from scoring.questions.agreement import SpanAnalysis, analyse, check_raters
 from scoring.questions.tables import span_tables
 from scoring.ranking.rater_results import RaterCheck
+from scoring.wording import counted
 
 
 class SpanResults(BaseModel):

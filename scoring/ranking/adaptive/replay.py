@@ -13,9 +13,9 @@ from scoring.ranking.adaptive.policy import pair_shares, quick_fit
 from scoring.ranking.adaptive.terms import MOST_SYSTEMS, Goal, batch_size
 from scoring.ranking.analysis import one_criterion
 from scoring.ranking.bradley_terry import fit_abilities
-from scoring.ranking.cautions import counted
 from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.votes import Votes
+from scoring.wording import counted
 
 RIGHT_SHARE = 0.9
 EVEN_JUDGMENTS = 8000

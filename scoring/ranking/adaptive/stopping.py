@@ -12,9 +12,9 @@ from scipy.special import ndtr, stdtrit
 
 from scoring.ranking.adaptive.policy import quick_fit
 from scoring.ranking.adaptive.terms import ERROR_RATE, FEWEST_TO_STOP, BoundedGap, Goal, StoppingCheck
-from scoring.ranking.cautions import counted
 from scoring.ranking.comparisons import Comparisons, Floats, count_known
 from scoring.ranking.intervals import gap_variances
+from scoring.wording import counted
 
 # The spread of the gaps, in log odds, that the rule is quickest to find. Any value gives a valid rule.
 TYPICAL_GAP = 0.5

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
 
-from scoring.ranking.wins import holm
+from scoring.metrics.statistics import holm
 from tests.scoring.ranking.helpers import record, result_of
 
 
