@@ -6,23 +6,20 @@ sending a question to receiving the screen with its reply. All traffic stays on 
 
 import argparse
 import asyncio
-import json
 import os
 import platform
 import random
 import re
-import sqlite3
-import subprocess
 import sys
-import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 from statistics import quantiles
 
 import aiohttp
 import psutil
 from aiohttp import web
+
+from benchmarks.installation import Installation, scratch_installation
 
 PASSAGES = Path(__file__).resolve().parent.parent / "fixtures" / "qa-chat" / "passages.json"
 HTMX = {"HX-Request": "true"}
@@ -39,34 +36,7 @@ score_with(Study.objects.get(slug="scored"), "bertscore", {})
 """
 
 
-class Site:
-    """An installation in a scratch folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        home = {"JURYROOM_HOME": str(folder / "home"), "JURYROOM_ALLOW": "private-network"}
-        self.environment = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "JURYROOM_URL")} | home
-
-    def start(self, *arguments: str) -> "subprocess.Popen[str]":
-        command = [sys.executable, "-m", "juryroom", *arguments]
-        return subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True)
-
-    def run(self, *arguments: str) -> None:
-        with self.start(*arguments) as process:
-            process.communicate()
-        if process.returncode:
-            sys.exit(f"juryroom {arguments[0]} failed.")
-
-    def create(self, slug: str, **settings: object) -> None:
-        (self.folder / "study.yaml").write_text(json.dumps({"slug": slug, **settings}))
-        self.run("study", "create", "study.yaml")
-
-    def rows(self, statement: str) -> list[tuple]:
-        with closing(sqlite3.connect(self.folder / "home" / "juryroom.sqlite3")) as database:
-            return database.execute(statement).fetchall()
-
-
-def create_studies(site: Site, model: str, endpoint: str) -> None:
+def create_studies(site: Installation, model: str, endpoint: str) -> None:
     (site.folder / "passages.json").write_bytes(PASSAGES.read_bytes())
     chat = {"kind": "qa-chat", "data": "passages.json", "first_question": "free", "max_questions": 50}
     site.create("fast", systems={"fast": model}, ratings_per_task=CROWD, **chat)
@@ -111,7 +81,7 @@ async def annotate(link: str, questions: int, pause: float, together: asyncio.Ba
     return waits
 
 
-async def overhead(site: Site, label: str, link: str, people: int, questions: int, pause: float) -> float:
+async def overhead(site: Installation, label: str, link: str, people: int, questions: int, pause: float) -> float:
     """Prints the figures, and gives the 95th percentile of the waits beyond the model's own time."""
     together = asyncio.Barrier(people)
     each = await asyncio.gather(*(annotate(link, questions, pause, together) for _ in range(people)))
@@ -138,7 +108,7 @@ class SlowEndpoint:
         return web.json_response({"answer": "CANNOTANSWER"})
 
 
-async def wait_for(site: Site, job: str, condition: str) -> None:
+async def wait_for(site: Installation, job: str, condition: str) -> None:
     """Until every job of that name meets the condition, which is in SQL."""
     deadline = time.monotonic() + 300
     while behind := site.rows(f"SELECT error FROM annotation_job WHERE name = '{job}' AND NOT ({condition})"):
@@ -147,7 +117,9 @@ async def wait_for(site: Site, job: str, condition: str) -> None:
         await asyncio.sleep(0.5)
 
 
-async def measure(site: Site, links: dict[str, str], slow: SlowEndpoint, server: psutil.Process) -> dict[str, bool]:
+async def measure(
+    site: Installation, links: dict[str, str], slow: SlowEndpoint, server: psutil.Process
+) -> dict[str, bool]:
     await wait_for(site, "load_system", "state = 'done'")
     await asyncio.sleep(3)  # the batch worker is still importing
     alone = await overhead(site, "Fast model", links["fast"], 5, 30, 1)
@@ -170,24 +142,17 @@ async def measure(site: Site, links: dict[str, str], slow: SlowEndpoint, server:
     }
 
 
-async def run(site: Site, model: str) -> dict[str, bool]:
+async def run(site: Installation, model: str) -> dict[str, bool]:
     slow = SlowEndpoint()
     runner = web.ServerRunner(web.Server(slow.answer))
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
     create_studies(site, model, f"http://127.0.0.1:{runner.addresses[0][1]}/")
-    with site.start("serve", "--port", "0") as server:
-        try:
-            links: dict[str, str] = {}
-            for line in server.stdout or ():
-                links |= dict(re.findall(r"Rater link for (\w+): (\S+)", line))
-                if line.startswith("Data folder"):
-                    break
-            return await measure(site, links, slow, psutil.Process(server.pid))
-        finally:
-            server.terminate()
-            server.communicate()
-            await runner.cleanup()
+    try:
+        with site.serving() as server:
+            return await measure(site, server.links, slow, psutil.Process(server.pid))
+    finally:
+        await runner.cleanup()
 
 
 def main() -> None:
@@ -195,8 +160,8 @@ def main() -> None:
     parser.add_argument("--model", default="lexical", help="The fast model's spec.")
     options = parser.parse_args()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}; {options.model}")
-    with tempfile.TemporaryDirectory() as scratch:
-        targets = asyncio.run(run(Site(Path(scratch)), options.model))
+    with scratch_installation(JURYROOM_ALLOW="private-network") as site:
+        targets = asyncio.run(run(site, options.model))
     for target, met in targets.items():
         print(f"{'Met' if met else 'MISSED'}: {target}")
     sys.exit(not all(targets.values()))

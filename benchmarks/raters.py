@@ -8,50 +8,21 @@ import argparse
 import asyncio
 import csv
 import json
-import os
 import random
 import re
 import shlex
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 from statistics import quantiles
 
 import aiohttp
 
-SYSTEMS = ("first", "second", "third")
-WORDS = ["now", "try", "the", "next", "step", "and", "say", "why", "it", "works", "here", "again", "slowly"]
-ATTENTIVE = "Choose this one."
-SIZES = (273, 2730)
+from benchmarks.installation import scratch_installation
+from benchmarks.studies import ATTENTIVE, USUAL_ITEMS, write_pairwise
 
-
-def write_study(folder: Path, items: int) -> None:
-    chance = random.Random(0)
-
-    def sentence(words: int) -> str:
-        return " ".join(chance.choices(WORDS, k=words))
-
-    def dialogue() -> list[dict[str, str]]:
-        return [{"speaker": speaker, "text": sentence(14)} for speaker in ("teacher", "student") * 2]
-
-    files = {"data": [{"id": n, "utterances": dialogue(), "response": {"text": sentence(22)}} for n in range(items)]}
-    files |= {system: [{"id": n, "text": sentence(22)} for n in range(items)] for system in SYSTEMS}
-    for name, rows in files.items():
-        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    study = {
-        "slug": "load",
-        "kind": "pairwise",
-        "data": "data.jsonl",
-        "systems": [f"{system}.jsonl" for system in SYSTEMS],
-        "tasks_per_rater": 30,
-        "checks": [
-            {"role": "attention", "dialogue": dialogue(), "better": ATTENTIVE, "worse": sentence(22)} for _ in range(3)
-        ],
-    }
-    (folder / "study.yaml").write_text(json.dumps(study))
+SIZES = (USUAL_ITEMS, 10 * USUAL_ITEMS)
 
 
 async def rate(link: str, deadline: float, waits: list[float], saved: Counter[str]) -> None:
@@ -86,28 +57,13 @@ async def load(link: str, raters: int, seconds: float) -> tuple[float, list[floa
 
 
 def measure(items: int, raters: int, seconds: float) -> float:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        write_study(folder, items)
-        juryroom = [sys.executable, "-m", "juryroom"]
-        environment = os.environ | {"JURYROOM_HOME": str(folder / "home"), "JURYROOM_URL": ""}
-
-        def run(*arguments: str) -> None:
-            subprocess.run([*juryroom, *arguments], cwd=folder, env=environment, check=True, capture_output=True)
-
-        run("study", "create", "study.yaml")
-        with subprocess.Popen(
-            [*juryroom, "serve", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                link = next(line.split()[-1] for line in server.stdout or () if line.startswith("Rater link"))
-                time.sleep(3)  # the workers are still importing
-                per_second, waits, saved = asyncio.run(load(link, raters, seconds))
-            finally:
-                server.terminate()
-                server.communicate()
-        run("study", "export", "load", "--output", "votes.csv")
-        with (folder / "votes.csv").open() as file:
+    with scratch_installation() as site:
+        site.create("load", **write_pairwise(site.folder, items))
+        with site.serving() as server:
+            time.sleep(3)  # the workers are still importing
+            per_second, waits, saved = asyncio.run(load(server.links["load"], raters, seconds))
+        site.run("study", "export", "load", "--output", "votes.csv")
+        with (site.folder / "votes.csv").open() as file:
             votes = [row for row in csv.DictReader(file) if row["criterion"] == "help"]
     most = max(Counter((row["item"], *sorted((row["left"], row["right"]))) for row in votes).values())
     cuts = quantiles(waits, n=20)
