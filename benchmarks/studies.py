@@ -1,7 +1,8 @@
-"""A pairwise study of made-up text, with the shape of the BEA 2023 human evaluation."""
+"""Studies of made-up text. Each function writes the data files, and gives the study's settings but for its slug."""
 
 import json
 import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ SYSTEMS = ("first", "second", "third")  # with the teacher, six pairs an item
 WORDS = ["now", "try", "the", "next", "step", "and", "say", "why", "it", "works", "here", "again", "slowly"]
 ATTENTIVE = "Choose this one."
 USUAL_ITEMS = 273
+OPENING = "Quillon"  # every passage's first word, so that a script knows a span without reading
+Settings = dict[str, Any]
 
 
-def write_pairwise(folder: Path, items: int) -> dict[str, Any]:
-    """Writes the data files, and gives the study's settings but for its slug."""
+def write_pairwise(folder: Path, items: int) -> Settings:
+    """With the shape of the BEA 2023 human evaluation."""
     chance = random.Random(0)
 
     def sentence(words: int) -> str:
@@ -24,13 +27,64 @@ def write_pairwise(folder: Path, items: int) -> dict[str, Any]:
     files = {"data": [{"id": n, "utterances": dialogue(), "response": {"text": sentence(22)}} for n in range(items)]}
     files |= {system: [{"id": n, "text": sentence(22)} for n in range(items)] for system in SYSTEMS}
     for name, rows in files.items():
-        (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        _write_lines(folder / f"{name}.jsonl", rows)
     return {
         "kind": "pairwise",
         "data": "data.jsonl",
         "systems": [f"{system}.jsonl" for system in SYSTEMS],
+        "ratings_per_task": 3,
         "tasks_per_rater": 30,
         "checks": [
             {"role": "attention", "dialogue": dialogue(), "better": ATTENTIVE, "worse": sentence(22)} for _ in range(3)
         ],
     }
+
+
+def write_adaptive(folder: Path, items: int) -> Settings:
+    return write_pairwise(folder, items) | {"goal": "order", "budget": 12 * items, "stop_early": False}
+
+
+def write_span(folder: Path, items: int) -> Settings:
+    rows = [passage | {"question": f"What is number {passage['id']}?"} for passage in _passages(items)]
+    return {"kind": "span", "data": _write_lines(folder / "questions.jsonl", rows), "ratings_per_task": 3}
+
+
+def write_adversarial(folder: Path, items: int) -> Settings:
+    data = _write_lines(folder / "passages.jsonl", _passages(items))
+    limits = {"tries_per_passage": 3, "wins_per_passage": 2, "ratings_per_task": 1, "validators": 3}
+    return {"kind": "adversarial", "data": data, "systems": ["lexical"], **limits}
+
+
+def write_qa_chat(folder: Path, items: int) -> Settings:
+    data = _write_lines(folder / "passages.jsonl", _passages(items))
+    limits = {"min_questions": 2, "max_questions": 2, "ratings_per_task": 1, "validators": 1}
+    return {"kind": "qa-chat", "data": data, "systems": ["lexical"], "first_question": "free", **limits}
+
+
+def write_calendar_chat(folder: Path, items: int) -> Settings:
+    goals = [
+        {"id": n, "goal": f"Put walk number {n} on the calendar.", "now": "2027-03-08 08:00:00"} for n in range(items)
+    ]
+    data = _write_lines(folder / "goals.jsonl", goals)
+    return {"kind": "calendar-chat", "data": data, "systems": ["rules"], "max_turns": 3, "ratings_per_task": 3}
+
+
+def _passages(count: int) -> list[dict[str, Any]]:
+    chance = random.Random(0)
+    sentences = ([" ".join(chance.choices(WORDS, k=15)) + "." for _ in range(10)] for _ in range(count))
+    return [{"id": n, "title": f"Text {n}", "context": " ".join([OPENING, *text])} for n, text in enumerate(sentences)]
+
+
+def _write_lines(path: Path, rows: list[dict[str, Any]]) -> str:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path.name
+
+
+WRITERS: dict[str, Callable[[Path, int], Settings]] = {
+    "pairwise": write_pairwise,
+    "adaptive": write_adaptive,
+    "span": write_span,
+    "adversarial": write_adversarial,
+    "qa-chat": write_qa_chat,
+    "calendar-chat": write_calendar_chat,
+}
