@@ -83,6 +83,6 @@ def scratch_installation(set_up: str = "sqlite", **variables: str) -> Iterator[I
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if set_up == "postgresql":
-            variables["DATABASE_URL"] = stack.enter_context(services.postgresql())
-            variables["BROKER_URL"] = stack.enter_context(services.redis())
+            variables["DATABASE_URL"] = stack.enter_context(services.postgresql()).url
+            variables["BROKER_URL"] = stack.enter_context(services.redis()).url
         yield Installation(folder, **variables)

@@ -2,16 +2,50 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 Command = Sequence[str | Path]
+START_SECONDS = 120
+
+
+@dataclass
+class Service:
+    """A server that can be started again at the same address, with the data that it had."""
+
+    url: str
+    command: Command
+    is_ready: Command
+    options: dict[str, Any]
+
+    def start(self) -> None:
+        quietly: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self.command, **quietly, **self.options)
+        deadline = time.monotonic() + START_SECONDS
+        while subprocess.run(self.is_ready, **quietly).returncode:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{self.command[0]} did not start.")
+            time.sleep(0.1)
+
+    def stop(self) -> None:
+        self.process.send_signal(signal.SIGINT)  # after SIGTERM, PostgreSQL waits for its clients to leave
+        self.process.wait()
+
+    @contextmanager
+    def running(self) -> Iterator["Service"]:
+        try:
+            self.start()
+            yield self
+        finally:
+            self.stop()
 
 
 def free_port() -> int:
@@ -27,21 +61,8 @@ def postgresql_programs() -> Path | None:
 
 
 @contextmanager
-def running(command: Command, is_ready: Command, **options: Any) -> Iterator[None]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as server:
-        try:
-            while subprocess.run(is_ready, capture_output=True).returncode:
-                if server.poll() is not None:
-                    raise RuntimeError(f"{command[0]} stopped before it was ready.")
-                time.sleep(0.1)
-            yield
-        finally:
-            server.terminate()
-
-
-@contextmanager
-def postgresql() -> Iterator[str]:
-    """Yields the address of an empty database, with PostgreSQL's default settings."""
+def postgresql(*arguments: str) -> Iterator[Service]:
+    """An empty database, with PostgreSQL's default settings but for the server's `arguments`."""
     if not (programs := postgresql_programs()):
         raise RuntimeError("PostgreSQL is absent: install its server package.")
     port = str(free_port())
@@ -52,15 +73,20 @@ def postgresql() -> Iterator[str]:
             shutil.chown(folder, "postgres")
         setup: Command = [programs / "initdb", "-D", "data", "-U", "juryroom", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(setup, check=True, capture_output=True, **options)
-        serve: Command = [programs / "postgres", "-D", "data", "-p", port, "-h", "127.0.0.1", "-k", folder]
-        with running(serve, [programs / "pg_isready", "-h", "127.0.0.1", "-p", port], **options):
-            yield f"postgres://juryroom@127.0.0.1:{port}/postgres"
+        address = ["-h", "127.0.0.1", "-p", port]
+        serve: Command = [programs / "postgres", "-D", "data", *address, "-k", folder, *arguments]
+        url = f"postgres://juryroom@127.0.0.1:{port}/postgres"
+        with Service(url, serve, [programs / "pg_isready", *address], options).running() as service:
+            yield service
 
 
 @contextmanager
-def redis() -> Iterator[str]:
+def redis() -> Iterator[Service]:
     port = str(free_port())
     serve = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
     ping = ["redis-cli", "-h", "127.0.0.1", "-p", port, "ping"]
-    with tempfile.TemporaryDirectory() as folder, running(serve, ping, cwd=folder):
-        yield f"redis://127.0.0.1:{port}/0"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Service(f"redis://127.0.0.1:{port}/0", serve, ping, {"cwd": folder}).running() as service,
+    ):
+        yield service

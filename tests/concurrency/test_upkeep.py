@@ -80,14 +80,14 @@ def test_a_backup_made_while_raters_work_is_consistent(installation, tmp_path):
     assert backup.stat().st_mode & 0o077 == 0
 
 
-def test_a_study_moves_from_sqlite_to_machines_that_share_no_disk(tmp_path, postgresql_url, redis_url):
+def test_a_study_moves_from_sqlite_to_machines_that_share_no_disk(tmp_path, postgresql, redis):
     laptop = elsewhere(tmp_path, "laptop")
     create_study(laptop)
     with laptop.serving() as server:
         acknowledged, path = rate(server.link("rush")), server.link("rush").removeprefix(server.url)
     laptop.run("backup", tmp_path / "laptop.zip")
 
-    servers = {"DATABASE_URL": postgresql_url, "BROKER_URL": redis_url}
+    servers = {"DATABASE_URL": postgresql.url, "BROKER_URL": redis.url}
     web = elsewhere(tmp_path, "web", **servers)
     assert "Answers: 12" in web.run("restore", tmp_path / "laptop.zip").stdout
     assert (web.home / "secret-key").read_text() == (laptop.home / "secret-key").read_text()
