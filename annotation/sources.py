@@ -10,8 +10,6 @@ from annotation.models import Study
 from scoring.errors import InputError
 from scoring.formats.corpus import table_header
 
-MAX_UPLOAD_BYTES = 200 * 2**20  # for each file, by page or by API
-
 
 def stored_files(study: Study) -> dict[str, bytes]:
     return {name: bytes(content) for name, content in study.files.order_by("pk").values_list("name", "content")}

@@ -1,6 +1,7 @@
 """One settings module, driven by the environment. docs/operating.md lists the variables."""
 
 import os
+import re
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -55,13 +56,14 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "frontend.middleware.content_security_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "frontend.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "frontend.request_limits.request_limits",  # before any view's CSRF check, which reads the body
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -159,15 +161,16 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATIONS": False,  # the routes are listed in the order of a study's life
     "POSTPROCESSING_HOOKS": [],  # pydantic already names the enumerations
 }
-API_THROTTLE_FILE = DATA_FOLDER / "throttle.sqlite3"
-# Organizers are counted by token and participants by enrolment. Only strangers go by address, which a class shares.
-try:
-    API_REQUESTS_PER_MINUTE = {
-        caller: int(os.environ.get(f"JURYROOM_API_RATE_{caller.upper()}", default))
-        for caller, default in (("organizer", "3000"), ("participant", "1200"), ("stranger", "3000"))
-    }
-except ValueError as error:
-    raise InputError("The JURYROOM_API_RATE_ variables take a whole number of requests a minute.") from error
+
+THROTTLE_FILE = DATA_FOLDER / "throttle.sqlite3"
+REQUESTS_PER_MINUTE = {"account": 3000, "participant": 3000, "stranger": 6000}
+for _caller in REQUESTS_PER_MINUTE:
+    if _rate := os.environ.get(_variable := f"JURYROOM_RATE_{_caller.upper()}", "").strip():
+        if not re.fullmatch("[1-9][0-9]{0,17}", _rate):
+            raise InputError(f"{_variable} takes a whole number of requests a minute, from 1 up.")
+        REQUESTS_PER_MINUTE[_caller] = int(_rate)
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # a page that pays raters has a box to tick for each
 
 SENDS_EMAIL = bool(os.environ.get("JURYROOM_SMTP_URL"))
 if SENDS_EMAIL:

@@ -4,6 +4,7 @@ from django.views.generic import TemplateView
 from annotation.api.schema import Schema
 from frontend.health import health
 
+handler400 = "frontend.request_limits.bad_request"
 urlpatterns = [
     path("healthz", health),
     path("r/", include("frontend.participants.urls")),

@@ -1,8 +1,11 @@
 import os
 import shutil
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
+from django import conf
+from django.test import override_settings
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -55,6 +58,12 @@ def new_page():
         yield open_page
         browser.close()
     assert errors == []
+
+
+@pytest.fixture(autouse=True)
+def own_request_counts():
+    with override_settings(THROTTLE_FILE=conf.settings.DATA_FOLDER / f"throttle-{uuid4()}.sqlite3"):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -78,8 +78,7 @@ class World:
 
 
 @pytest.fixture
-def world(settings, tmp_path):
-    settings.API_THROTTLE_FILE = tmp_path / "throttle.sqlite3"
+def world():
     return World()
 
 

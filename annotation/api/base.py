@@ -27,8 +27,8 @@ from rest_framework.views import APIView
 from annotation import projects
 from annotation.api import openapi
 from annotation.api.parsing import validated
-from annotation.api.throttling import throttle
-from annotation.models import Project, Role, Study, User
+from annotation.models import Enrolment, Project, Role, Study, User
+from annotation.request_limits import Caller, admit
 
 Handler = Callable[..., Any]
 
@@ -92,7 +92,6 @@ class ApiView(APIView):
     tag = ""  # its heading in OpenAPI
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        request.encoding = "utf-8"  # Django would use any codec that the Content-Type names, even `hex`
         response = super().dispatch(request, *args, **kwargs)
         add_never_cache_headers(response)
         return response
@@ -101,10 +100,18 @@ class ApiView(APIView):
         try:
             super().perform_authentication(request)
         finally:
-            throttle(request)  # here, so that requests with a wrong token count too
+            admit(request._request, _caller(request))  # here, so that requests with a wrong token count too
 
     def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
         """Find what the path names and check the caller's right to it, taking its id out of `arguments`."""
+
+
+def _caller(request: Request) -> Caller:
+    if isinstance(request.auth, Enrolment):
+        return Caller.participant(request.auth.token)
+    if request.auth:
+        return Caller.account(cast(User, request.user), request.auth.pk)
+    return Caller.stranger(request)
 
 
 class OrganizerView(ApiView):

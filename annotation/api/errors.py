@@ -6,7 +6,7 @@ from typing import Any
 
 import pydantic
 from django.core.exceptions import PermissionDenied, SuspiciousOperation
-from django.http import Http404
+from django.http import Http404, HttpResponse, JsonResponse, UnreadablePostError
 from rest_framework import exceptions
 from rest_framework.response import Response
 
@@ -14,6 +14,7 @@ from annotation.answers import InvalidAnswer
 from annotation.api.shapes import Reply
 from annotation.enrolment import Refused
 from annotation.errors import DefinitionError, SettingPath
+from annotation.request_limits import RequestRefused, unreadable
 from scoring.errors import InputError
 
 CODES = {
@@ -22,6 +23,8 @@ CODES = {
     403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
+    413: "too_large",
+    414: "address_too_long",
     415: "unsupported_media_type",
     429: "throttled",
 }
@@ -54,8 +57,12 @@ def blaming(field: str) -> Iterator[None]:
         raise invalid(field, str(error)) from error
 
 
-def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     """None leaves an error that nobody expected to Django, which logs it."""
+    if isinstance(error, SuspiciousOperation | UnreadablePostError):
+        error = unreadable(error)
+    if isinstance(error, RequestRefused):
+        return refusal_reply(error)
     if problems := [Problem(field=".".join(map(str, path)) or None, message=text) for path, text in _problems(error)]:
         lines = [f"{each.field}: {each.message}" if each.field else each.message for each in problems]
         return _reply(400, "\n".join(lines), problems=problems)
@@ -68,10 +75,17 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if not isinstance(error, exceptions.APIException):
         return None
     response = _reply(error.status_code, str(error.detail))
-    for header, attribute in (("WWW-Authenticate", "auth_header"), ("Retry-After", "wait")):
-        if value := getattr(error, attribute, None):
-            response[header] = value
+    if scheme := getattr(error, "auth_header", None):
+        response["WWW-Authenticate"] = scheme
     return response
+
+
+def refusal_reply(refused: RequestRefused) -> HttpResponse:
+    """Needs no view to render it."""
+    problems = [Problem(field=None, message=str(refused))] if refused.status == 400 else []
+    error = Error(code=CODES[refused.status], message=str(refused), problems=problems)
+    headers = {"Retry-After": refused.wait} if refused.wait else {}
+    return JsonResponse(error.model_dump(), status=refused.status, headers=headers)
 
 
 def _reply(status: int, message: str, code: str = "", problems: list[Problem] | None = None) -> Response:
@@ -86,5 +100,3 @@ def _problems(error: Exception) -> Iterator[tuple[SettingPath, str]]:
         yield (), str(error)
     elif isinstance(error, InvalidAnswer):
         yield from ((("answer", name), str(text)) for name, texts in error.form.errors.items() for text in texts)
-    elif isinstance(error, SuspiciousOperation):
-        yield (), "The request is too large, or has too many parts."

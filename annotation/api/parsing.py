@@ -5,6 +5,7 @@ import math
 import re
 from typing import IO, Any, TypeVar
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from pydantic import BaseModel, ValidationError
 from rest_framework.parsers import BaseParser
@@ -12,11 +13,11 @@ from rest_framework.request import Request
 
 from annotation.api.errors import invalid
 from annotation.errors import DefinitionError, SettingPath
-from annotation.sources import MAX_UPLOAD_BYTES
 from annotation.studies import Upload
 
-MAX_JSON_BYTES = 2_500_000
+MAX_JSON_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 MAX_DEPTH = 20
+TOO_DEEP = f"This is over the limit of {MAX_DEPTH} levels of nesting."
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -37,8 +38,10 @@ def read_json(text: str | bytes, path: SettingPath = ()) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         problem = f"This is not valid JSON: {error.msg}, at line {error.lineno}, column {error.colno}."
         raise DefinitionError([(path, problem)]) from error
-    except (ValueError, RecursionError) as error:
-        raise DefinitionError([(path, "Send JSON in UTF-8, without endless numbers or nesting.")]) from error
+    except RecursionError as error:
+        raise DefinitionError([(path, TOO_DEEP)]) from error
+    except ValueError as error:
+        raise DefinitionError([(path, "Send JSON in UTF-8, with no number of over 4,300 digits.")]) from error
     if not isinstance(document, dict):
         raise DefinitionError([(path, "Send a JSON object.")])
     _check(document, ())
@@ -47,7 +50,7 @@ def read_json(text: str | bytes, path: SettingPath = ()) -> dict[str, Any]:
 
 def _check(value: object, path: SettingPath) -> None:
     if len(path) > MAX_DEPTH:
-        raise DefinitionError([(path[:1], "This nests too deeply.")])
+        raise DefinitionError([(path[:1], TOO_DEEP)])
     if isinstance(value, str) and UNSTORABLE.search(value):
         raise DefinitionError([(path, "Remove the NUL character or the lone surrogate from this text.")])
     if isinstance(value, float) and not math.isfinite(value):
@@ -74,6 +77,7 @@ def validated(model: type[Model], document: Any) -> Model:
 def check_parts(request: Request, *known: str) -> None:
     for name in request.data:
         _check(name, ())
+        _check(request.POST.getlist(name), (name,))
         if name not in known:
             raise invalid(name, f"There is no such part. Use {' and '.join(known)}.")
 
@@ -82,9 +86,6 @@ def uploads(request: Request, field: str) -> list[Upload]:
     if any(request.POST.getlist(field)):
         raise invalid(field, "Send this as a file, with a file name.")
     files: list[UploadedFile] = request.FILES.getlist(field)
-    for file in files:
-        if (file.size or 0) > MAX_UPLOAD_BYTES:
-            raise invalid(field, f"{file.name} is over the limit of {MAX_UPLOAD_BYTES >> 20} MB. Gzip it.")
     return [(file.name or "", file.read()) for file in files]
 
 

@@ -72,7 +72,7 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
 
 def _send_link(request: HttpRequest, address: str, password: str) -> None:
     user = cast(User, request.user)
-    mail.count_request(request, address)  # first, so that it also limits guesses at the password
+    mail.count_request(request, address, user)  # first, so that it also limits guesses at the password
     if not user.check_password(password):
         raise InputError("The password is wrong. Type the one that you sign in with.")
     link = settings.PUBLIC_URL + reverse("confirm-address", args=[_signer(user).sign_object(address)])

@@ -7,13 +7,15 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from annotation.accounts import try_to_mail
+from annotation.models import User
 from frontend.accounts.limits import minutes_to_wait, within_limits
 from scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 LINKS_PER_ADDRESS = 3
-LINKS_PER_VISITOR = 20
+LINKS_PER_ACCOUNT = 20
+LINKS_PER_VISITOR = 1000  # a whole class may share one network address
 # Mail leaves after the page has answered, or the wait for the mail server would show who has an account.
 outgoing = ThreadPoolExecutor(max_workers=1, thread_name_prefix="mail")
 
@@ -25,7 +27,17 @@ def send(address: str, subject: str, text: str) -> None:
         logger.warning("No mail server is set up. Pass this on to %s only:\n%s", address, text)
 
 
-def count_request(request: HttpRequest, address: str) -> None:
-    """Raises InputError when too many links were asked for, whether or not the address has an account."""
-    if not within_limits(request, "mail", address.lower(), per_name=LINKS_PER_ADDRESS, per_visitor=LINKS_PER_VISITOR):
-        raise InputError(f"Too many links were asked for. Use one that you have, or wait {minutes_to_wait()} minutes.")
+def count_request(request: HttpRequest, address: str, asker: User | None = None) -> None:
+    """Raises InputError when too many links were asked for, whether or not the address has an account.
+
+    Those that a signed-in `asker` wants are counted apart, so that a stranger on their network can't use them up.
+    """
+    counts = [("confirm" if asker else "reset", address.lower(), LINKS_PER_ADDRESS)]
+    counts += [("asker", f"({asker.pk})", LINKS_PER_ACCOUNT)] if asker else []
+    for action, name, most in counts:
+        if not within_limits(request, action, name, per_name=most, per_visitor=LINKS_PER_VISITOR):
+            raise InputError(
+                f"Too many links were asked for: the limit is {LINKS_PER_ADDRESS} to an address, {LINKS_PER_ACCOUNT} "
+                f"from an account and {LINKS_PER_VISITOR:,} from a network. Use one that you have, or wait "
+                f"{minutes_to_wait()} minutes."
+            )

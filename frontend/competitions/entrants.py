@@ -26,7 +26,7 @@ from scoring.errors import InputError
 from scoring.metrics.answers import AnswerMetric
 from scoring.metrics.replies import ReplyMetric
 
-ACCOUNTS_PER_VISITOR = 60  # a whole class may share one address
+ACCOUNTS_PER_VISITOR = 1000  # a whole class may share one address
 
 
 class TeamForm(forms.Form):
@@ -110,8 +110,8 @@ def _new_account(request: HttpRequest, form: EntrantForm) -> User:
     username, most = form.cleaned_data["username"], ACCOUNTS_PER_VISITOR
     # In brackets, since signing in clears what axes has under an account's own name.
     if not within_limits(request, "sign-up", f"({username})", per_name=most, per_visitor=most):
-        wait = gettext("Too many accounts were made from your network. Try again in %(count)d minutes.")
-        raise InputError(wait % {"count": minutes_to_wait()})
+        wait = gettext("Your network has made %(limit)d accounts, which is the limit. Try again in %(count)d minutes.")
+        raise InputError(wait % {"limit": most, "count": minutes_to_wait()})
     return accounts.new_entrant(username, form.cleaned_data["password"])
 
 

@@ -10,8 +10,7 @@ from annotation.competitions import clock, data, finals
 from annotation.competitions.definition import PRESETS, CompetitionDefinition
 from annotation.errors import DefinitionError
 from annotation.models import Project
-from annotation.sources import MAX_UPLOAD_BYTES
-from annotation.studies import Upload
+from frontend.organizers.forms import UploadField
 from scoring.errors import InputError
 from scoring.metrics import METRICS
 
@@ -36,14 +35,6 @@ def blame(form: forms.Form, error: InputError) -> None:
 def _zones() -> list[tuple[str, str]]:
     special = {clock.ANYWHERE_ON_EARTH: "Anywhere on Earth (UTC−12)"}
     return [(name, special.get(name, name)) for name in clock.zone_names()]
-
-
-class UploadField(forms.FileField):
-    def clean(self, upload: Any, initial: Any = None) -> Upload | None:
-        file = super().clean(upload, initial)
-        if file and file.size > MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(f"This is over the limit of {MAX_UPLOAD_BYTES >> 20} MB. Gzip it.")
-        return (file.name, file.read()) if file else None
 
 
 class WallTimeField(forms.DateTimeField):

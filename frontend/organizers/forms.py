@@ -12,7 +12,6 @@ from annotation.definition import CompletionCodes
 from annotation.errors import DefinitionError, describe
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Project, Study
-from annotation.sources import MAX_UPLOAD_BYTES
 from scoring.systems import Skill
 
 if TYPE_CHECKING:
@@ -44,11 +43,7 @@ class SeveralFilesInput(forms.FileInput):
 class UploadField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> studies.Upload | None:
         file: UploadedFile | None = super().clean(data, initial)
-        if file is None:
-            return None
-        if (file.size or 0) > MAX_UPLOAD_BYTES:
-            raise forms.ValidationError(f"{file.name} is over the limit of {MAX_UPLOAD_BYTES >> 20} MB. Gzip it.")
-        return file.name or "", file.read()
+        return None if file is None else (file.name or "", file.read())
 
 
 class UploadsField(UploadField):

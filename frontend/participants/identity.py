@@ -14,9 +14,16 @@ BROWSER_COOKIE = "juryroom_browser"
 COOKIE_SECONDS = 365 * 24 * 3600
 
 
+def cookie_enrolment(request: HttpRequest) -> Enrolment | None:
+    """Looked up once for a request, though both its limits and its view need it."""
+    if ENROLMENT_COOKIE not in request.META:
+        token = request.COOKIES.get(ENROLMENT_COOKIE, "")
+        request.META[ENROLMENT_COOKIE] = sql.enrolment_by_token(token) if token.isalnum() else None
+    return request.META[ENROLMENT_COOKIE]
+
+
 def held_enrolment(request: HttpRequest, link: str) -> Enrolment | None:
-    token = request.COOKIES.get(ENROLMENT_COOKIE, "")
-    enrolment = sql.enrolment_by_token(token) if token.isalnum() else None
+    enrolment = cookie_enrolment(request)
     return enrolment if enrolment and enrolment.study.link_token == link else None
 
 

@@ -5,11 +5,6 @@ from tests.api.clients import Caller, organizer
 from tests.builders import make_member
 
 
-@pytest.fixture(autouse=True)
-def _own_request_counts(settings, tmp_path):
-    settings.API_THROTTLE_FILE = tmp_path / "throttle.sqlite3"
-
-
 @pytest.fixture
 def project(db):
     return Project.objects.create(name="Lab")

@@ -1,13 +1,10 @@
-import json
 from urllib.parse import quote
 
 import pytest
 
-from annotation.api import parsing
-from annotation.models import Study
-from tests.api.clients import Caller, as_uploads, at_the_door, fields, operations
+from tests.api.clients import Caller, at_the_door, fields, operations
 from tests.api.world import make_world
-from tests.builders import make_study, study_files
+from tests.builders import make_study
 
 BODIES = [
     b"{broken",
@@ -87,16 +84,6 @@ def test_odd_paths_and_headers_get_json_errors(world, owner):
     assert owner.get(f"{here}/launch/", 405)["code"] == "method_not_allowed"
     for token in ("é", "a b", "a\0b", "a" * 5000):
         assert Caller(token).get("projects/", 401) == at_the_door(world.study, token).get("me/", 401)
-
-
-def test_size_limits(project, owner, monkeypatch):
-    assert "over the limit" in owner.post("projects/", {"name": "x" * parsing.MAX_JSON_BYTES}, 400)["message"]
-    here, definition = f"projects/{project.pk}/studies/", json.dumps({"slug": "trial", "kind": "pairwise"})
-    many = as_uploads({f"{number}.csv": b"x" for number in range(101)})
-    assert "too many parts" in owner.upload(here, 400, definition=definition, files=many)["message"]
-    monkeypatch.setattr(parsing, "MAX_UPLOAD_BYTES", 10)
-    assert fields(owner.upload(here, 400, definition=definition, files=as_uploads(study_files()))) == ["files"]
-    assert not Study.objects.exists()
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ AWKWARD = st.sampled_from(["\0", "\ud800", "", " ", "..", "é" * 300, "1e9999", 
 
 @pytest.fixture
 def application(settings):
-    settings.API_REQUESTS_PER_MINUTE = dict.fromkeys(settings.API_REQUESTS_PER_MINUTE, 10**6)
+    settings.REQUESTS_PER_MINUTE = dict.fromkeys(settings.REQUESTS_PER_MINUTE, 10**6)
     # The real handler would close the connection that holds the test's transaction.
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)

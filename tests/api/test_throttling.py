@@ -4,23 +4,25 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotation.api import throttling
+from annotation import throttling
 from tests.api.clients import Caller, at_the_door, organizer
 from tests.builders import make_study, start_rater
 
 SPENDER = """
 import sys, django
+from types import SimpleNamespace
 django.setup()
 from django.conf import settings
-from annotation.api.throttling import spend
-settings.API_THROTTLE_FILE = sys.argv[1]
-print(sum(not spend("caller", 500, 0) for _ in range(300)))
+from annotation import throttling
+settings.THROTTLE_FILE = sys.argv[1]
+throttling.time = SimpleNamespace(time=lambda: 615.0)
+print(sum(not throttling.spend("caller", 500) for _ in range(300)))
 """
 
 
 @pytest.fixture(autouse=True)
 def _two_a_minute(settings, monkeypatch):
-    settings.API_REQUESTS_PER_MINUTE = dict.fromkeys(settings.API_REQUESTS_PER_MINUTE, 2)
+    settings.REQUESTS_PER_MINUTE = dict.fromkeys(settings.REQUESTS_PER_MINUTE, 2)
     monkeypatch.setattr(throttling, "time", SimpleNamespace(time=lambda: 615.0))
 
 
@@ -32,14 +34,14 @@ def test_each_token_has_its_own_allowance(owner):
     assert statuses(owner, "projects/") == statuses(organizer(owner.user), "projects/") == [200, 200, 429]
     refused = owner.send("get", "tokens/")
     assert (owner.read(refused, 429)["code"], refused["Retry-After"]) == ("throttled", "45")
+    assert "limit of 2 requests a minute" in refused.json()["message"]
 
 
-def test_a_class_that_shares_an_address_is_counted_person_by_person(project, client):
+def test_a_class_that_shares_an_address_is_counted_person_by_person(project):
     study = make_study(project)
     assert statuses(at_the_door(study), "") == [200, 200, 429]
     for name in ("one", "two"):
         assert statuses(at_the_door(study, start_rater(study, name).token), "me/") == [200, 200, 429]
-    assert client.get(f"/r/{study.link_token}/").status_code == 200
 
 
 def test_wrong_tokens_count_against_the_address_and_not_the_organizer(owner):
@@ -58,19 +60,20 @@ def test_a_forwarded_address_counts_only_behind_a_proxy(stranger, settings):
 
 
 def test_the_allowance_comes_back_each_minute():
-    assert [throttling.spend("caller", 1, now) for now in (0, 0.5, 59.5, 60)] == [0, 60, 1, 0]
+    throttling.time.time = iter([0, 0.5, 59.5, 60]).__next__
+    assert [throttling.spend("caller", 1) for _ in range(4)] == [0, 60, 1, 0]
 
 
 def test_processes_share_one_exact_count(settings):
-    throttling.spend("someone else", 1, 0)
+    throttling.spend("someone else", 1)
     settings_for_all = {"JURYROOM_SECRET_KEY": "shared", "DJANGO_SETTINGS_MODULE": "juryroom.settings"}
     environment = {**settings_for_all, "JURYROOM_HOME": str(settings.DATA_FOLDER)}
-    command = [sys.executable, "-c", SPENDER, settings.API_THROTTLE_FILE]
+    command = [sys.executable, "-c", SPENDER, settings.THROTTLE_FILE]
     spenders = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     assert sum(int(each.communicate(timeout=60)[0]) for each in spenders) == 500
 
 
 def test_a_broken_counter_does_not_take_the_api_down(owner, settings, caplog):
-    settings.API_THROTTLE_FILE.write_bytes(b"not a database" * 100)
+    settings.THROTTLE_FILE.write_bytes(b"not a database" * 100)
     assert statuses(owner, "projects/") == [200, 200, 200]
-    assert "went uncounted" in caplog.text
+    assert "go uncounted" in caplog.text

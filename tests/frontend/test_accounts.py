@@ -130,7 +130,8 @@ def test_reset_answers_and_throttles_alike_for_any_address(client, owner, sent_m
     assert ask_for_reset(client, "nobody@example.org").status_code == 200
 
 
-def test_one_visitor_cannot_ask_for_resets_without_end(client):
+def test_one_visitor_cannot_ask_for_resets_without_end(client, monkeypatch):
+    monkeypatch.setattr("frontend.accounts.mail.LINKS_PER_VISITOR", 20)
     statuses = [ask_for_reset(client, f"person{number}@example.org").status_code for number in range(21)]
     assert statuses == [200] * 20 + [429]
 

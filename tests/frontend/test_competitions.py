@@ -52,7 +52,7 @@ def test_one_address_cannot_make_accounts_without_end(client, monkeypatch):
     for name in ("one", "two", "three"):
         client.logout()
         page = client.post("/competitions/cup/register/", ACCOUNT | {"username": name, "team_name": name})
-    assert ("Too many accounts" in page.text, User.objects.count()) == (True, 2)
+    assert ("2 accounts, which is the limit" in page.text, User.objects.count()) == (True, 2)
 
 
 def test_a_spanish_entrant_sees_the_refusal_the_queue_the_progress_and_the_scores(client):

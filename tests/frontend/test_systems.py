@@ -19,8 +19,7 @@ PASSAGE = "The ferry leaves at dawn. It reaches <b>the island</b> by noon."
 
 
 @pytest.fixture
-def project(client, settings, tmp_path):
-    settings.API_THROTTLE_FILE = tmp_path / "throttle.sqlite3"
+def project(client):
     project = Project.objects.create(name="Lab")
     client.force_login(make_member(project, "editor"))
     return project

@@ -1,0 +1,114 @@
+"""How often each caller may send a request, and how large. The pages and the API both come through `admit`."""
+
+from tempfile import SpooledTemporaryFile
+from typing import Literal, NamedTuple, Self
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.http import HttpRequest
+from django.utils.translation import gettext
+
+from annotation import throttling
+from annotation.addresses import client_address
+from annotation.competitions import submissions
+from annotation.models import User
+
+MEGABYTE = 1_000_000
+# For all the files of one request, since the web process reads them into memory.
+ORGANIZER_MEGABYTES = 200
+VISITOR_MEGABYTES = 1
+FORM_AROUND_FILES = 50_000  # bytes, so that a file of just the stated size gets through
+
+
+class RequestRefused(Exception):
+    def __init__(self, status: int, message: str, wait: int = 0) -> None:
+        super().__init__(message)
+        self.status, self.wait = status, wait
+
+
+class Caller(NamedTuple):
+    """Only strangers go by address, which a class shares. So nobody is held up by a neighbour once they are known."""
+
+    scope: Literal["account", "participant", "stranger"]
+    name: str
+    megabytes: int = VISITOR_MEGABYTES
+
+    @classmethod
+    def account(cls, user: User, api_token: str = "") -> Self:
+        """Each API token has its own count, so that a busy script doesn't shut its owner out of the pages."""
+        megabytes = ORGANIZER_MEGABYTES if user.is_organizer else submissions.MAX_MEGABYTES
+        return cls("account", f"{user.pk} {api_token}", megabytes)
+
+    @classmethod
+    def participant(cls, token: str) -> Self:
+        return cls("participant", token)
+
+    @classmethod
+    def stranger(cls, request: HttpRequest) -> Self:
+        return cls("stranger", client_address(request) or "")
+
+    @property
+    def key(self) -> str:
+        return f"{self.scope}:{self.name}"
+
+
+def admit(request: HttpRequest, caller: Caller) -> None:
+    """Raises RequestRefused. Call it before anything reads the body, so that a refused one is never stored."""
+    limit = settings.REQUESTS_PER_MINUTE[caller.scope]
+    if wait := throttling.spend(caller.key, limit):
+        message = gettext("The limit of %(limit)s requests a minute was reached. Try again in %(wait)d s.")
+        raise RequestRefused(429, message % {"limit": limit, "wait": wait}, wait)
+    most = caller.megabytes * MEGABYTE
+    has_files = request.content_type == "multipart/form-data"
+    allowed = most + FORM_AROUND_FILES if has_files else min(most, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+    if _body_size(request, allowed) <= allowed:
+        return
+    if not has_files:
+        raise _too_much_text(allowed)
+    if caller.megabytes == VISITOR_MEGABYTES:
+        message = gettext("This is over the limit of %(size)s MB for someone who isn't signed in. Sign in first.")
+    else:
+        message = gettext("This is over the limit of %(size)s MB for one upload. Gzip it, or send fewer files at once.")
+    raise RequestRefused(413, message % {"size": caller.megabytes})
+
+
+def unreadable(error: Exception) -> RequestRefused:
+    """For what Django raises when it parses a body."""
+    if isinstance(error, RequestDataTooBig):
+        return _too_much_text(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+    if isinstance(error, TooManyFieldsSent | TooManyFilesSent):
+        message = gettext("This is over the limit of %(fields)s fields or %(files)s files. Send fewer at once.")
+        limits = {"fields": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        return RequestRefused(413, message % limits)
+    return RequestRefused(400, gettext("The request arrived damaged or incomplete. Send it again."))
+
+
+def _too_much_text(most: int) -> RequestRefused:
+    message = gettext("This is over the limit of %(size)s MB of text in one request. Shorten it.")
+    return RequestRefused(413, message % {"size": f"{most / MEGABYTE:g}"})
+
+
+def _body_size(request: HttpRequest, allowed: int) -> int:
+    if "HTTP_TRANSFER_ENCODING" in request.META and request.META.get("wsgi.input_terminated"):
+        return _gather_chunks(request, allowed)
+    try:
+        return int(request.META.get("CONTENT_LENGTH") or 0)
+    except ValueError as error:
+        raise unreadable(error) from error
+
+
+def _gather_chunks(request: HttpRequest, allowed: int) -> int:
+    """Django takes a body of no stated length for an empty one. This reads it, but not far beyond what is allowed."""
+    body = SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE)  # noqa: SIM115 - it lasts as long as the request
+    size = 0
+    while size <= allowed:
+        try:
+            chunk = request.META["wsgi.input"].read(2**16)
+        except Exception as error:  # each server has its own errors for a broken chunk
+            raise unreadable(error) from error
+        if not chunk:
+            break
+        size += body.write(chunk)
+    body.seek(0)
+    request._stream, request.META["CONTENT_LENGTH"] = body, str(size)
+    return size

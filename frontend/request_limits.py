@@ -1,0 +1,90 @@
+"""Turns away a request that is over a limit, or that no database could store, before any page sees it."""
+
+from collections.abc import Callable
+
+from django.core.exceptions import DisallowedHost, SuspiciousOperation
+from django.http import HttpRequest, HttpResponse, QueryDict, UnreadablePostError
+from django.http.multipartparser import MultiPartParserError
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.translation import gettext
+
+from annotation import throttling
+from annotation.api.errors import refusal_reply
+from annotation.models import User
+from annotation.request_limits import Caller, RequestRefused, admit, unreadable
+from frontend.participants import identity
+
+View = Callable[[HttpRequest], HttpResponse]
+API_PATHS = ("/api/v1/", "/api/schema/")  # these know their callers by token, and so admit them themselves
+MAX_ADDRESS_LENGTH = 4000
+
+
+def request_limits(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # Django would use any codec that the Content-Type names, and some give text that can't be stored.
+        request.encoding = "utf-8"
+        try:
+            if request.path_info.startswith(API_PATHS):
+                _check_address(request)
+            elif request.path_info != "/healthz":
+                with translation.override(translation.get_language_from_request(request)):
+                    _check_page(request)
+        except RequestRefused as refused:
+            return _refusal(request, refused)
+        return get_response(request)
+
+    return middleware
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """In place of Django's bare page."""
+    if isinstance(exception, DisallowedHost):
+        message = "This server doesn't answer to that name. Use its public address, or set JURYROOM_URL to this one."
+        return _refusal(request, RequestRefused(400, message))
+    return _refusal(request, unreadable(exception))
+
+
+def _check_page(request: HttpRequest) -> None:
+    _check_address(request)
+    if any("\0" in value for value in request.COOKIES.values()):
+        raise RequestRefused(400, gettext("A cookie is damaged. Clear this site's cookies."))
+    admit(request, _caller(request))
+    try:
+        sent = [request.GET, request.POST]
+    except (SuspiciousOperation, MultiPartParserError, UnreadablePostError, LookupError) as error:
+        raise unreadable(error) from error
+    # A participant's fields all go through forms, which show the fault beside the text without losing the screen.
+    if any(map(_holds_nul, sent[:1] if request.path_info.startswith("/r/") else sent)):
+        raise RequestRefused(400, gettext("Some text holds a NUL character, which can't be stored. Remove it."))
+
+
+def _check_address(request: HttpRequest) -> None:
+    if len(request.path_info) + len(request.META.get("QUERY_STRING", "")) > MAX_ADDRESS_LENGTH:
+        message = gettext("This address is over the limit of %(length)s characters. Shorten it.")
+        raise RequestRefused(414, message % {"length": MAX_ADDRESS_LENGTH})
+    if "\0" in request.path_info:
+        raise RequestRefused(404, gettext("There is nothing at this address."))
+
+
+def _holds_nul(fields: QueryDict) -> bool:
+    return any("\0" in text for name, values in fields.lists() for text in (name, *values))
+
+
+def _caller(request: HttpRequest) -> Caller:
+    """A cookie counts only if it is real, or each made-up one would bring a new allowance."""
+    if token := request.COOKIES.get(identity.ENROLMENT_COOKIE):
+        caller = Caller.participant(token)
+        if throttling.is_counted(caller.key) or identity.cookie_enrolment(request):
+            return caller
+    return Caller.account(request.user) if isinstance(request.user, User) else Caller.stranger(request)
+
+
+def _refusal(request: HttpRequest, refused: RequestRefused) -> HttpResponse:
+    if request.path_info.startswith(API_PATHS):
+        return refusal_reply(refused)
+    with translation.override(translation.get_language_from_request(request)):
+        response = render(request, "refused.html", {"refused": refused}, status=refused.status)
+    if refused.wait:
+        response["Retry-After"] = refused.wait
+    return response
