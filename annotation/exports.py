@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Study
 from annotation.reports import download_name
+from annotation.streams import Pieces
 from scoring.errors import InputError
 from scoring.formats.csv_writer import csv_lines
 from scoring.formats.records import json_lines
@@ -18,7 +19,7 @@ def export_lines(
     return WRITERS[file_format](table.header, table.rows)
 
 
-def own_format(study: Study, name: str) -> bytes:
+def own_format(study: Study, name: str) -> Pieces:
     """The evidence as a file that other tools of the kind's field read."""
     kind = kind_of(study)
     if name not in kind.downloads:

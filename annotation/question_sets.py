@@ -1,12 +1,15 @@
 """Passages, questions and their references, between the database and scoring.qa."""
 
-from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
 
 from annotation.models import Dataset, Item, Passage, Project, Reference
 from annotation.models.generalisation import AnswerDetail
+from annotation.streams import ROWS_AT_A_TIME, Groups
 from scoring import qa
 
 
@@ -54,18 +57,18 @@ def store_passages(dataset: Dataset, passages: list[qa.Passage]) -> list[Passage
 
 
 def load(dataset: Dataset) -> qa.QuestionSet:
-    answers, questions = defaultdict(list), defaultdict(list)
-    references = Reference.objects.filter(item__dataset=dataset).order_by("pk")
-    for item_id, text, start in references.values_list("item_id", "text", "start"):
-        answers[item_id].append(qa.Answer(text, start))
-    details = {detail.item_id: detail for detail in AnswerDetail.objects.filter(item__dataset=dataset)}
-    plain = AnswerDetail()
-    for pk, passage_id, key, text in dataset.items.order_by("pk").values_list("pk", "passage_id", "key", "question"):
-        detail = details.get(pk, plain)
-        original = qa.Answer(detail.original, detail.original_start) if detail.original else None
-        questions[passage_id].append(qa.Question(key, text, tuple(answers[pk]), original, detail.withheld))
-    passages = [
-        qa.Passage(row.key, row.text, row.article, tuple(questions[row.pk]), row.section, row.background)
-        for row in dataset.passages.order_by("pk")
-    ]
-    return qa.QuestionSet(dataset.format, passages, list(dataset.warnings))
+    return qa.QuestionSet(dataset.format, list(passages_of(dataset)), list(dataset.warnings))
+
+
+def passages_of(dataset: Dataset) -> Iterator[qa.Passage]:
+    """With their questions, read one at a time."""
+    fields = ("passage_id", "key", "question", "answer_detail__withheld", "answer_detail__original")
+    items = dataset.items.exclude(passage=None).order_by("passage_id", "pk", "references__pk")
+    rows = items.values_list(*fields, "answer_detail__original_start", "references__text", "references__start")
+    asked = Groups(rows.iterator(), itemgetter(0))
+    for row in dataset.passages.order_by("pk").iterator(ROWS_AT_A_TIME):
+        questions = []
+        for (key, text, withheld, told, start), references in groupby(asked.of(row.pk), itemgetter(slice(1, -2))):
+            answers = tuple(qa.Answer(*each[-2:]) for each in references if each[-2] is not None)
+            questions.append(qa.Question(key, text, answers, qa.Answer(told, start) if told else None, bool(withheld)))
+        yield qa.Passage(row.key, row.text, row.article, tuple(questions), row.section, row.background)

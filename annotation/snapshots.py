@@ -1,22 +1,30 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import connection
+from django.db import connection, transaction
 
 
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Every query in the block sees the database as of one moment, and raters' answers don't wait for it.
 
-    It is for reading only. `atomic` won't do: on SQLite it takes the write lock.
+    It is for reading only. Inside a transaction or another snapshot, it adds nothing.
     """
-    if connection.in_atomic_block:
+    connection.ensure_connection()
+    if connection.in_atomic_block or (connection.vendor == "sqlite" and connection.connection.in_transaction):
         yield
-        return
+    elif connection.vendor == "sqlite":
+        _execute("BEGIN")  # `atomic` would take the write lock
+        try:
+            yield
+        finally:
+            connection.connection.rollback()
+    else:
+        with transaction.atomic():
+            _execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+
+
+def _execute(statement: str) -> None:
     with connection.cursor() as cursor:
-        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-    try:
-        yield
-    finally:
-        with connection.cursor() as cursor:
-            cursor.execute("ROLLBACK")
+        cursor.execute(statement)

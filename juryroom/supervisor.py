@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -16,17 +17,22 @@ from scoring.errors import InputError
 START_SECONDS = 120
 STOP_SECONDS = 8
 RESTART_PAUSE_SECONDS = 2
+# A download that nobody reads holds a web thread and a snapshot of the database, until this drops it.
+STALLED_SECONDS = 60
 
 
 def listen(host: str, port: int) -> socket.socket:
     """The supervisor owns the socket, so requests wait rather than fail while the web server restarts."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise InputError(
             f"Can't listen on {host}:{port} ({os.strerror(error.errno or 0)}). Try another --port."
         ) from error
+    # Each accepted connection inherits it.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", STALLED_SECONDS, 0))
+    return listener
 
 
 def local_address(listener: socket.socket) -> tuple[str, int]:

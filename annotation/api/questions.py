@@ -1,6 +1,7 @@
 """What comes of adversarial and span studies: settled answers, data sets, further rounds and bonuses."""
 
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Literal
 
 from django.http import Http404
@@ -105,10 +106,7 @@ def _question_info(case: Case) -> SpanQuestionInfo:
         key=question.key,
         item_id=question.item_id,
         question=question.text,
-        answers=[
-            AnnotatorSpan(text=each.text, start=each.start, rater=each.assignment.enrolment.participant.pseudonym)
-            for each in case.answers
-        ],
+        answers=[AnnotatorSpan(text=each.text, start=each.start, rater=rater) for rater, each in case.answers],
         file_answers=list(map(GoldSpan.model_validate, case.file_answers)),
         accord=case.accord,
         settlement=Settlement.Verdict(case.settlement.verdict) if case.settlement else None,
@@ -143,7 +141,8 @@ class Questions(QuestionsView):
     @operation("list_span_questions", Role.VIEWER, query=QuestionChoice, returns=Page[SpanQuestionInfo])
     def get(self, request: Request, query: QuestionChoice) -> Response:
         """List a span study's questions, with each annotator's answer and the gold answers."""
-        return paged(request, settling.among(settling.all_questions(self.study), query.which), _question_info)
+        ids = list(settling.among(settling.grouped(self.study), query.which))
+        return paged(request, ids, _question_info, partial(settling.questions, self.study))
 
 
 class OneQuestion(QuestionsView):

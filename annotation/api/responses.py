@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.reports import CONTENT_TYPES
+from annotation.streams import Pieces, streamed
 
 
 class Pagination(PageNumberPagination):
@@ -20,18 +21,20 @@ class Pagination(PageNumberPagination):
     page_size_query_param = "page_size"
 
 
-def paged(request: Request, rows: Any, shape: Callable[[Any], BaseModel]) -> Response:
-    """One page of an ordered queryset or of a list."""
+def paged(
+    request: Request, rows: Any, shape: Callable[[Any], BaseModel], load: Callable[[list[Any]], Iterable[Any]] = list
+) -> Response:
+    """One page of an ordered queryset or of a list. Where that has only ids, `load` fetches the page's rows."""
     pagination = Pagination()
     page: list[Any] = pagination.paginate_queryset(rows, request) or []
-    return pagination.get_paginated_response([shape(row).model_dump(mode="json") for row in page])
+    return pagination.get_paginated_response([shape(row).model_dump(mode="json") for row in load(page)])
 
 
-def download(name: str, content: bytes | Iterable[str]) -> HttpResponseBase:
+def download(name: str, content: bytes | Pieces) -> HttpResponseBase:
     headers = {
         "Content-Type": CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
         "Content-Disposition": content_disposition_header(True, name) or "",
     }
     if isinstance(content, bytes):
         return HttpResponse(content, headers=headers)
-    return StreamingHttpResponse(content, headers=headers)
+    return StreamingHttpResponse(streamed(content), headers=headers)

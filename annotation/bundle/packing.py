@@ -1,10 +1,8 @@
 """Gathers everything in a report from one moment of the study, and zips it."""
 
-import io
 import json
 from contextlib import suppress
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from annotation.bundle.actions import require_judgments
 from annotation.bundle.page import place_of, report_page
@@ -16,6 +14,7 @@ from annotation.methods import methods_text
 from annotation.models import Study
 from annotation.reports import counted_answers, download_name
 from annotation.snapshots import snapshot
+from annotation.streams import Pieces, zipped
 from annotation.study_file import study_file_text
 from annotation.study_metrics.findings import current_findings
 from annotation.systems import has_address
@@ -28,15 +27,12 @@ def pack(study: Study, progress: Progress) -> tuple[bytes, int]:
     with snapshot():
         require_judgments(study)
         judgments = counted_answers(study).count()
-        files = _contents(study, progress)
-    buffer = io.BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(f"{download_name(study, 'report')}/{name}", content)
-    return buffer.getvalue(), judgments
+        files, folder = _contents(study, progress), download_name(study, "report")
+        # The data goes straight from the database into the zip, so only its compressed form is ever whole.
+        return b"".join(zipped((f"{folder}/{name}", pieces) for name, pieces in files.items())), judgments
 
 
-def _contents(study: Study, progress: Progress) -> dict[str, bytes]:
+def _contents(study: Study, progress: Progress) -> dict[str, Pieces]:
     kind, definition = kind_of(study), definition_of(study)
     results = kind.results(definition, study, lambda share: progress(0.6 * share))
     metrics = current_findings(study) if study.kind == "pairwise" else Results({}, {})
@@ -46,13 +42,14 @@ def _contents(study: Study, progress: Progress) -> dict[str, bytes]:
         "methods.tex": _methods_tex(methods),
         "results.json": _json(results.document["analysis"]),
         "study.yaml": _study_file(study, definition),
-        **_data(study),
         **{place_of(name): content for name, content in (results.files | metrics.files).items()},
     }
     if metrics.document:
         files["metrics.json"] = _json(metrics.document)
     command = f"juryroom study analyse study.yaml data/{kind.export_name}.jsonl --check results.json"
-    return {"report.html": report_page(study, results, metrics, methods, command, files).encode(), **files}
+    data = _data(study)
+    page = report_page(study, results, metrics, methods, command, data).encode()
+    return {"report.html": [page], **{name: [content] for name, content in files.items()}, **data}
 
 
 def _methods_tex(methods: str) -> bytes:
@@ -74,12 +71,12 @@ def _study_file(study: Study, definition: StudyDefinition) -> bytes:
     return (mark + study_file_text(definition, without={"codes"})).encode()
 
 
-def _data(study: Study) -> dict[str, bytes]:
+def _data(study: Study) -> dict[str, Pieces]:
     kind = kind_of(study)
-    files = {
-        f"data/{kind.export_name}.{form}": "".join(export_lines(study, form)).encode() for form in ("jsonl", "csv")
+    files: dict[str, Pieces] = {
+        f"data/{kind.export_name}.{form}": export_lines(study, form) for form in ("jsonl", "csv")
     }
-    files[f"data/all-{kind.export_name}.csv"] = "".join(export_lines(study, "csv", everything=True)).encode()
+    files[f"data/all-{kind.export_name}.csv"] = export_lines(study, "csv", everything=True)
     for name in kind.downloads:
         with suppress(InputError):  # such as a set of validated questions, before any is validated
             files[f"data/{name}"] = own_format(study, name)

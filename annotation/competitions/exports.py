@@ -62,7 +62,7 @@ def leaderboard_file(phase: Phase, file_format: str, *, for_organizer: bool = Fa
 
 def per_item_file(submission: Submission) -> tuple[str, Iterator[str]]:
     """For organizers only: with these values, a team could work the references out."""
-    stored = list(submission.run.scores.filter(missing="").order_by("pk"))
+    stored = submission.run.scores.filter(missing="").order_by("pk").iterator(1)  # each holds all its items' values
     rows = (
         (item, score.metric, measure, value, score.signature)
         for score in stored

@@ -1,7 +1,8 @@
 """The data sets that a project lists: adding, describing, downloading and deleting them."""
 
-import json
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -21,6 +22,7 @@ from scoring.formats.corpus import system_name
 from scoring.formats.labels import tidy
 from scoring.formats.questions import read_questions
 from scoring.generalisation.runs import default_metric, table_metric
+from scoring.qa import Format
 
 LONGEST_NAME = 100
 LAYOUTS = {"own": "Its own layout", "squad": "SQuAD 2.0", "flat": "Flat JSON Lines"}
@@ -126,19 +128,12 @@ def delete(dataset: Dataset) -> None:
     forget_if_unused(dataset.written_against)
 
 
-def as_file(dataset: Dataset, layout: str) -> tuple[str, bytes]:
+def as_file(dataset: Dataset, layout: str) -> tuple[str, Iterator[str]]:
     """A file's name and content. `layout` is a key of LAYOUTS."""
-    found = question_sets.load(dataset)
-    if layout == "flat":
-        marks = {question.id: {"simulated": True} for _, question in found.questions()} if dataset.simulated else None
-        suffix, text = ".jsonl", "".join(question_writer.flat_lines(found.passages, metadata=marks))
-    elif layout == "squad":
-        suffix, text = ".json", question_writer.squad_json(found.passages)
-    else:
-        suffix, text = question_writer.in_own_layout(found)
-    if dataset.simulated and suffix == ".json":  # whatever the file is called later
-        text = json.dumps({"simulated": True} | json.loads(text), ensure_ascii=False)
-    return file_name(dataset, suffix=suffix), text.encode()
+    chosen = {"flat": Format.FLAT, "squad": Format.SQUAD_2}.get(layout, dataset.format)
+    read = partial(question_sets.passages_of, dataset)
+    suffix, pieces = question_writer.in_layout(chosen, read, simulated=dataset.simulated)
+    return file_name(dataset, suffix=suffix), pieces
 
 
 def file_name(dataset: Dataset, *parts: str, suffix: str) -> str:

@@ -1,7 +1,6 @@
 """Systems' runs on a data set: uploaded as predictions, or asked of a live system."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +19,7 @@ from scoring.errors import InputError
 from scoring.formats.corpus import system_name
 from scoring.formats.labels import tidy
 from scoring.formats.predictions import read_predictions
+from scoring.formats.question_writer import json_object
 from scoring.generalisation.runs import as_scored, table_metric
 from scoring.metrics.base import Gold, Predictions
 from scoring.metrics.ids import check_ids
@@ -134,16 +134,20 @@ def remove(row: TableRun) -> None:
 
 def texts_of(row: TableRun) -> dict[str, str]:
     """By question id, as the data set's metric takes them."""
+    return dict(_texts(row))
+
+
+def _texts(row: TableRun) -> Iterator[tuple[str, str]]:
     metric = datasets.metric_of(row.dataset)
-    outputs = row.run.outputs.order_by("item_id").values_list("item__key", "text")
-    return {key: as_scored(text, metric) if row.live else text for key, text in outputs}
+    for key, text in row.run.outputs.order_by("item_id").values_list("item__key", "text").iterator():
+        yield key, as_scored(text, metric) if row.live else text
 
 
-def as_file(row: TableRun) -> tuple[str, bytes]:
+def as_file(row: TableRun) -> tuple[str, Iterator[str]]:
     """The name and content of a file that `juryroom score` reads."""
-    texts = {key: text.split(SPAN_SEPARATOR) if SPAN_SEPARATOR in text else text for key, text in texts_of(row).items()}
+    texts = ((key, text.split(SPAN_SEPARATOR) if SPAN_SEPARATOR in text else text) for key, text in _texts(row))
     name = datasets.file_name(row.dataset, row.system.name[:100], row.seed, suffix=".json")
-    return name, json.dumps(texts, ensure_ascii=False, indent=0).encode()
+    return name, json_object(texts, ",\n")
 
 
 def _require_answers(dataset: Dataset) -> None:

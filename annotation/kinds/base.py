@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from annotation.definition import StudyDefinition
 from annotation.models import Assignment, Enrolment, Study, Task
+from annotation.streams import Pieces
 
 Progress = Callable[[float], None]
 # Finds the file that a definition calls by a name.
@@ -134,8 +135,8 @@ class Kind(ABC, Generic[Definition]):
         """For the preview of a task of several steps: one of each, with nothing stored and no model asked."""
         return []
 
-    def download(self, definition: Definition, study: Study, name: str) -> bytes:
-        """One of `downloads`."""
+    def download(self, definition: Definition, study: Study, name: str) -> Pieces:
+        """One of `downloads`. An InputError comes at once, and the file is read only as it is iterated."""
         raise KeyError(name)
 
     def draft_checks(self, definition: Definition, study: Study, seed: int) -> Sequence[BaseModel]:

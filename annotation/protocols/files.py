@@ -1,6 +1,8 @@
 """An evaluation's comparison, and a run's answers, as files."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from annotation.generalisation.datasets import file_name
 from annotation.models.protocols import Evaluation, ProtocolRun
@@ -69,11 +71,16 @@ def _interval(measure: Measure | None) -> str:
 
 def run_file(run: ProtocolRun, kind: str) -> tuple[str, Iterator[str]]:
     """`kind` is one of RUN_FILES. The command line writes the same files."""
-    fields = ("asked", "answer", "invalid", "gold_referents", "own_referents")
-    rows = list(run.turns.order_by("item_id").values_list("item__passage__key", "item__key", "item__question", *fields))
-    steps = [Step(Question(key, question), *rest) for _, key, question, *rest in rows]
     parts = (run.system.name, run.protocol, kind, "" if run.finished_at else "unfinished")
-    name = file_name(run.evaluation.dataset, *parts, suffix=".jsonl")
-    if kind == "turns":
-        return name, step_lines(run.system.name, run.protocol, steps)
-    return name, prediction_lines({key: passage for passage, key, *_ in rows}, steps)
+    return file_name(run.evaluation.dataset, *parts, suffix=".jsonl"), _run_lines(run, kind)
+
+
+def _run_lines(run: ProtocolRun, kind: str) -> Iterator[str]:
+    fields = ("asked", "answer", "invalid", "gold_referents", "own_referents")
+    rows = run.turns.order_by("item_id").values_list("item__passage__key", "item__key", "item__question", *fields)
+    for dialogue, turns in groupby(rows.iterator(), itemgetter(0)):
+        steps = [Step(Question(key, question), *rest) for _, key, question, *rest in turns]
+        if kind == "turns":
+            yield from step_lines(run.system.name, run.protocol, steps)
+        else:
+            yield from prediction_lines({step.question.id: dialogue for step in steps}, steps)

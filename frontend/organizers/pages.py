@@ -1,6 +1,5 @@
 """What the organizer's views share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -12,6 +11,7 @@ from django.utils.http import content_disposition_header
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import ReportFile, Study
 from annotation.reports import CONTENT_TYPES, download_name
+from annotation.streams import Pieces, streamed
 
 PAGE_SIZE = 50
 
@@ -34,9 +34,7 @@ def paged(request: HttpRequest, rows: Any) -> Page:
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
-def download(
-    name: str, content: bytes | Iterable[str], attachment: bool = True
-) -> HttpResponse | StreamingHttpResponse:
+def download(name: str, content: bytes | Pieces, attachment: bool = True) -> HttpResponse | StreamingHttpResponse:
     headers = {
         "Content-Type": CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
         "Content-Disposition": content_disposition_header(attachment, name) or "",
@@ -45,7 +43,7 @@ def download(
     }
     if isinstance(content, bytes):
         return HttpResponse(content, headers=headers)
-    return StreamingHttpResponse(content, headers=headers)
+    return StreamingHttpResponse(streamed(content), headers=headers)
 
 
 def result_download(

@@ -46,5 +46,5 @@ def recruit(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 @study_page(get=Role.EDITOR)
 def invitations_file(request: OrganizerRequest, study: Study) -> HttpResponseBase:
-    rows = ((each.participant.external_id, each.personal_link, each.stage) for each in _invited(study))
+    rows = ((each.participant.external_id, each.personal_link, each.stage) for each in _invited(study).iterator())
     return download(f"{study.slug}-invitations.csv", csv_lines(["name", "link", "stage"], rows))

@@ -66,7 +66,7 @@ def releases(request: OrganizerRequest, study: Study) -> HttpResponse:
             return redirect("study", following.pk)
         extras = {"form": form, "page": paged(request, earnings(study))}
     elif study.kind == "span":
-        extras = {"unsettled": len(settling.among(settling.all_questions(study), "open"))}
+        extras = {"unsettled": len(list(settling.among(settling.grouped(study), "open")))}
     made = releases_of(study).annotate(questions=Count("dataset__items"))
     status = 422 if request.method == "POST" else 200
     return study_template(request, study, "questions/releases", status, releases=made, **extras)

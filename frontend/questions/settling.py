@@ -32,9 +32,11 @@ def _group(request: OrganizerRequest) -> settling.Which:
 
 @study_page(get=Role.VIEWER)
 def questions(request: OrganizerRequest, study: Study) -> HttpResponse:
-    found, shown = settling.all_questions(study), _group(request)
-    groups = [(name, label, len(settling.among(found, name))) for name, label in GROUPS.items()]
-    page = paged(request, settling.among(found, shown))
+    found, shown = list(settling.grouped(study)), _group(request)
+    ids = {name: list(settling.among(found, name)) for name in GROUPS}
+    groups = [(name, label, len(ids[name])) for name, label in GROUPS.items()]
+    page = paged(request, ids[shown])
+    page.object_list = settling.questions(study, page.object_list)
     return study_template(request, study, "questions/list", page=page, groups=groups, shown=shown)
 
 
@@ -74,8 +76,8 @@ def question(request: OrganizerRequest, study: Study, question_id: int) -> HttpR
 
 def _supporters(case: Case) -> dict[qa.Answer, list[str]]:
     names = defaultdict(list)
-    for answer in case.answers:
-        names[qa.Answer(answer.text, answer.start)].append(answer.assignment.enrolment.participant.pseudonym)
+    for rater, answer in case.answers:
+        names[answer].append(rater)
     for known in dict.fromkeys(case.file_answers):
         names[known].append("the data file")
     for settled in case.gold_spans if case.settlement else ():
@@ -124,8 +126,7 @@ def _decide(request: OrganizerRequest, study: Study, case: Case, form: SpanForm)
 def _go_on(request: OrganizerRequest, study: Study, question_id: int) -> HttpResponse:
     shown, undone = _group(request), request.POST["verdict"] == "undo"
     messages.success(request, "The annotators' own answers count again." if undone else "The last question is settled.")
-    later = [each.question.pk for each in settling.among(settling.all_questions(study), shown)]
-    following = question_id if undone else next((pk for pk in later if pk > question_id), None)
+    following = question_id if undone else next(settling.among(settling.grouped(study, question_id), shown), None)
     address = (
         reverse("study-question", args=[study.pk, following])
         if following

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -141,6 +141,7 @@ def export(
     found = _find(slug, project)
     from annotation.exports import WRITERS, export_lines, own_format
     from annotation.kinds import kind_of
+    from annotation.streams import streamed
 
     kind = kind_of(found)
     file_format = output.suffix.lower().removeprefix(".") or "csv"
@@ -151,9 +152,9 @@ def export(
     if layout and (everything or identified):
         raise InputError("--all and --identified apply to .csv and .jsonl exports without --format.")
     if layout:
-        chunks: Iterable[bytes] = [own_format(found, layout)]
+        chunks = streamed(own_format(found, layout))
     else:
-        chunks = map(str.encode, export_lines(found, file_format, everything=everything, identified=identified))
+        chunks = streamed(export_lines(found, file_format, everything=everything, identified=identified))
     if str(output) == "-":
         sys.stdout.buffer.writelines(chunks)
     else:

@@ -120,7 +120,7 @@ def _spans(turn: Record, passage: str) -> tuple[Answer, ...]:
     return tuple(Answer(text, find_span(passage, text)) for text in texts if text.strip() not in ("", CANNOT_ANSWER))
 
 
-def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> bytes:
+def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> Iterator[str]:
     """The flags give the judges' verdict. `gold_anno` has each different span that they selected."""
     mark = {"simulated": True} if simulated else {}
     data = (
@@ -133,9 +133,10 @@ def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> bytes
         }
         for chat in chats
     )
-    # A conversation a line, which also takes far less memory than encoding the whole.
-    lines = b",\n".join(json.dumps(each, ensure_ascii=False).encode() for each in data)
-    return b'{%s"data": [\n%s\n]}\n' % (b'"simulated": true, ' if simulated else b"", lines)
+    yield '{"simulated": true, "data": [\n' if simulated else '{"data": [\n'
+    for number, each in enumerate(data):
+        yield (",\n" if number else "") + json.dumps(each, ensure_ascii=False)
+    yield "\n]}\n"
 
 
 def _written(number: int, turn: JudgedTurn) -> dict[str, Any]:

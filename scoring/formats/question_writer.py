@@ -1,9 +1,12 @@
-"""Writes passages and questions in the public layouts, with their answers or, for entrants, without."""
+"""Writes passages and questions in the public layouts, with their answers or, for entrants, without.
+
+Files come in pieces, so only one passage need be in memory at a time.
+"""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
 from typing import Any, Literal
 
 from scoring.errors import InputError
@@ -12,10 +15,18 @@ from scoring.formats.records import json_lines
 from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR, Answer, Format, Passage, Question, QuestionSet
 
 Json = dict[str, Any]
+# Gives the passages afresh, for a layout that has to look at them all before it can write the first.
+Reader = Callable[[], Iterable[Passage]]
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
-def squad_json(passages: Sequence[Passage], version: Literal["1.1", "2.0"] = "2.0", *, answers: bool = True) -> str:
+def squad_json(
+    passages: Iterable[Passage],
+    version: Literal["1.1", "2.0"] = "2.0",
+    *,
+    answers: bool = True,
+    simulated: bool = False,
+) -> Iterator[str]:
     """Raises InputError if version 1.1 meets a question without an answer, which it can't hold."""
 
     def entry(question: Question) -> Json:
@@ -27,12 +38,14 @@ def squad_json(passages: Sequence[Passage], version: Literal["1.1", "2.0"] = "2.
         fields["answers"] = [_span(answer) for answer in question.spans]
         return fields if version == "1.1" else fields | {"is_impossible": not question.spans}
 
-    return _dump({"version": "1.1" if version == "1.1" else "v2.0", "data": _articles(passages, entry)})
+    head = _mark(simulated) | {"version": "1.1" if version == "1.1" else "v2.0"}
+    yield from _ending_in_list(head, "data", _articles(passages, entry))
+    yield "\n"
 
 
-def quales_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
+def quales_json(read: Reader, *, answers: bool = True, simulated: bool = False) -> Iterator[str]:
     """Ids are integers, as in the original files, if every one of them is a plain whole number."""
-    numbered = all(_is_integer(question.id) for passage in passages for question in passage.questions)
+    numbered = all(_is_integer(question.id) for passage in read() for question in passage.questions)
 
     def entry(question: Question) -> Json:
         fields: Json = {"question": question.text, "id": int(question.id) if numbered else question.id}
@@ -41,13 +54,12 @@ def quales_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
         given = question.answers or (Answer(CANNOT_ANSWER),)
         return fields | {"answers": [_span(Answer("") if each.text == CANNOT_ANSWER else each) for each in given]}
 
-    return _dump({"data": _articles(passages, entry)})
+    yield from _ending_in_list(_mark(simulated), "data", _articles(read(), entry))
+    yield "\n"
 
 
-def flat_lines(
-    passages: Sequence[Passage], *, answers: bool = True, metadata: Mapping[str, Json] | None = None
-) -> Iterator[str]:
-    """A Hugging Face row for each question. `metadata` holds, by question id, an object to add under that name."""
+def flat_lines(passages: Iterable[Passage], *, answers: bool = True, metadata: Json | None = None) -> Iterator[str]:
+    """A Hugging Face row for each question. `metadata` is added to each, under that name."""
     for passage in passages:
         for question in passage.questions:
             row: Json = {
@@ -59,32 +71,37 @@ def flat_lines(
             if answers and not question.withheld:
                 spans = [_span(answer) for answer in question.spans]
                 row["answers"] = {field: [span[field] for span in spans] for field in ("text", "answer_start")}
-            if metadata is not None:
-                row["metadata"] = metadata.get(question.id, {})
+            if metadata:
+                row["metadata"] = metadata
             yield from json_lines(list(row), [list(row.values())])
 
 
 def in_own_layout(questions: QuestionSet, *, answers: bool = True) -> tuple[str, str]:
     """The suffix and text of a file in the layout that the questions came in, which scores as that one does."""
-    passages = questions.passages
-    match questions.format:
+    suffix, pieces = in_layout(questions.format, lambda: questions.passages, answers=answers)
+    return suffix, "".join(pieces)
+
+
+def in_layout(layout: str, read: Reader, *, answers: bool = True, simulated: bool = False) -> tuple[str, Iterator[str]]:
+    """The suffix and the pieces of a file. `layout` is a Format."""
+    match layout:
         case Format.QUAC:
-            return ".json", quac_json(passages, answers=answers)
+            return ".json", quac_json(read(), answers=answers, simulated=simulated)
         case Format.DROP:
-            return ".json", drop_json(passages, answers=answers)
+            return ".json", drop_json(read(), answers=answers, simulated=simulated)
         case Format.MRQA:
-            return ".jsonl", mrqa_lines(passages, answers=answers)
+            return ".jsonl", mrqa_lines(read(), answers=answers)
         case Format.FLAT:
-            return ".jsonl", "".join(flat_lines(passages, answers=answers))
+            return ".jsonl", flat_lines(read(), answers=answers, metadata=_mark(simulated))
         case Format.QUALES:
-            return ".json", quales_json(passages, answers=answers)
-        case Format.SQUAD_1 if all(each.spans or each.withheld for _, each in questions.questions()):
-            return ".json", squad_json(passages, "1.1", answers=answers)
+            return ".json", quales_json(read, answers=answers, simulated=simulated)
+        case Format.SQUAD_1 if all(each.spans or each.withheld for passage in read() for each in passage.questions):
+            return ".json", squad_json(read(), "1.1", answers=answers, simulated=simulated)
         case _:
-            return ".json", squad_json(passages, answers=answers)
+            return ".json", squad_json(read(), answers=answers, simulated=simulated)
 
 
-def quac_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
+def quac_json(passages: Iterable[Passage], *, answers: bool = True, simulated: bool = False) -> Iterator[str]:
     """QuAC's layout, without dialogue acts."""
 
     def paragraph(passage: Passage) -> Json:
@@ -98,7 +115,7 @@ def quac_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
         context = f"{passage.text} {CANNOT_ANSWER}"
         return {"id": passage.id, "context": context, "qas": _entries(passage, "id", said, answers)}
 
-    data = [
+    data = (
         {
             "title": each.article,
             "section_title": each.section,
@@ -106,11 +123,12 @@ def quac_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
             "paragraphs": [paragraph(each)],
         }
         for each in passages
-    ]
-    return _dump({"data": data})
+    )
+    yield from _ending_in_list(_mark(simulated), "data", ([_dump(each)] for each in data))
+    yield "\n"
 
 
-def drop_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
+def drop_json(passages: Iterable[Passage], *, answers: bool = True, simulated: bool = False) -> Iterator[str]:
     """DROP's layout. A date comes as a span, which DROP's scorer takes to be the same."""
 
     def entry(text: str) -> Json:
@@ -122,12 +140,13 @@ def drop_json(passages: Sequence[Passage], *, answers: bool = True) -> str:
         first, *others = [entry(answer.text) for answer in question.spans] or [entry("")]
         return {"answer": first, "validated_answers": others}
 
-    return _dump(
-        {each.id: {"passage": each.text, "qa_pairs": _entries(each, "query_id", said, answers)} for each in passages}
+    members = (
+        (each.id, {"passage": each.text, "qa_pairs": _entries(each, "query_id", said, answers)}) for each in passages
     )
+    return json_object(chain(_mark(simulated).items(), members))
 
 
-def mrqa_lines(passages: Sequence[Passage], *, answers: bool = True) -> str:
+def mrqa_lines(passages: Iterable[Passage], *, answers: bool = True) -> Iterator[str]:
     """MRQA's layout, without tokens."""
 
     def said(question: Question) -> Json:
@@ -140,7 +159,15 @@ def mrqa_lines(passages: Sequence[Passage], *, answers: bool = True) -> str:
 
     header = {"dataset": "", "split": "dev" if answers else "test"}
     rows = ((passage.text, _entries(passage, "qid", said, answers)) for passage in passages)
-    return "".join([*json_lines(["header"], [[header]]), *json_lines(["context", "qas"], rows)])
+    return chain(json_lines(["header"], [[header]]), json_lines(["context", "qas"], rows))
+
+
+def json_object(members: Iterable[tuple[str, object]], separator: str = ", ") -> Iterator[str]:
+    """One object with these keys and values, such as a file of predictions."""
+    yield "{"
+    for number, (key, value) in enumerate(members):
+        yield f"{separator if number else ''}{_dump(key)}: {_dump(value)}"
+    yield "}\n"
 
 
 def _entries(passage: Passage, id_field: str, said: Callable[[Question], Json], answers: bool) -> list[Json]:
@@ -150,14 +177,25 @@ def _entries(passage: Passage, id_field: str, said: Callable[[Question], Json], 
     ]
 
 
-def _articles(passages: Sequence[Passage], entry: Callable[[Question], Json]) -> list[Json]:
-    return [
-        {
-            "title": title,
-            "paragraphs": [{"context": each.text, "qas": list(map(entry, each.questions))} for each in neighbours],
-        }
-        for title, neighbours in groupby(passages, key=lambda passage: passage.article)
-    ]
+def _articles(passages: Iterable[Passage], entry: Callable[[Question], Json]) -> Iterator[Iterator[str]]:
+    for title, neighbours in groupby(passages, key=lambda passage: passage.article):
+        paragraphs = ([_dump({"context": each.text, "qas": list(map(entry, each.questions))})] for each in neighbours)
+        yield _ending_in_list({"title": title}, "paragraphs", paragraphs)
+
+
+def _ending_in_list(head: Json, key: str, members: Iterable[Iterable[str]]) -> Iterator[str]:
+    """An object whose last value is a list, of members that are each in pieces."""
+    yield _dump(head | {key: []}).removesuffix("]}")
+    for number, member in enumerate(members):
+        if number:
+            yield ", "
+        yield from member
+    yield "]}"
+
+
+def _mark(simulated: bool) -> Json:
+    """A rehearsal's file says what it is, whatever it is called later."""
+    return {"simulated": True} if simulated else {}
 
 
 def _span(answer: Answer) -> Json:
@@ -172,5 +210,5 @@ def _is_integer(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) < 16 and str(int(text)) == text
 
 
-def _dump(document: Json) -> str:
-    return json.dumps(document, ensure_ascii=False) + "\n"
+def _dump(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

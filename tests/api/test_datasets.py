@@ -41,7 +41,7 @@ def test_every_layout_survives_the_database_and_the_download(editor, project, tm
     here = add(editor, project, LAYOUTS[layout]())
     original = read_questions(saved(tmp_path, LAYOUTS[layout](), "ferry.json"))
     assert question_sets.load(Dataset.objects.get()) == original
-    (tmp_path / "again").write_bytes(editor.send("get", here + "download/").content)
+    (tmp_path / "again").write_bytes(editor.send("get", here + "download/").getvalue())
     assert read_questions(tmp_path / "again").passages == original.passages
     assert (editor.get(here)["layout"], editor.get(here)["warnings"]) == (layout, original.warnings)
 
@@ -63,7 +63,7 @@ def test_uploads_become_the_table(editor, project):
     assert (first["cells"][1], second["cells"][1]["f1"]["mean"]) == (None, pytest.approx(100 / 3))
     files = f"projects/{project.pk}/generalisation/table."
     assert b"A,ferry,75.0,35.35" in editor.get(files + "csv") and editor.get(files + "png") == b"png"
-    answers = editor.send("get", f"{sums}runs/{run['id']}/download/").content
+    answers = editor.send("get", f"{sums}runs/{run['id']}/download/").getvalue()
     assert json.loads(answers) == {"names": ["Ines Bravo", "Skarra"]}
 
     assert editor.patch(ferry, {"metric": "token-set"})["written_against"] == "A"
@@ -104,7 +104,7 @@ def test_a_simulated_data_set_is_marked_in_every_export(editor, project):
     predict(editor, here := add(editor, project, squad()), "A", {"a": RIGHT})
     Dataset.objects.update(simulated=True)
     for layout in datasets.LAYOUTS:
-        assert b'"simulated": true' in editor.send("get", f"{here}download/?layout={layout}").content
+        assert b'"simulated": true' in editor.send("get", f"{here}download/?layout={layout}").getvalue()
     assert table(editor, project)["datasets"][0]["simulated"]
     reply = editor.send("get", f"projects/{project.pk}/generalisation/table.tex")
     assert b"SIMULATED" in reply.content and "simulated.tex" in reply["Content-Disposition"]

@@ -9,11 +9,13 @@ SCRIPT = """
 from juryroom.startup import prepare_installation
 prepare_installation()
 from annotation.models import Project
-from tests.concurrency import races
+from tests.concurrency import downloads, races
 project = Project.objects.create(name="Lab")
 races.a_waiting_job_sees_the_change_that_asked_for_it_again(project)
 races.two_exclusions_pass_a_late_answer(project)
 races.a_transaction_that_frees_leases_passes_an_answer(project)
+downloads.a_paused_download_stops_no_rater_and_shows_one_moment(project)
+downloads.a_download_that_ends_early_lets_go(project)
 """
 
 

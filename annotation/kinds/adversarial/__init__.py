@@ -16,6 +16,7 @@ from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results,
 from annotation.kinds.passages.evidence import as_table
 from annotation.models import Assignment, Enrolment, Item, Study, Task
 from annotation.models.spans import Attempt
+from annotation.streams import Pieces
 
 
 class Adversarial(Kind[AdversarialDefinition]):
@@ -60,7 +61,7 @@ class Adversarial(Kind[AdversarialDefinition]):
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         return as_table(record.rows_of(study), record.COLUMNS, everything, identified)
 
-    def download(self, definition: AdversarialDefinition, study: Study, name: str) -> bytes:
+    def download(self, definition: AdversarialDefinition, study: Study, name: str) -> Pieces:
         return files.download(definition, study, name)
 
     def simulated_participant(self, definition: AdversarialDefinition, seed: int) -> SimulatedParticipant:

@@ -1,9 +1,10 @@
 """What writers have earned by their validated wins, however they are paid."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from operator import itemgetter
 
 from django.db.models import Sum
 
@@ -12,6 +13,7 @@ from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.models import Assignment, Bonus, BonusPayment, Enrolment, Study
 from annotation.models.spans import Attempt, Validation
 from annotation.prolific.money import from_cents, to_cents
+from annotation.streams import Groups
 from scoring.formats.csv_writer import csv_lines
 from scoring.questions.adversarial import standing
 
@@ -39,12 +41,14 @@ def earnings(study: Study) -> list[Earnings]:
     definition = definition_of(study)
     if not (isinstance(definition, AdversarialDefinition) and definition.bonus_per_win):
         return []
-    matches = defaultdict(list)
     counted = Validation.objects.filter(assignment__task__study=study, assignment__state=Assignment.State.DONE)
-    for item, matched in counted.values_list("assignment__task__item", "matched"):
-        matches[item].append(matched)
-    wins = Attempt.objects.filter(assignment__task__study=study, won=True).values_list("assignment__enrolment", "item")
-    tally = Counter((writer, standing(True, matches[item], definition.validators)) for writer, item in wins)
+    by_win = counted.order_by("assignment__task__item_id").values_list("assignment__task__item_id", "matched")
+    matches = Groups(by_win.iterator(), itemgetter(0))
+    wins = Attempt.objects.filter(assignment__task__study=study, won=True).order_by("item_id")
+    tally = Counter(
+        (writer, standing(True, [matched for _, matched in matches.of(item or 0)], definition.validators))
+        for writer, item in wins.values_list("assignment__enrolment", "item").iterator()
+    )
     sent = Bonus.objects.filter(
         payment__study=study,
         payment__for_wins__isnull=False,
@@ -73,4 +77,4 @@ def earnings_lines(study: Study) -> Iterator[str]:
         [person.pseudonym, person.external_id, each.validated, each.pending, *each.amounts, currency, study.simulated]
         for person, each in people
     ]
-    return csv_lines([*header, "currency", "simulated"], rows)
+    yield from csv_lines([*header, "currency", "simulated"], rows)

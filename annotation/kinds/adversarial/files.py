@@ -1,21 +1,22 @@
 """The validated questions, as files. The writer's answer is the only gold one, as in the published sets."""
 
-import io
-import json
-import zipfile
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import starmap
+from operator import itemgetter
+
+from django.db.models import QuerySet
 
 from annotation.kinds.adversarial.definition import AdversarialDefinition, Splits
-from annotation.kinds.adversarial.record import validated_wins
+from annotation.kinds.adversarial.record import try_rows, validated_wins
 from annotation.kinds.passages.evidence import Row
 from annotation.kinds.passages.material import stored_passages
-from annotation.kinds.passages.releases import marked
-from annotation.models import Study
+from annotation.models import Passage, Study
+from annotation.models.spans import Attempt
+from annotation.streams import Groups, Pieces, zipped
 from scoring import qa
 from scoring.errors import InputError
-from scoring.formats.question_writer import flat_lines, squad_json
+from scoring.formats.question_writer import flat_lines, json_object, squad_json
 from scoring.questions.splits import split_by_article
 
 DOWNLOADS = {
@@ -26,55 +27,62 @@ DOWNLOADS = {
 }
 
 
-def require_wins(study: Study) -> list[Row]:
-    if wins := validated_wins(study):
+def require_wins(study: Study) -> QuerySet[Attempt]:
+    if (wins := validated_wins(study)).exists():
         return wins
     raise InputError("No question has been validated yet. Wait until someone has matched a writer's answer.")
 
 
-def with_questions(passages: Sequence[qa.Passage], wins: Sequence[Row]) -> list[qa.Passage]:
-    """Only those that have any. One without a title is an article of its own, under its id."""
-    asked = defaultdict(list)
-    for win in wins:
-        answer = qa.Answer(win["answer"], win["answer_start"])
-        asked[win["passage_id"]].append(qa.Question(win["question_id"], win["question"], (answer,)))
-    return [
-        replace(each, article=each.article or each.id, questions=tuple(asked[each.id]))
-        for each in passages
-        if each.id in asked
-    ]
+def with_questions(study: Study, wins: QuerySet[Attempt]) -> Iterator[qa.Passage]:
+    """The passages that have any of these wins."""
+    return (_asking(passage, rows) for passage, rows in _by_passage(study, wins))
 
 
-def model_answers(wins: Sequence[Row]) -> bytes:
-    return json.dumps({win["question_id"]: win["model_answer"] for win in wins}, ensure_ascii=False).encode()
+def _by_passage(study: Study, wins: QuerySet[Attempt]) -> Iterator[tuple[qa.Passage, list[Row]]]:
+    won = Groups(try_rows(study, wins), itemgetter("passage"))
+    for pk, passage in stored_passages(study):
+        if rows := won.of(pk):
+            yield passage, rows
 
 
-def download(definition: AdversarialDefinition, study: Study, name: str) -> bytes:
-    wins, passages = require_wins(study), list(stored_passages(study).values())
-    if name == "model-answers.json":
-        return model_answers(wins)
-    split_of = split_by_article(passages, definition.splits.model_dump(), definition.seed)
-    metadata = {
-        win["question_id"]: {
-            "split": split_of[win["passage_id"]],
-            "model_in_the_loop": win["system"],
-            "simulated": study.simulated,
-        }
+def _asking(passage: qa.Passage, wins: list[Row]) -> qa.Passage:
+    """One without a title is an article of its own, under its id."""
+    questions = tuple(
+        qa.Question(win["question_id"], win["question"], (qa.Answer(win["answer"], win["answer_start"]),))
         for win in wins
-    }
+    )
+    return replace(passage, article=passage.article or passage.id, questions=questions)
 
-    def written(chosen: list[qa.Passage], suffix: str) -> bytes:
+
+def model_answers(study: Study, wins: QuerySet[Attempt]) -> Iterator[str]:
+    return json_object((win["question_id"], win["model_answer"]) for win in try_rows(study, wins))
+
+
+def download(definition: AdversarialDefinition, study: Study, name: str) -> Pieces:
+    wins = require_wins(study)
+    if name == "model-answers.json":
+        return model_answers(study, wins)
+    # The one thing that is held whole: each passage's id and title, without its text.
+    titles = Passage.objects.filter(dataset_id=study.dataset_id or 0).order_by("pk").values_list("key", "article")
+    passages = [qa.Passage(key, "", article) for key, article in titles.iterator()]
+    split_of = split_by_article(passages, definition.splits.model_dump(), definition.seed)
+
+    def flat(chosen: Iterable[tuple[qa.Passage, list[Row]]]) -> Iterator[str]:
+        for passage, rows in chosen:
+            for win in rows:
+                about = {"split": split_of[passage.id], "model_in_the_loop": win["system"]}
+                yield from flat_lines([_asking(passage, [win])], metadata=about | {"simulated": study.simulated})
+
+    def written(suffix: str, split: str = "") -> Iterator[str]:
+        chosen = (each for each in _by_passage(study, wins) if split in ("", split_of[each[0].id]))
         if suffix == "json":
-            return marked(study, squad_json(chosen, "1.1"))
-        return "".join(flat_lines(chosen, metadata=metadata)).encode()
+            return squad_json(starmap(_asking, chosen), "1.1", simulated=study.simulated)
+        return flat(chosen)
 
-    asked = with_questions(passages, wins)
     if name != "splits.zip":
-        return written(asked, name.rpartition(".")[2])
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for split in Splits.model_fields:
-            chosen = [each for each in asked if split_of[each.id] == split]
-            for suffix in ("json", "jsonl"):
-                archive.writestr(f"{'simulated-' * study.simulated}{split}.{suffix}", written(chosen, suffix))
-    return packed.getvalue()
+        return written(name.rpartition(".")[2])
+    return zipped(
+        (f"{'simulated-' * study.simulated}{split}.{suffix}", written(suffix, split))
+        for split in Splits.model_fields
+        for suffix in ("json", "jsonl")
+    )

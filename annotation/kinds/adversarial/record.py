@@ -1,14 +1,15 @@
 """Every try of a study with its validations: as rows of the export, and as the statistics take them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.kinds.adversarial.verdict import model_answer, question_id
-from annotation.kinds.passages.evidence import COUNTS, Row, about
+from annotation.kinds.passages.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
 from annotation.models import Assignment, Study, Turn
 from annotation.models.spans import Attempt, Validation
+from annotation.streams import Groups
 from scoring.questions.adversarial import Check, Try
 
 COLUMNS = (
@@ -32,43 +33,57 @@ COLUMNS = (
 WON = {"won": True, "lost": False}
 
 
+_PASSAGE = "assignment__task__item__passage"
+_TRY_FIELDS = JUDGE_FIELDS | {
+    "attempt": "pk",
+    "turn": "turn_id",
+    "excluded": "assignment__enrolment__excluded",
+    "system": "assignment__task__system__name",
+    "passage": f"{_PASSAGE}_id",
+    "passage_id": f"{_PASSAGE}__key",
+    "title": f"{_PASSAGE}__article",
+    "question": "turn__question",
+    "answer": "text",
+    "answer_start": "start",
+    "reply": "turn__reply",
+    "reply_state": "turn__state",
+    "model_answer_start": "turn__start",
+    "overlap": "overlap",
+    "won": "won",
+    "seconds": "seconds",
+    "answered_at": "turn__asked_at",
+}
+_VALIDATION_FIELDS = JUDGE_FIELDS | {
+    "attempt": "assignment__task__item__attempt",
+    "answer": "text",
+    "answer_start": "start",
+    "overlap": "overlap",
+    "matched": "matched",
+}
+
+
 def rows_of(study: Study) -> Iterator[Row]:
     """Each try, followed by its validations in the order in which they were given."""
-    validations = defaultdict(list)
-    given = Validation.objects.filter(assignment__task__study=study).order_by("pk")
-    for each in given.select_related("assignment__task", "assignment__enrolment__participant"):
-        validations[each.assignment.task.item_id].append(each)
-    attempts = Attempt.objects.filter(assignment__task__study=study).select_related(
-        "turn", "assignment__task__system", "assignment__task__item__passage", "assignment__enrolment__participant"
-    )
-    for attempt in attempts.defer("turn__query", "assignment__task__item__passage__text").iterator():
-        row = _try_row(study, attempt)
+    given = Validation.objects.filter(assignment__task__study=study, assignment__task__item__attempt__isnull=False)
+    in_order = given.order_by("assignment__task__item__attempt__pk", "pk")
+    validations = Groups(read_rows(in_order, _VALIDATION_FIELDS), itemgetter("attempt"))
+    for row in try_rows(study, Attempt.objects.filter(assignment__task__study=study)):
         yield row
-        yield from (_validation_row(row, each) for each in validations.get(attempt.item_id or 0, ()))
+        yield from (_validation_row(row, each) for each in validations.of(row["attempt"]))
 
 
-def _try_row(study: Study, attempt: Attempt) -> Row:
-    turn, task = attempt.turn, attempt.assignment.task
-    assert task.system and task.item.passage
-    unanswered = "failed" if turn.state == Turn.State.FAILED else "waiting"
-    return about(attempt.assignment) | {
-        "status": Assignment.State.EXCLUDED.value if attempt.assignment.enrolment.excluded else COUNTS,
-        "question_id": question_id(study, turn.pk),
-        "role": "writer",
-        "system": task.system.name,
-        "passage_id": task.item.passage.key,
-        "title": task.item.passage.article,
-        "question": turn.question,
-        "answer": attempt.text,
-        "answer_start": attempt.start,
-        "model_answer": None if attempt.won is None else model_answer(turn),
-        "model_answer_start": turn.start,
-        "overlap": attempt.overlap,
-        "outcome": unanswered if attempt.won is None else "won" if attempt.won else "lost",
-        "seconds": attempt.seconds,
-        "answered_at": turn.asked_at.isoformat(timespec="seconds"),
-        "simulated": study.simulated,
-    }
+def try_rows(study: Study, attempts: QuerySet[Attempt]) -> Iterator[Row]:
+    for row in read_rows(attempts, _TRY_FIELDS):
+        won, unanswered = row["won"], "failed" if row["reply_state"] == Turn.State.FAILED else "waiting"
+        yield row | {
+            "status": Assignment.State.EXCLUDED.value if row["excluded"] else COUNTS,
+            "question_id": question_id(study, row["turn"]),
+            "role": "writer",
+            "model_answer": None if won is None else model_answer(row["reply"]),
+            "outcome": unanswered if won is None else "won" if won else "lost",
+            "answered_at": row["answered_at"].isoformat(timespec="seconds"),
+            "simulated": study.simulated,
+        }
 
 
 def counted_tries(study: Study) -> QuerySet[Attempt]:
@@ -78,20 +93,14 @@ def counted_tries(study: Study) -> QuerySet[Attempt]:
     )
 
 
-def _validation_row(win: Row, validation: Validation) -> Row:
-    assignment = validation.assignment
-    assert assignment.answered_at
-    return (win | about(assignment)) | {
-        "status": assignment.state if win["status"] == COUNTS else win["status"],
+def _validation_row(win: Row, validation: Row) -> Row:
+    return (win | validation) | {
+        "status": validation["status"] if win["status"] == COUNTS else win["status"],
         "role": "validator",
-        "answer": validation.text,
-        "answer_start": validation.start,
         "model_answer": None,
         "model_answer_start": None,
-        "overlap": validation.overlap,
-        "outcome": "matched" if validation.matched else "missed",
-        "seconds": assignment.seconds,
-        "answered_at": assignment.answered_at.isoformat(timespec="seconds"),
+        "outcome": "matched" if validation["matched"] else "missed",
+        "answered_at": validation["answered_at"].isoformat(timespec="seconds"),
     }
 
 
@@ -106,7 +115,12 @@ def as_tries(rows: Iterable[Row]) -> list[Try]:
     return list(tries.values())
 
 
-def validated_wins(study: Study) -> list[Row]:
-    rows = [row for row in rows_of(study) if row["status"] == COUNTS]
-    valid = {row["question_id"] for row in rows if row["outcome"] == "matched"}
-    return [row for row in rows if row["role"] == "writer" and row["question_id"] in valid]
+def counted_validations() -> QuerySet[Validation]:
+    """For a subquery: those of the outer query's try."""
+    return Validation.objects.filter(assignment__task__item=OuterRef("item"), assignment__state=Assignment.State.DONE)
+
+
+def validated_wins(study: Study) -> QuerySet[Attempt]:
+    """Passage by passage."""
+    wins = counted_tries(study).filter(Exists(counted_validations().filter(matched=True)), won=True)
+    return wins.order_by(f"{_PASSAGE}_id", "pk")

@@ -11,7 +11,6 @@ from annotation.kinds import definition_of
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.files import model_answers, require_wins, with_questions
 from annotation.kinds.adversarial.record import validated_wins
-from annotation.kinds.passages.material import stored_passages
 from annotation.kinds.passages.releases import release
 from annotation.models import Dataset, Event, Study, User
 from annotation.sources import stored_files
@@ -26,16 +25,17 @@ def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
     """A data set for each model in the loop, with the answers that it gave as its first run."""
     definition = definition_of(study)
     assert isinstance(definition, AdversarialDefinition)
-    wins, passages = require_wins(study), list(stored_passages(study).values())
+    wins = require_wins(study)
     # The layout decides which metric scores it.
     layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_1
     datasets = []
     for system in systems.of_study(study):
-        if own := [win for win in wins if win["system"] == system.name]:
+        own = wins.filter(assignment__task__system=system)
+        if passages := list(with_questions(study, own)):
             name = study.slug if len(definition.systems) == 1 else f"{study.slug}, against {system.name}"
-            dataset, new = release(study, name, qa.QuestionSet(layout, with_questions(passages, own)), actor, system)
+            dataset, new = release(study, name, qa.QuestionSet(layout, passages), actor, system)
             if new:
-                runs.upload(dataset, system.name, [("in-the-loop.json", model_answers(own))])
+                runs.upload(dataset, system.name, [("in-the-loop.json", "".join(model_answers(study, own)).encode())])
             datasets.append(dataset)
     return datasets
 
@@ -59,7 +59,7 @@ def next_round(study: Study, system: str, slug: str = "", launch: bool = False, 
     choice = {"name": system} if systems.live(study.project).filter(name=system).exists() else system
     definition = studies.revised(study, slug=slug or next_slug(study), systems=[choice], codes={})
     following = studies.create(study.project, definition, stored_files(study), actor)
-    if validated_wins(study):
+    if validated_wins(study).exists():
         release_round(study, actor)
     Event.objects.create(study=study, actor=actor, action="next round", detail=following.slug)
     if launch:

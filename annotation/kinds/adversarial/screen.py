@@ -56,7 +56,7 @@ def _shown(attempt: Attempt) -> ShownTry:
     return ShownTry(
         question=turn.question,
         answer=TrySpan(text=attempt.text, start=attempt.start),
-        model_answer=None if attempt.won is None else TrySpan(text=model_answer(turn), start=turn.start),
+        model_answer=None if attempt.won is None else TrySpan(text=model_answer(turn.reply), start=turn.start),
         overlap=attempt.overlap,
         won=attempt.won,
     )

@@ -20,9 +20,9 @@ def question_id(study: Study, turn_id: int) -> str:
     return f"{study.slug}-{turn_id}"
 
 
-def model_answer(turn: Turn) -> str:
+def model_answer(reply: str) -> str:
     """Empty if the model declined, which is a wrong answer and no failure."""
-    return "" if turn.reply == CANNOT_ANSWER else turn.reply
+    return "" if reply == CANNOT_ANSWER else reply
 
 
 def decide(turn: Turn) -> None:
@@ -32,7 +32,7 @@ def decide(turn: Turn) -> None:
     attempt = Attempt.objects.select_related("assignment__task__study", "assignment__task__item").get(turn=turn)
     task = attempt.assignment.task
     definition = AdversarialDefinition.model_validate(task.study.document)
-    f1 = overlap(model_answer(turn), attempt.text, definition.matching)
+    f1 = overlap(model_answer(turn.reply), attempt.text, definition.matching)
     attempt.overlap, attempt.won = float(f1), not above(f1, definition.threshold)
     if attempt.won:
         attempt.item = Item.objects.create(

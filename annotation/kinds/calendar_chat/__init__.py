@@ -13,6 +13,7 @@ from annotation.kinds.calendar_chat.results import CalendarChatResults, compute,
 from annotation.kinds.calendar_chat.simulation import SimulatedUser
 from annotation.kinds.passages.evidence import as_table
 from annotation.models import Assignment, Study, Task, Turn
+from annotation.streams import Pieces
 
 
 class CalendarChat(Kind[CalendarChatDefinition]):
@@ -50,7 +51,7 @@ class CalendarChat(Kind[CalendarChatDefinition]):
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         return as_table(record.rows_of(study), record.COLUMNS, everything, identified)
 
-    def download(self, definition: CalendarChatDefinition, study: Study, name: str) -> bytes:
+    def download(self, definition: CalendarChatDefinition, study: Study, name: str) -> Pieces:
         return record.dialogues_file(study)
 
     def simulated_participant(self, definition: CalendarChatDefinition, seed: int) -> SimulatedParticipant:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from annotation.calendars.conversations import as_dialogue, start_of
-from annotation.kinds.passages.evidence import Row
+from annotation.kinds.passages.evidence import Row, read_rows
 from annotation.models import Assignment, Study, Turn
+from annotation.streams import ROWS_AT_A_TIME
 from scoring.dataflow.files import dialogue_lines
 
 _ASSIGNMENT = "conversation__assignment"
@@ -30,24 +31,20 @@ _PRIVATE = {"status": f"{_ASSIGNMENT}__state", "participant": f"{_ASSIGNMENT}__e
 
 def rows_of(study: Study) -> Iterator[Row]:
     """Of every conversation, whether or not it counts."""
-    fields = FIELDS | _PRIVATE
-    for values in (
-        Turn.objects.filter(conversation__assignment__task__study=study).values_list(*fields.values()).iterator()
-    ):
-        row = dict(zip(fields, values, strict=True))
+    for row in read_rows(Turn.objects.filter(conversation__assignment__task__study=study), FIELDS | _PRIVATE):
         ended = row["answered_at"] and row["answered_at"].isoformat(timespec="seconds")
         yield row | {"answered_at": ended, "simulated": study.simulated}
 
 
-def dialogues_file(study: Study) -> bytes:
+def dialogues_file(study: Study) -> Iterator[str]:
     """A conversation with no right turn has nothing to score, and is left out."""
     counted = Turn.objects.filter(
         conversation__assignment__task__study=study, conversation__assignment__state=Assignment.State.DONE
     )
-    turns = counted.select_related("executed", "conversation").defer("query").iterator(200)
+    turns = counted.select_related("executed", "conversation").defer("query").iterator(ROWS_AT_A_TIME)
     mark = "simulated-" if study.simulated else ""
     dialogues = (
         as_dialogue(f"{mark}conversation-{conversation.pk}", start_of(conversation), list(said))
         for conversation, said in groupby(turns, lambda turn: turn.conversation)
     )
-    return "".join(dialogue_lines(each for each in dialogues if each.scored_ids())).encode()
+    return dialogue_lines(each for each in dialogues if each.scored_ids())

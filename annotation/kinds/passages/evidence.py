@@ -1,23 +1,31 @@
 """The rows of an export, which the results are computed from too, so that the two can't part."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from django.db.models import QuerySet
+
 from annotation.kinds.base import Table
-from annotation.models import Assignment
 from scoring.errors import InputError
 from scoring.formats.text import read_text
 
 Row = dict[str, Any]
 COUNTS = "done"  # the status of a row that is in the results
+# From any evidence that has an assignment.
+JUDGE_FIELDS = {
+    "rater": "assignment__enrolment__participant__pseudonym",
+    "participant": "assignment__enrolment__participant__external_id",
+    "status": "assignment__state",
+    "seconds": "assignment__seconds",
+    "answered_at": "assignment__answered_at",
+}
 
 
-def about(assignment: Assignment) -> Row:
-    """Takes an assignment with its enrolment and participant."""
-    person = assignment.enrolment.participant
-    return {"rater": person.pseudonym, "participant": person.external_id, "status": assignment.state}
+def read_rows(found: QuerySet[Any], fields: dict[str, str]) -> Iterator[Row]:
+    """One at a time. `fields` gives each key's path in the database."""
+    return (dict(zip(fields, values, strict=True)) for values in found.values_list(*fields.values()).iterator())
 
 
 def as_table(rows: Iterable[Row], columns: Sequence[str], everything: bool, identified: bool) -> Table:

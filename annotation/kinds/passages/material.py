@@ -1,13 +1,14 @@
 """Reads a study's passages, and stores them as its items."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from annotation import question_sets
 from annotation.errors import DefinitionError
 from annotation.kinds.base import Locate
 from annotation.kinds.passages.definition import PassageDefinition
 from annotation.models import Item, Passage, Study, Task
+from annotation.streams import ROWS_AT_A_TIME
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.questions import read_questions
@@ -61,10 +62,12 @@ def store_items(study: Study, passages: list[qa.Passage]) -> list[Item]:
     return Item.objects.bulk_create(Item(dataset=study.dataset, key=row.key, passage=row) for row in rows)
 
 
-def stored_passages(study: Study) -> dict[int, qa.Passage]:
-    """By their rows' ids, in the file's order, and without questions."""
-    rows = study.dataset.passages.order_by("pk") if study.dataset else []
-    return {row.pk: qa.Passage(row.key, row.text, row.article) for row in rows}
+def stored_passages(study: Study) -> Iterator[tuple[int, qa.Passage]]:
+    """Each with its row's id, in the file's order, and without questions."""
+    passages = Passage.objects.filter(dataset_id=study.dataset_id or 0).order_by("pk")
+    rows = passages.values_list("pk", "key", "text", "article")
+    for pk, key, text, article in rows.iterator(ROWS_AT_A_TIME):
+        yield pk, qa.Passage(key, text, article)
 
 
 def passage_of(task: Task) -> Passage:

@@ -1,7 +1,6 @@
-"""Makes a study's questions one of the project's data sets, and marks the files that hold them."""
+"""Makes a study's questions one of the project's data sets."""
 
 import hashlib
-import json
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -31,13 +30,6 @@ def release(
     Release.objects.create(study=study, dataset=dataset, digest=digest)
     Event.objects.create(study=study, actor=actor, action="data set made", detail=name)
     return dataset, True
-
-
-def marked(study: Study, document: str) -> bytes:
-    """A JSON document in SQuAD's family. A rehearsal's says what it is, whatever the file is called later."""
-    if study.simulated:
-        document = json.dumps({"simulated": True} | json.loads(document), ensure_ascii=False) + "\n"
-    return document.encode()
 
 
 def releases_of(study: Study) -> QuerySet[Release]:

@@ -18,6 +18,7 @@ from annotation.kinds.qa_chat.screen import QaChatStep, blinded_step, sample_ste
 from annotation.kinds.qa_chat.simulation import SimulatedAnnotator
 from annotation.kinds.qa_chat.work import work_on
 from annotation.models import Assignment, Study, Task
+from annotation.streams import Pieces
 
 
 class QaChat(Kind[QaChatDefinition]):
@@ -54,7 +55,7 @@ class QaChat(Kind[QaChatDefinition]):
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         return export_judgments(study, everything, identified)
 
-    def download(self, definition: QaChatDefinition, study: Study, name: str) -> bytes:
+    def download(self, definition: QaChatDefinition, study: Study, name: str) -> Pieces:
         return evalconvqa_file(study)
 
     def simulated_participant(self, definition: QaChatDefinition, seed: int) -> SimulatedParticipant:

@@ -1,13 +1,16 @@
 """A study's judgments, as an export and as conversations to analyse."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.kinds.base import Table
-from annotation.models import Assignment, Conversation, Item, Study, Turn
+from annotation.kinds.passages.evidence import read_rows
+from annotation.models import Assignment, Conversation, Study, Turn
 from annotation.models.qa_chat import TurnJudgment
+from annotation.streams import ROWS_AT_A_TIME, Groups
 from scoring.chats.judged import Chat, JudgedTurn, Judgment
 from scoring.formats.evalconvqa import write_evalconvqa
 from scoring.qa import Answer
@@ -57,18 +60,14 @@ def counted_judgments(study: Study, *also: Assignment.State) -> QuerySet[TurnJud
 def judgment_rows(judgments: QuerySet[TurnJudgment]) -> Iterator[Row]:
     fields = {name: f"turn__{path}" for name, path in TURN_FIELDS.items()}
     fields |= {name: f"assignment__{path}" for name, path in JUDGE_FIELDS.items()}
-    return _rows(judgments, fields | {"label": "label", "spans": "spans"})
+    return read_rows(judgments, fields | {"label": "label", "spans": "spans"})
 
 
 def _unjudged_rows(study: Study) -> Iterator[Row]:
     turns = Turn.objects.filter(conversation__assignment__task__study=study, judgments=None)
-    return _rows(
+    return read_rows(
         turns, TURN_FIELDS | {name: f"conversation__assignment__{path}" for name, path in JUDGE_FIELDS.items()}
     )
-
-
-def _rows(found: QuerySet[Any], fields: dict[str, str]) -> Iterator[Row]:
-    return (dict(zip(fields, values, strict=True)) for values in found.values_list(*fields.values()).iterator())
 
 
 def export_judgments(study: Study, everything: bool, identified: bool) -> Table:
@@ -111,11 +110,16 @@ def counted_chats(study: Study) -> list[Chat]:
     return as_chats(judgment_rows(counted_judgments(study)))
 
 
-def evalconvqa_file(study: Study) -> bytes:
-    chats = counted_chats(study)
-    texts = dict(Item.objects.filter(dataset_id=study.dataset_id or 0).values_list("key", "passage__text"))
-    settings = dict(Conversation.objects.filter(assignment__task__study=study).values_list("pk", "setting"))
-    for chat in chats:
-        chat.passage = texts[chat.item]
-        chat.item = settings.get(int(chat.id), {}).get("id", chat.item)  # an imported one keeps its own
-    return write_evalconvqa(chats, simulated=study.simulated)
+def evalconvqa_file(study: Study) -> Iterator[str]:
+    return write_evalconvqa(_chats_with_passages(study), simulated=study.simulated)
+
+
+def _chats_with_passages(study: Study) -> Iterator[Chat]:
+    judged = Groups(judgment_rows(counted_judgments(study)), itemgetter("conversation"))
+    held = Conversation.objects.filter(assignment__task__study=study, assignment__state=State.DONE).order_by("pk")
+    rows = held.values_list("pk", "setting", "assignment__task__item__passage__text")
+    for conversation, setting, passage in rows.iterator(ROWS_AT_A_TIME):
+        for chat in as_chats(judged.of(conversation)):
+            chat.passage = passage
+            chat.item = setting.get("id", chat.item)  # an imported one keeps its own
+            yield chat

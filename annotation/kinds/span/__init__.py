@@ -15,6 +15,7 @@ from annotation.kinds.span.results import SpanResults, compute, describe_methods
 from annotation.kinds.span.simulation import SimulatedAnnotator
 from annotation.models import Assignment, Study, Task
 from annotation.models.spans import SpanAnswer
+from annotation.streams import Pieces
 
 
 class Span(Kind[SpanDefinition]):
@@ -52,7 +53,7 @@ class Span(Kind[SpanDefinition]):
     def export(self, study: Study, *, everything: bool = False, identified: bool = False) -> Table:
         return as_table(record.rows_of(study), record.COLUMNS, everything, identified)
 
-    def download(self, definition: SpanDefinition, study: Study, name: str) -> bytes:
+    def download(self, definition: SpanDefinition, study: Study, name: str) -> Pieces:
         return files.download(definition, study, name)
 
     def simulated_participant(self, definition: SpanDefinition, seed: int) -> SimulatedParticipant:

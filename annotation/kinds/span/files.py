@@ -1,14 +1,17 @@
 """A span study's questions with their gold answers, as files."""
 
 import string
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from annotation.kinds.passages.material import stored_passages
-from annotation.kinds.passages.releases import marked
+from django.db.models import Exists, OuterRef, Q
+
+from annotation.kinds.passages.evidence import COUNTS
 from annotation.kinds.span.definition import SpanDefinition
-from annotation.kinds.span.record import cases
+from annotation.kinds.span.record import by_passage, cases, counted_questions
 from annotation.models import Study
+from annotation.models.spans import Settlement, SpanAnswer
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.question_writer import flat_lines, quales_json, squad_json
@@ -21,26 +24,30 @@ DOWNLOADS = {
 }
 
 
-def gold_passages(definition: SpanDefinition, study: Study) -> list[qa.Passage]:
-    """Without the questions that were dropped, or that have no answer of any kind yet."""
-    asked = defaultdict(list)
-    for case in cases(study, definition.matching):
-        if (gold := case.gold) is not None:
-            asked[case.question.item.passage_id].append(qa.Question(case.question.key, case.question.text, gold))
-    if not asked:
+def require_gold(study: Study) -> None:
+    """That `gold_passages` would give something."""
+    questions = counted_questions(study).exclude(settlement__verdict=Settlement.Verdict.DROPPED)
+    answered = SpanAnswer.objects.filter(question=OuterRef("pk"), assignment__state=COUNTS)
+    if not questions.filter(Exists(answered) | Q(settlement__isnull=False) | ~Q(file_answers=[])).exists():
         raise InputError("No question has been answered yet. Wait until someone has finished a passage.")
-    return [replace(each, questions=tuple(asked[pk])) for pk, each in stored_passages(study).items() if pk in asked]
 
 
-def download(definition: SpanDefinition, study: Study, name: str) -> bytes:
-    passages = gold_passages(definition, study)
+def gold_passages(definition: SpanDefinition, study: Study) -> Iterator[qa.Passage]:
+    """Without the questions that were dropped, or that have no answer of any kind yet."""
+    for passage, found in by_passage(study, cases(counted_questions(study), definition.matching)):
+        asked = [(case.question, gold) for case in found if (gold := case.gold) is not None]
+        if asked:
+            yield replace(passage, questions=tuple(qa.Question(each.key, each.text, gold) for each, gold in asked))
+
+
+def download(definition: SpanDefinition, study: Study, name: str) -> Iterator[str]:
+    require_gold(study)
+    read = partial(gold_passages, definition, study)
     if name == "quales.json":
-        return marked(study, quales_json(passages))
-    passages = list(map(_spans_only, passages))
+        return quales_json(read, simulated=study.simulated)
     if name == "questions.jsonl":
-        metadata = {question.id: {"simulated": study.simulated} for each in passages for question in each.questions}
-        return "".join(flat_lines(passages, metadata=metadata)).encode()
-    return marked(study, squad_json(passages))
+        return flat_lines(map(_spans_only, read()), metadata={"simulated": study.simulated})
+    return squad_json(map(_spans_only, read()), simulated=study.simulated)
 
 
 def _spans_only(passage: qa.Passage) -> qa.Passage:

@@ -1,16 +1,20 @@
 """A span study's questions with all that was said about each: for its pages, its export and its gold answers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Any
 
-from django.db.models import Prefetch
+from django.db.models import F, Q, QuerySet
 
-from annotation.kinds.passages.evidence import COUNTS, Row, about
-from annotation.models import Assignment, Study
+from annotation.kinds.passages.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
+from annotation.kinds.passages.material import stored_passages
+from annotation.models import Study
 from annotation.models.spans import Settlement, SpanAnswer, SpanQuestion
+from annotation.streams import ROWS_AT_A_TIME, Groups
 from scoring import qa
 from scoring.questions.agreement import Annotated, Given
 from scoring.questions.gold import ACCORDS, Accord, accord, by_majority
@@ -30,6 +34,13 @@ COLUMNS = (
     "simulated",
 )
 Verdict = Settlement.Verdict
+_ANSWER_FIELDS = JUDGE_FIELDS | {
+    "item": "question__item_id",
+    "question": "question_id",
+    "assignment": "assignment_id",
+    "answer": "text",
+    "answer_start": "start",
+}
 
 
 def _spans(stored: Iterable[dict[str, Any]]) -> list[qa.Answer]:
@@ -39,17 +50,16 @@ def _spans(stored: Iterable[dict[str, Any]]) -> list[qa.Answer]:
 @dataclass(frozen=True)
 class Case:
     question: SpanQuestion
+    passage_id: int
+    status: str  # a written question counts while its writer's task does
+    said: list[Row]  # every annotator's answer, whether or not it counts
     matching: Matching
 
-    @property
-    def status(self) -> str:
-        """A written question counts while its writer's task does."""
-        return self.question.author.state if self.question.author else COUNTS
-
-    @property
-    def answers(self) -> list[SpanAnswer]:
-        """The annotators' answers that count."""
-        return [each for each in self.question.answers.all() if each.assignment.state == Assignment.State.DONE]
+    @cached_property
+    def answers(self) -> list[tuple[str, qa.Answer]]:
+        """Those that count, each after its annotator's pseudonym."""
+        counted = (each for each in self.said if each["status"] == COUNTS)
+        return [(each["rater"], qa.Answer(each["answer"], each["answer_start"])) for each in counted]
 
     @property
     def file_answers(self) -> list[qa.Answer]:
@@ -57,7 +67,7 @@ class Case:
 
     @property
     def candidates(self) -> list[qa.Answer]:
-        return self.file_answers + [qa.Answer(each.text, each.start) for each in self.answers]
+        return self.file_answers + [answer for _, answer in self.answers]
 
     @property
     def settlement(self) -> Settlement | None:
@@ -87,38 +97,51 @@ class Case:
         return [each for each in self.gold or () if each.text != qa.CANNOT_ANSWER]
 
 
-def all_cases(study: Study, matching: Matching, **which: object) -> list[Case]:
-    answers = SpanAnswer.objects.select_related("assignment__enrolment__participant")
-    questions = SpanQuestion.objects.filter(item__dataset=study.dataset_id or 0, **which)
-    fetched = questions.select_related("author", "settlement", "item__passage").defer("item__passage__text")
-    return [Case(question, matching) for question in fetched.prefetch_related(Prefetch("answers", answers))]
+def questions_of(study: Study) -> QuerySet[SpanQuestion]:
+    return SpanQuestion.objects.filter(item__dataset=study.dataset_id or 0)
 
 
-def cases(study: Study, matching: Matching, **which: object) -> list[Case]:
-    return [case for case in all_cases(study, matching, **which) if case.status == COUNTS]
+def counted_questions(study: Study) -> QuerySet[SpanQuestion]:
+    return questions_of(study).filter(Q(author=None) | Q(author__state=COUNTS))
+
+
+def cases(questions: QuerySet[SpanQuestion], matching: Matching) -> Iterator[Case]:
+    """Passage by passage, of which one at a time is in memory."""
+    given = SpanAnswer.objects.filter(question__in=questions).order_by("question__item_id", "pk")
+    answers = Groups(read_rows(given, _ANSWER_FIELDS), itemgetter("item"))
+    fetched = questions.select_related("settlement").annotate(status=F("author__state"), passage=F("item__passage_id"))
+    for item, asked in groupby(fetched.order_by("item_id", "pk").iterator(ROWS_AT_A_TIME), attrgetter("item_id")):
+        said = defaultdict(list)
+        for answer in answers.of(item):
+            said[answer["question"]].append(answer)
+        for question in asked:
+            yield Case(question, question.passage, question.status or COUNTS, said[question.pk], matching)
+
+
+def by_passage(study: Study, found: Iterable[Case]) -> Iterator[tuple[qa.Passage, list[Case]]]:
+    asked = Groups(found, attrgetter("passage_id"))
+    return ((passage, asked.of(pk)) for pk, passage in stored_passages(study))
 
 
 def rows_of(study: Study) -> Iterator[Row]:
     """For each question that anyone answered: the annotators, the data file's answers, and the settlement."""
-    found = all_cases(study, "squad")  # no row depends on how answers are compared
-    sizes = Counter(answer.assignment_id for case in found for answer in case.question.answers.all())
-    for case in found:
-        question, passage = case.question, case.question.item.passage
-        assert passage
-        shared = {"question_id": question.key, "passage_id": passage.key, "title": passage.article}
-        for row in [*(_answer_row(case, each, sizes) for each in question.answers.all()), *_other_rows(case)]:
-            yield shared | row | {"question": question.text, "simulated": study.simulated}
+    # No row depends on how answers are compared.
+    for passage, found in by_passage(study, cases(questions_of(study), "squad")):
+        sizes = Counter(answer["assignment"] for case in found for answer in case.said)
+        for case in found:
+            question = case.question
+            shared = {"question_id": question.key, "passage_id": passage.id, "title": passage.article}
+            for row in [*(_answer_row(case, each, sizes) for each in case.said), *_other_rows(case)]:
+                yield shared | row | {"question": question.text, "simulated": study.simulated}
 
 
-def _answer_row(case: Case, answer: SpanAnswer, sizes: dict[int, int]) -> Row:
-    assignment = answer.assignment
-    return about(assignment) | {
-        "status": assignment.state if case.status == COUNTS else case.status,
-        "role": "writer" if assignment.pk == case.question.author_id else "annotator",
-        "answer": answer.text,
-        "answer_start": answer.start,
-        "seconds": None if assignment.seconds is None else round(assignment.seconds / sizes[assignment.pk], 3),
-        "answered_at": assignment.answered_at and assignment.answered_at.isoformat(timespec="seconds"),
+def _answer_row(case: Case, answer: Row, sizes: dict[int, int]) -> Row:
+    assignment, seconds, answered_at = answer["assignment"], answer["seconds"], answer["answered_at"]
+    return answer | {
+        "status": answer["status"] if case.status == COUNTS else case.status,
+        "role": "writer" if assignment == case.question.author_id else "annotator",
+        "seconds": None if seconds is None else round(seconds / sizes[assignment], 3),
+        "answered_at": answered_at and answered_at.isoformat(timespec="seconds"),
     }
 
 

@@ -1,6 +1,7 @@
 """What an organizer does with a span study's answers: settle disagreements, and make a data set or a competition."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Literal
 
 from django.db import transaction
@@ -9,20 +10,24 @@ from django.http import Http404
 
 from annotation.competitions.organizing import create_from_dataset
 from annotation.kinds import definition_of
+from annotation.kinds.passages.evidence import COUNTS
 from annotation.kinds.passages.releases import release
 from annotation.kinds.span.definition import SpanDefinition
-from annotation.kinds.span.files import gold_passages
-from annotation.kinds.span.record import Case, cases
+from annotation.kinds.span.files import gold_passages, require_gold
+from annotation.kinds.span.record import Case, cases, counted_questions
 from annotation.models import Dataset, Event, Study, User
 from annotation.models.competitions import Competition
-from annotation.models.spans import Settlement, SpanQuestion
+from annotation.models.spans import Settlement, SpanAnswer, SpanQuestion
+from annotation.snapshots import snapshot
+from annotation.streams import Groups
 from scoring import qa
 from scoring.errors import InputError
-from scoring.questions.gold import DISPUTES
+from scoring.questions.gold import DISPUTES, Accord, accord
 from scoring.questions.spans import span_at
 
 Which = Literal["open", "overlapping", "settled", "all"]
 Verdict = Settlement.Verdict
+GROUP_OF: dict[Accord, Which] = {**dict.fromkeys(DISPUTES, "open"), "boundaries": "overlapping"}
 
 
 def _definition(study: Study) -> SpanDefinition:
@@ -32,23 +37,31 @@ def _definition(study: Study) -> SpanDefinition:
     return definition
 
 
-def all_questions(study: Study) -> list[Case]:
-    return cases(study, _definition(study).matching)
+def grouped(study: Study, after: int = 0) -> Iterator[tuple[int, Which]]:
+    """Each question's id and group, in order. Those that need no attention are only among "all".
+
+    The group rests on how words overlap, which no database can tell, so this reads the answers' texts alone.
+    """
+    matching, questions = _definition(study).matching, counted_questions(study).filter(pk__gt=after)
+    given = SpanAnswer.objects.filter(question__in=questions, assignment__state=COUNTS).order_by("question_id")
+    answers = Groups(given.values_list("question_id", "text").iterator(), itemgetter(0))
+    for pk, settlement, known in questions.values_list("pk", "settlement", "file_answers").iterator():
+        texts = [text for _, text in answers.of(pk)]
+        found = accord([each["text"] for each in known] + texts, matching) if texts else "single"
+        yield pk, "settled" if settlement else GROUP_OF.get(found, "all")
 
 
-def group_of(case: Case) -> Which:
-    """Those that need no attention are only among "all"."""
-    if case.settlement:
-        return "settled"
-    return "open" if case.accord in DISPUTES else "overlapping" if case.accord == "boundaries" else "all"
+def among(groups: Iterable[tuple[int, Which]], which: Which) -> Iterator[int]:
+    return (pk for pk, group in groups if which in ("all", group))
 
 
-def among(found: Sequence[Case], which: Which) -> list[Case]:
-    return [case for case in found if which == "all" or group_of(case) == which]
+def questions(study: Study, ids: Iterable[int]) -> list[Case]:
+    found = cases(counted_questions(study).filter(pk__in=ids), _definition(study).matching)
+    return sorted(found, key=lambda case: case.question.pk)
 
 
 def one_question(study: Study, question_id: int) -> Case:
-    for case in cases(study, _definition(study).matching, pk=question_id):
+    for case in cases(counted_questions(study).filter(pk=question_id), _definition(study).matching):
         return case
     raise Http404("This study has no such question.")
 
@@ -89,7 +102,10 @@ def release_questions(study: Study, actor: User | None = None) -> Dataset:
     definition = _definition(study)
     # The layout decides which metric scores it.
     layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_2
-    return release(study, study.slug, qa.QuestionSet(layout, gold_passages(definition, study)), actor)[0]
+    require_gold(study)
+    with snapshot():
+        passages = list(gold_passages(definition, study))
+    return release(study, study.slug, qa.QuestionSet(layout, passages), actor)[0]
 
 
 @transaction.atomic

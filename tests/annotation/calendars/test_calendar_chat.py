@@ -5,6 +5,7 @@ import pytest
 from annotation import enrolment as steps
 from annotation import studies
 from annotation.answers import InvalidAnswer, submit
+from annotation.exports import own_format
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Project
 from annotation.study_file import parse_definition
@@ -65,7 +66,7 @@ def test_verdicts_give_task_success_and_benchmark_dialogues(study, tmp_path):
 
     (parser,) = results(study)["analysis"]["systems"]
     assert (parser["success"]["value"], parser["right_turns"]["count"], parser["turns_to_success"]) == (50, 2, 3)
-    (tmp_path / "d.jsonl").write_bytes(kind_of(study).download(definition_of(study), study, "dialogues.jsonl"))
+    (tmp_path / "d.jsonl").write_text("".join(own_format(study, "dialogues.jsonl")), encoding="utf-8")
     (dialogue,) = read_benchmark(tmp_path / "d.jsonl")
     assert [turn.skip for turn in dialogue.turns] == [True, False, False]
     programs = {dialogue.turn_id(2): "CreateEvent(AND(has_subject(swim), starts_at(Tomorrow(), HourMilitary(17))))"}

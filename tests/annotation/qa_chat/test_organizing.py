@@ -25,11 +25,14 @@ TWO_SYSTEMS = {"sysalpha": "lexical", "sysbravo": "lexical"}
 MARKUP = "<script>x</script> Who owned the mill?"
 
 
+def evalconvqa_of(study):
+    return "".join(own_format(study, "evalconvqa.json")).encode()
+
+
 @pytest.fixture(autouse=True)
-def quick_reports(monkeypatch, settings, tmp_path):
+def quick_reports(monkeypatch):
     """The plots have tests of their own."""
     monkeypatch.setattr("scoring.plots.chats.chat_plots", lambda analysis: {})
-    settings.API_THROTTLE_FILE = tmp_path / "throttle.sqlite3"
 
 
 @pytest.fixture
@@ -143,7 +146,7 @@ def test_transcripts_are_filtered_and_show_text_as_text(study):
 
 
 def test_lists_take_no_more_queries_for_more_conversations(study):
-    file = json.loads(own_format(study, "evalconvqa.json"))
+    file = json.loads(evalconvqa_of(study))
     client, counts = editor_of(study.project), []
     for copies in (1, 5):
         content = json.dumps({"data": file["data"] * copies}).encode()
@@ -157,7 +160,7 @@ def test_lists_take_no_more_queries_for_more_conversations(study):
 
 @pytest.mark.parametrize("prefix", ["", "/api/v1"])
 def test_an_exported_file_is_imported_with_the_same_verdicts(study, prefix):
-    content, client = own_format(study, "evalconvqa.json"), editor_of(study.project)
+    content, client = evalconvqa_of(study), editor_of(study.project)
 
     def send(content):
         form = {"slug": "again", "validators": 0, "file": SimpleUploadedFile("chats.json", content)}
@@ -168,13 +171,13 @@ def test_an_exported_file_is_imported_with_the_same_verdicts(study, prefix):
     assert send(content).status_code == (201 if prefix else 302)
     imported = Study.objects.get(slug="again")
     assert (imported.state, follow_ups.judgments_needed(imported)) == ("closed", 2)
-    assert own_format(imported, "evalconvqa.json") == content
+    assert evalconvqa_of(imported) == content
     report_of(study), report_of(imported)
     assert human_accuracy(imported).systems == human_accuracy(study).systems
 
 
 def test_imported_conversations_can_be_validated(study):
-    imported = import_conversations(study.project, "again", ("chats.json", own_format(study, "evalconvqa.json")), 2)
+    imported = import_conversations(study.project, "again", ("chats.json", evalconvqa_of(study)), 2)
     studies.change_state(imported, "launch")
     Annotator(imported, "eve").judge("invalid", "invalid", "invalid")
     assert [row["role"] for row in exported(imported)].count("validator") == 3
@@ -186,7 +189,7 @@ def test_a_rehearsal_stays_simulated_through_export_and_import():
     run_jobs()
     assert len(exported(copy)) == summary_of(copy).votes and human_accuracy(copy).simulated
     assert not copy.project.jobs.filter(name="reply").exists()
-    imported = import_conversations(copy.project, "again", ("chats.json", own_format(copy, "evalconvqa.json")))
+    imported = import_conversations(copy.project, "again", ("chats.json", evalconvqa_of(copy)))
     assert imported.simulated and report_of(imported)["analysis"]["simulated"]
     with pytest.raises(InputError, match="simulated"):
         compare_side_by_side(copy, "pairs")
@@ -229,7 +232,7 @@ def test_the_preview_shows_every_step_and_stores_nothing_and_the_settings_form_s
 
 def test_a_system_from_an_imported_file_can_go_live_under_its_name_once(study):
     project = Project.objects.create(name="Another lab")
-    imported = import_conversations(project, "again", ("chats.json", own_format(study, "evalconvqa.json")))
+    imported = import_conversations(project, "again", ("chats.json", evalconvqa_of(study)))
     added = systems.add(project, "sysalpha", "lexical", {})
     assert systems.able_to(project, "answers") == [added]
     assert added.conversations.get().assignment.task.study == imported

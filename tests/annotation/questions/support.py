@@ -94,7 +94,7 @@ def exported(study, **options):
 
 
 def downloaded(study, name):
-    return json.loads(own_format(study, name))
+    return json.loads("".join(own_format(study, name)))
 
 
 def questions_in(document):

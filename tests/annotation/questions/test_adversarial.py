@@ -207,7 +207,7 @@ def test_splits_share_no_article_and_hold_every_validated_question():
     validator = Person(study, "validator")
     while validator.assignment:
         validator.validate("river guild").next()
-    archive = zipfile.ZipFile(io.BytesIO(own_format(study, "splits.zip")))
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(own_format(study, "splits.zip"))))
     titles = []
     for split, size in (("train", 6), ("dev", 2), ("test", 2)):
         flat = [json.loads(line) for line in archive.read(f"{split}.jsonl").splitlines()]

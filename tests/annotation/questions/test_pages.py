@@ -18,8 +18,7 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def project(settings, tmp_path):
-    settings.API_THROTTLE_FILE = tmp_path / "throttle.sqlite3"
+def project():
     return Project.objects.create(name="Lab")
 
 

@@ -7,6 +7,7 @@ from annotation.errors import DefinitionError
 from annotation.exports import own_format
 from annotation.kinds.span import settling
 from annotation.models import Report
+from annotation.models.spans import SpanQuestion
 from scoring.errors import InputError
 from scoring.formats.questions import read_questions
 from scoring.qa import Answer
@@ -88,7 +89,7 @@ def test_a_settlement_decides_the_gold_answers_and_leaves_the_evidence(tmp_path)
     study, _ = annotated()
     before = analysis_of(study, tmp_path)
     Report.objects.create(study=study, revision=study.revision, judgments=3, document={})
-    miller, flood = (case.question for case in settling.among(settling.all_questions(study), "open"))
+    miller, flood = SpanQuestion.objects.filter(pk__in=settling.among(settling.grouped(study), "open"))
     with pytest.raises(InputError, match="doesn't have 'flood' at offset 3"):
         settling.settle(study, flood, "spans", [Answer("flood", 3)])
     assert is_current(study)
@@ -144,7 +145,7 @@ def test_quales_imports_whole_with_its_wrong_offsets_reported_and_round_trips(re
             if old["text"] and not (old["answer_start"] >= 0 and context.startswith(old["text"], old["answer_start"])):
                 old["answer_start"], moved = new["answer_start"], moved + 1
     assert (written, moved) == (original, 22)
-    (tmp_path / "again.json").write_bytes(own_format(study, "quales.json"))
+    (tmp_path / "again.json").write_text("".join(own_format(study, "quales.json")), encoding="utf-8")
     assert read_questions(tmp_path / "again.json").passages == read_questions(source).passages
     squad = questions_in(downloaded(study, "squad-2.json"))
     assert len(squad) == 773

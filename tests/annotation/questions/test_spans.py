@@ -102,7 +102,7 @@ def test_every_exported_answer_is_the_passages_text_at_its_offset(pieces, data):
             ((context, question),) = questions_in(downloaded(study, name))
             assert context == passage
             found.append([(each["text"], each["answer_start"]) for each in question["answers"]])
-        flat = json.loads(own_format(study, "questions.jsonl"))["answers"]
+        flat = json.loads("".join(own_format(study, "questions.jsonl")))["answers"]
         found.append(list(zip(flat["text"], flat["answer_start"], strict=True)))
         assert all(set(spans) == set(chosen) for spans in found)
         assert all(passage[start : start + len(text)] == text for text, start in chosen)

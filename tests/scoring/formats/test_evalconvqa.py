@@ -82,7 +82,7 @@ def test_the_written_file_has_the_published_layout_and_the_majoritys_verdict():
         turn(answer="mill", correct="n", gold_anno=["1820", "in 1820"]),
         turn(1, answer=CANNOT_ANSWER, answerable="n"),
     )
-    assert json.loads(written) == {"data": [conversation(*turns, context=PASSAGE)]}
+    assert json.loads("".join(written)) == {"data": [conversation(*turns, context=PASSAGE)]}
 
 
 texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), min_size=1).filter(str.strip)
@@ -94,5 +94,5 @@ texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"
 def test_what_is_written_is_read_back(read, passage, said):
     turns = [JudgedTurn(text, text, [Judgment("", label)]) for text, label in said]
     chats = [Chat("1", "m", "d", passage, turns)]
-    found = read(write_evalconvqa(chats, simulated=True))
+    found = read("".join(write_evalconvqa(chats, simulated=True)).encode())
     assert (found.chats, found.simulated, found.warnings) == (chats, True, [])
