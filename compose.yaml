@@ -1,4 +1,4 @@
-# Juryroom behind HTTPS, on PostgreSQL and Redis. docs/online.md says what to put in .env.
+# Juryroom behind HTTPS, on PostgreSQL and Redis. docs/operators.md says what to put in .env.
 x-juryroom: &juryroom
   build: .
   restart: unless-stopped

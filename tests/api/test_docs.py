@@ -1,4 +1,4 @@
-"""The tokens page, the reference page and docs/api_study.py, against one real server."""
+"""The tokens page, the reference page and docs/reference/api_study.py, against one real server."""
 
 import csv
 import re
@@ -49,7 +49,7 @@ def test_a_token_from_the_page_runs_the_script_and_the_reference(installation, n
     with installation.serving() as server:
         page = new_page(viewport=PHONE)
         token = make_token(page, server)
-        script = [sys.executable, ROOT / "docs" / "api_study.py", server.url, "--data", data, "--output", output]
+        script = [sys.executable, ROOT / "docs/reference/api_study.py", server.url, "--data", data, "--output", output]
         done = subprocess.run([*script, "--token", token], capture_output=True, text=True, timeout=240)
         assert done.returncode == 0, done.stderr
         try_the_reference(page, server, token)

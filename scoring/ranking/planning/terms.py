@@ -14,7 +14,7 @@ LARGEST_DIFFERENCE = 3.0
 MOST_RATINGS = 100  # for one task; by then more raters add next to nothing
 
 Correlation = Annotated[float, Field(ge=0, le=0.9)]
-# Used where neither the organizer nor a pilot says otherwise. docs/planning.md sets them beside public data.
+# Used where neither the organizer nor a pilot says otherwise. The manual sets them beside public data.
 DEFAULTS = {"difference": 0.4, "seconds": 30.0, "ties": 0.1, "item_correlation": 0.2, "rater_correlation": 0.05}
 
 
