@@ -10,6 +10,7 @@ import click
 
 from juryroom.cli.terminal import check_folder, columns, progress_bar
 from scoring.errors import InputError
+from scoring.formats.text import is_empty
 from scoring.formats.votes import read_rater_list, read_votes
 from scoring.ranking.analysis import FEWEST_RESAMPLES, analyse
 from scoring.ranking.results import Analysis, CriterionResult
@@ -107,9 +108,8 @@ def check_plot_file(plot: Path) -> None:
 def _without_raters(votes: Votes, listing: Path | None) -> tuple[Votes, list[str]]:
     if listing is None:
         return votes, []
-    # A script that finds nobody to exclude writes an empty file. A pipe can be read only once.
-    empty = listing.is_file() and listing.stat().st_size < 1000 and not listing.read_bytes().strip()
-    names = [] if empty else read_rater_list(listing)
+    # A script that finds nobody to exclude writes an empty file.
+    names = [] if is_empty(listing) else read_rater_list(listing)
     if not names:
         return votes, [f"{listing} names no raters, so none were excluded."]
     kept = votes.without_raters(names)

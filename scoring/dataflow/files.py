@@ -12,17 +12,20 @@ from scoring.dataflow.dialogues import Dialogue, Turn, own_programs, with_unique
 from scoring.dataflow.markdown import markdown_records
 from scoring.errors import InputError
 from scoring.formats.labels import key, listed, tidy
+from scoring.formats.packing import check_together
 from scoring.formats.predictions import read_predictions
 from scoring.formats.records import Record, is_json, json_lines, read_records, read_values
 from scoring.formats.source import Source, open_source
-from scoring.formats.text import decode
+from scoring.formats.text import as_utf8, decode
 from scoring.metrics.base import Predictions
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_SUFFIXES = (".md", ".markdown", ".jsonl", ".json", ".gz")
+_SUFFIXES = (".md", ".markdown", ".jsonl", ".json", ".gz", ".zip")
+_MARKDOWN_MEGABYTES = 5
 _PROGRAMS = ("program", "lispress")
 _UNDERLINE = re.compile(r"</?u>", re.IGNORECASE)
+_FENCE = re.compile(rb"(?:\A|[\r\n])[ \t]*+(?:```|~~~)")
 _TIME_FORM = "Write a time as 2022-08-24 13:00:00, without a zone."
 
 
@@ -32,6 +35,7 @@ def read_dialogues(path: Path) -> list[Dialogue]:
         files = [each for each in sorted(path.iterdir()) if _is_data(each)]
         if not files:
             raise InputError(f"{path.name or path} holds no .md or .jsonl file. Give the folder with the dialogues.")
+        check_together(files)
         return [dialogue for each in files for dialogue in read_dialogues(each)]
     return _dialogues_in(open_source(path))
 
@@ -39,8 +43,12 @@ def read_dialogues(path: Path) -> list[Dialogue]:
 def _dialogues_in(source: Source) -> list[Dialogue]:
     if source.is_workbook:
         raise InputError(f"{source.name} is a spreadsheet. Give the dialogues as JSON Lines or as DFEE's Markdown.")
-    records = read_records(source) if is_json(source) else markdown_records(decode(source), source.name)
+    records = read_records(source) if is_json(source) else markdown_records(_markdown(source), source.name)
     return [dialogue_of(record, number) for number, record in enumerate(records, 1)]
+
+
+def _markdown(source: Source) -> str:
+    return decode(source, _MARKDOWN_MEGABYTES)
 
 
 def dialogue_lines(dialogues: Iterable[Dialogue], *, references: bool = True) -> Iterator[str]:
@@ -89,7 +97,7 @@ def dialogue_of(record: Record, number: int) -> Dialogue:
     return _built(
         Dialogue,
         record,
-        id=(tidy(record.text(name)) if name else "") or str(number),
+        id=record.label(name) if name and tidy(record.text(name)) else str(number),
         initial_calendar=Calendar(events=_events(record, "initial_calendar"), managers=managers),
         turns=tuple(map(_turn, turns)),
     )
@@ -152,6 +160,7 @@ def _built(model: type[Model], record: Record, **given: Any) -> Model:
 
 def read_benchmark(*paths: Path) -> list[Dialogue]:
     """Dialogues to score against: each has an id of its own, and each scored turn a reference program."""
+    check_together(paths)
     dialogues = with_unique_ids(dialogue for path in paths for dialogue in read_dialogues(path))
     names = ", ".join(path.name or str(path) for path in paths[:3])
     programs = own_programs(dialogues)
@@ -172,7 +181,7 @@ def read_programs(path: Path) -> Predictions:
         return _programs_in(read_dialogues(path))
     source = open_source(path, prefer=("answer", "answers", "prediction", "predictions", "programs", "submission"))
     if not is_json(source):
-        is_markdown = not source.is_workbook and re.search(r"(?m)^\s*(```|~~~)", decode(source))
+        is_markdown = not source.is_workbook and _FENCE.search(as_utf8(source))
         return _programs_in(_dialogues_in(source)) if is_markdown else read_predictions(path)
     _, first = next(read_values(source, allow_repeats=True))
     if isinstance(first, dict) and isinstance(Record(source.name, "", first).get("turns"), list):

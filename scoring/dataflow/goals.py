@@ -5,6 +5,7 @@ from pathlib import Path
 from scoring.dataflow.calendars import DEFAULT_NOW, Calendar, Frozen, Moment
 from scoring.dataflow.conversation import Conversation
 from scoring.dataflow.files import dialogue_of
+from scoring.formats import limits
 from scoring.formats.labels import key, quoted
 from scoring.formats.question_rows import table_records
 from scoring.formats.records import Record, is_json, parse_array, read_records
@@ -37,8 +38,10 @@ def read_goals(path: Path) -> list[Goal]:
     source = open_source(path)
     records = read_records(source) if is_json(source) else table_records(source, map(key, (*_TEXTS, *_FIELDS)))
     goals: dict[str, Goal] = {}
+    events = limits.Tally(source.name, limits.MAX_ROWS // 2, "goals and events")
     for number, record in enumerate(records, 1):
         goal = _goal(record, number)
+        events.add(1 + len(goal.start.calendar.events))
         if goals.setdefault(goal.id, goal) is not goal:
             raise record.error(f"the id {quoted(goal.id)} is used twice. Give each goal its own.")
     return list(goals.values())
@@ -51,6 +54,9 @@ def _goal(record: Record, number: int) -> Goal:
     given = {name: record.get(name) for name in _FIELDS if record.get(name) not in (None, "")}
     if isinstance(events := given.get("initial_calendar"), str):
         given["initial_calendar"] = parse_array(events, f"{record.name}, {record.place}, initial_calendar")
+    if isinstance(managers := given.get("managers"), str):
+        found = parse_array(managers, f"{record.name}, {record.place}, managers")
+        given["managers"] = found[0] if len(found) == 1 else found
     dialogue = dialogue_of(Record(record.name, record.place, given | {"turns": []}), number)
     if len(dialogue.initial_calendar.events) > MAX_EVENTS:
         raise record.error(f"the calendar has more than {MAX_EVENTS} events, the limit. Remove some.")

@@ -12,8 +12,9 @@ from scoring.errors import InputError
 from scoring.formats.labels import key
 from scoring.formats.records import Record
 
+MAX_WRAPPED_LENGTH = 10_000
 _TITLE = re.compile(r"#{1,6}\s+(.*)")
-_GUID = re.compile(r"\**GUID\**\s*:\**\s*`?([^`]*)`?", re.IGNORECASE)
+_GUID = re.compile(r"\**GUID\**\s*:\**+\s*+`?([^`]*+)`?", re.IGNORECASE)
 _SPEECH = re.compile(r"(?:[-*+]\s*)?\**([UA])\d+\**\s*:(?:\*\*)?\s*(.*)", re.IGNORECASE)
 _FENCE = re.compile(r"```|~~~")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -66,7 +67,10 @@ class _Reader:
         elif _FENCE.match(line):
             self._set("program", self._program(line, rest))
         elif line and speech:
-            self.dialogue.fields["turns"][-1].fields[speech] += f" {line}"
+            turn = self.dialogue.fields["turns"][-1].fields
+            turn[speech] += f" {line}"
+            if len(turn[speech]) > MAX_WRAPPED_LENGTH:
+                raise self._error(f"the {speech} is over {MAX_WRAPPED_LENGTH:,} characters, the limit. Shorten it.")
             self.speech = speech
         if line:
             self.rows = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from scoring.corpus import Corpus, Dialogue, Utterance
-from scoring.formats.labels import listed, quoted, tidy
+from scoring.formats.labels import key, listed, quoted, tidy
 from scoring.formats.records import Record
 
 
@@ -49,5 +49,5 @@ def _response(record: Record) -> Utterance:
         return Utterance("", record.text("response", required=False))
     response = record.child(value, "response")
     # A test file may say who speaks next and withhold the text.
-    withheld = set(value) <= {"speaker"}
+    withheld = set(map(key, value)) <= {"speaker"}
     return Utterance(tidy(response.text("speaker", required=False)), response.text("text", required=not withheld))

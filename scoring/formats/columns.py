@@ -19,7 +19,7 @@ Rows = Iterable[tuple[str, Sequence[str]]]
 _NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
 _GROUP_SPACES = re.compile(r"(?<=\d)[ '’\xa0\u202f](?=\d{3})")
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
-_NUMBER = re.compile(r"\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+_NUMBER = re.compile(r"\+?(?:\d++\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,12 @@ class _Coder(dict[str, int]):
     def __missing__(self, value: str) -> int:
         self[value] = code = len(self)
         return code
+
+
+def plain_number(text: str) -> float | None:
+    """Zero or more, from a column that never groups thousands, so that a comma can only mark decimals."""
+    text = text.strip().replace(",", ".")
+    return float(text) if _NUMBER.fullmatch(text) and float(text) < 1e15 else None
 
 
 def _decimal_mark(text: str) -> str:

@@ -6,16 +6,24 @@ from pathlib import Path
 
 from scoring.corpus import Corpus
 from scoring.errors import InputError
-from scoring.formats import bea, parlai
+from scoring.formats import bea, limits, parlai
 from scoring.formats.labels import listed, tidy
 from scoring.formats.records import is_json, read_records
-from scoring.formats.response_table import Columns, UnknownColumns, column_names, find_table, read_responses
+from scoring.formats.response_table import (
+    Columns,
+    UnknownColumns,
+    answer_records,
+    column_names,
+    find_table,
+    holds_answers,
+    read_responses,
+)
 from scoring.formats.source import Source, open_source
 
 __all__ = ["Columns", "UnknownColumns", "read_corpus", "system_name", "table_header"]
 
 # Only endings that we know are dropped: "gpt-3.5" has none.
-_ENDINGS = re.compile(r"(?<=.)(?:\.(?:gz|zip|jsonl|ndjson|json|txt))+\Z", re.IGNORECASE)
+_ENDINGS = re.compile(r"(?<=.)(?:\.(?:gz|zip|jsonl|ndjson|json|txt|csv|tsv|xlsx))+\Z", re.IGNORECASE)
 
 
 def read_corpus(path: Path, *, name: str | None = None, columns: Columns | None = None) -> Corpus:
@@ -23,8 +31,12 @@ def read_corpus(path: Path, *, name: str | None = None, columns: Columns | None 
     source = open_source(path)
     if is_json(source):
         corpus = _read_json(source, tidy(name or "") or system_name(path))
+    elif holds_answers(table := find_table(source)) and columns is None:
+        corpus = bea.read_answers(answer_records(table), tidy(name or "") or system_name(path))
     else:
-        corpus = read_responses(find_table(source), columns or Columns())
+        corpus = read_responses(table, columns or Columns())
+    judged = (system for pairing in corpus.pairings for system in pairing.systems)
+    limits.check_names(chain((each.id for each in corpus.dialogues), corpus.responses, judged), source.name)
     corpus.warnings = [f"{source.name}: {warning}" for warning in corpus.warnings]
     return corpus
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 _YES_NO = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "1,0"), True) | dict.fromkeys(
@@ -24,7 +25,14 @@ def fold(name: str) -> str:
 
 def key(label: str) -> str:
     """What "Model A", "model_a" and " MODEL-A" have in common: "modela"."""
+    return _remembered_key(label) if len(label) < 100 else _key(label)
+
+
+def _key(label: str) -> str:
     return re.sub(r"[\s_\-'’().:*]+", "", fold(label))
+
+
+_remembered_key = lru_cache(maxsize=4096)(_key)  # every record repeats the names of its fields
 
 
 def yes_or_no(label: str) -> bool | None:

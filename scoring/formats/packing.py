@@ -1,13 +1,28 @@
-"""A tighter limit on unpacked size than the readers' own, for files that anyone can send."""
+"""Limits on unpacked size beyond the readers' own: for files that anyone can send, and for several together."""
 
 import gzip
 import io
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO
 
+from scoring.errors import InputError
 from scoring.formats import limits
+from scoring.formats.source import open_gzip, open_source, open_zip
+
+
+def check_together(paths: Sequence[Path]) -> None:
+    """Files that are held in memory together share the limit of one. Damage is left for the reader to report."""
+    size = 0
+    for path in filter(Path.is_file, paths if len(paths) > 1 else ()):  # a pipe can be read only once
+        with suppress(InputError):
+            size += len(open_source(path).data)
+        if size > limits.MAX_BYTES:
+            raise limits.LimitError(
+                f"The files up to {path.name} hold more than {limits.MAX_MEGABYTES} MB unpacked, the limit for all "
+                "of them together. Use fewer or smaller ones."
+            )
 
 
 def unpacks_within(data: bytes, most_bytes: int) -> bool:
@@ -26,11 +41,11 @@ def unpacks_within(data: bytes, most_bytes: int) -> bool:
 
 
 def _members(data: bytes) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    if data.startswith(b"\x1f\x8b"):
-        yield gzip.GzipFile(fileobj=io.BytesIO(data))
-    elif data.startswith(b"PK"):
-        with suppress(Exception):
-            archive = zipfile.ZipFile(io.BytesIO(data))
+    with suppress(Exception):
+        if data.startswith(b"\x1f\x8b"):
+            yield open_gzip(data, "")
+        elif data.startswith(b"PK"):
+            archive = open_zip(data, "")
             for member in archive.infolist():
                 with suppress(Exception):
                     yield archive.open(member)

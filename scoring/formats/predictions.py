@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from scoring.errors import InputError
+from scoring.formats import limits
+from scoring.formats.json_scanner import WithRepeats
 from scoring.formats.labels import key, listed, quoted, tidy
 from scoring.formats.question_fields import QUESTION_IDS
 from scoring.formats.question_rows import table_records
-from scoring.formats.records import Record, WithRepeats, is_json, read_values
+from scoring.formats.records import Record, is_json, read_values
 from scoring.formats.source import Source, open_source
 from scoring.metrics.base import Predictions
 from scoring.qa import SPAN_SEPARATOR
@@ -40,11 +42,13 @@ def read_predictions(path: Path, *, several_spans: bool = False) -> Predictions:
     source = open_source(path, prefer=_FILE_NAMES)
     texts: dict[str, str] = {}
     times: Counter[str] = Counter()
+    answers = limits.Tally(source.name, limits.MAX_ROWS, "answers")
     for record, item, value in _json_entries(source) if is_json(source) else _table_entries(source):
         if not (name := tidy(record.as_text(item, "id"))):
             raise record.error("an answer has a blank id. Fill it in.")
         texts[name] = _text(record, name, value, several_spans)
         times[name] += 1
+        answers.add()
     if not texts:
         raise InputError(f"{source.name} has no answers. Check that it was saved in full.")
     return Predictions(texts, [name for name, count in times.items() if count > 1])

@@ -1,10 +1,11 @@
 """Reads one question and its answers from a record, under the names that the public data sets use."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from scoring.formats.labels import fold, quoted, tidy, yes_or_no
+from scoring.formats.labels import fold, key, quoted, tidy, yes_or_no
 from scoring.formats.records import Record
 from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR, Answer, Question
 
@@ -25,7 +26,7 @@ _WHOLE_NUMBER = re.compile(r"[-+]?\d{1,15}(?:[.,]0|(?:[.,]\d+)?[eE]\+?\d\d?)?")
 class Signs:
     """What the questions showed of their layout while they were read."""
 
-    fields: set[str] = field(default_factory=set)
+    fields: set[str] = field(default_factory=set)  # as keys
     blank_answers: bool = False
     integer_ids: bool = False
     declared_unanswerable: bool = False
@@ -44,15 +45,16 @@ def required_text(record: Record, names: tuple[str, ...]) -> str:
     raise record.error(f'the field "{name}" is blank. Fill it in, or remove the record.')
 
 
-def members(record: Record, name: str, noun: str) -> list[Record]:
-    """Like `Record.children`, but the list may be empty or absent."""
-    return record.children(name, noun) if record.get(name) not in (None, []) else []
+def members(record: Record, name: str, noun: str) -> Iterable[Record]:
+    """Like `Record.children`, but the list may be empty or absent, and they come one at a time."""
+    values = record.values(name) if record.get(name) not in (None, []) else []
+    return (record.child(value, f"{noun} {number}") for number, value in enumerate(values, 1))
 
 
 def read_question(record: Record, signs: Signs) -> Question:
     """Its id is blank if the record has none. Offsets are as the file gives them, right or wrong."""
     id_field = record.first_of(QUESTION_IDS)
-    signs.fields.update(record.fields)
+    signs.fields.update(map(key, record.fields))
     signs.integer_ids |= id_field is not None and isinstance(record.get(id_field), int)
     given = _answers(record)
     answers = [_or_declined(answer) for answer in given or ()]
@@ -78,7 +80,7 @@ def _or_declined(answer: Answer) -> Answer:
 
 def read_drop_question(record: Record) -> Question:
     given = [record.child(record.get("answer"), "answer")] if record.get("answer") is not None else []
-    texts = map(_drop_answer, given + members(record, "validated_answers", "validated answer"))
+    texts = map(_drop_answer, [*given, *members(record, "validated_answers", "validated answer")])
     answers = tuple(Answer(text) for text in texts if text.strip())
     question_id = tidy(text_under(record, QUESTION_IDS))
     return Question(question_id, required_text(record, QUESTION_TEXTS), answers, withheld=not given)
@@ -154,7 +156,7 @@ def _detected_starts(record: Record) -> dict[str, int | None]:
     starts: dict[str, int | None] = {}
     detected = record.get("detected_answers")
     for found in detected if isinstance(detected, list) else ():
-        match found:
-            case {"text": str(text), "char_spans": [[int(start), *_], *_]}:
+        match {key(name): value for name, value in found.items()} if isinstance(found, dict) else None:
+            case {"text": str(text), "charspans": [[int(start), *_], *_]}:
                 starts.setdefault(text, start)
     return starts

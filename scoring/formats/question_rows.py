@@ -3,10 +3,12 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from scoring.formats import limits
 from scoring.formats import question_fields as fields
 from scoring.formats.labels import key, quoted, tidy
 from scoring.formats.records import Record
@@ -22,17 +24,17 @@ _COLUMNS = {
 _IDS = set(map(key, fields.QUESTION_IDS))
 _WITH_POINT = re.compile(r"[0-9]+\.0")
 _STRUCTURE = re.compile(r"""\s*(?:\{\s*['"]|\[\s*(?:['"{]|\]\s*\Z))""")
-_NUMPY_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
+_NUMPY_ARRAY = re.compile(r"array\((\[(?:(?!array\(\[).)*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
 
 
 def table_records(source: Source, known: Iterable[str] = _COLUMNS) -> Iterator[Record]:
     table = read_table(source, set(known))
-    names = [key(name) for name in table.header if name]
+    names = Counter(key(name) for name in table.header if name)
+    repeated = next((name for name in table.header if name and names[key(name)] > 1), None)
     for place, cells in table.rows():
         named = {name: _as_meant(name, cell) for name, cell in zip(table.header, cells, strict=True) if name}
         record = Record(source.name, place, named)
-        if len(set(names)) < len(names):
-            repeated = next(name for name in table.header if name and names.count(key(name)) > 1)
+        if repeated:
             raise record.error(f"two columns are called {quoted(repeated)}. Rename or remove one.")
         yield record
 
@@ -42,7 +44,17 @@ def _as_meant(column: str, cell: str) -> str:
     return cell.removesuffix(".0") if _WITH_POINT.fullmatch(cell) and key(column) in _IDS else cell
 
 
-def with_answers_parsed(record: Record) -> Record:
+def question_records(source: Source) -> Iterator[Record]:
+    """A table's rows, as JSON Lines would give them."""
+    answers = limits.Tally(source.name, limits.MAX_ROWS, "answers")
+    for record in map(_with_answers_parsed, table_records(source)):
+        given = record.get("answers")
+        given = record.child(given, "answers").get("text") if isinstance(given, dict) else given
+        answers.add(len(given) if isinstance(given, list) else 0)
+        yield record
+
+
+def _with_answers_parsed(record: Record) -> Record:
     """A table's cell may hold a whole list of answers, as JSON or as pandas writes it."""
     cell = record.get("answers")
     if not isinstance(cell, str) or not _STRUCTURE.match(cell):
@@ -65,7 +77,8 @@ def _structure(record: Record, cell: str) -> Any:
 
 def read_rows(records: Iterable[Record], signs: fields.Signs) -> list[Passage]:
     """Rows with the same passage are gathered, in the order in which each passage first appears."""
-    questions: dict[Passage, list[Question]] = {}
+    questions: dict[Passage, list[list[Question]]] = {}
+    rows_of: dict[tuple[int, str, str], list[Question]] = {}
     for record in records:
         asks = record.first_of(fields.QUESTION_TEXTS) is not None
         passage = Passage(
@@ -77,18 +90,23 @@ def read_rows(records: Iterable[Record], signs: fields.Signs) -> list[Passage]:
         )
         asked = questions.setdefault(passage, [])
         if asks:
-            _add(asked, fields.read_question(record, signs))
-    return [replace(passage, questions=tuple(asked)) for passage, asked in questions.items()]
+            question = fields.read_question(record, signs)
+            rows = rows_of.setdefault((id(asked), question.id, question.text), []) if question.id else []
+            if not rows:
+                asked.append(rows)
+            if rows[:1] == [question] and len(rows) == 1:
+                asked.append([question])  # a plain repeat, which is warned of later
+            else:
+                rows.append(question)
+    return [replace(passage, questions=tuple(map(_joined, asked))) for passage, asked in questions.items()]
 
 
-def _add(asked: list[Question], question: Question) -> None:
+def _joined(rows: list[Question]) -> Question:
     """A table gives a question's further answers in further rows."""
-    for index, earlier in enumerate(asked):
-        if question.id and (earlier.id, earlier.text) == (question.id, question.text) and earlier != question:
-            answers = tuple(answer for each in (earlier, question) for answer in _said(each))
-            asked[index] = replace(earlier, answers=answers, withheld=earlier.withheld and question.withheld)
-            return
-    asked.append(question)
+    if len(rows) == 1:
+        return rows[0]
+    answers = tuple(answer for each in rows for answer in _said(each))
+    return replace(rows[0], answers=answers, withheld=all(each.withheld for each in rows))
 
 
 def _said(question: Question) -> tuple[Answer, ...]:

@@ -7,13 +7,16 @@ from itertools import chain, count
 from pathlib import Path
 
 from scoring.errors import InputError
+from scoring.formats import limits
 from scoring.formats import question_fields as fields
-from scoring.formats.labels import listed, quoted, tidy
+from scoring.formats.labels import key, listed, quoted, tidy
 from scoring.formats.offsets import OffsetCheck
-from scoring.formats.question_rows import read_rows, table_records, with_answers_parsed
+from scoring.formats.question_rows import question_records, read_rows
 from scoring.formats.records import Record, is_json, read_records
 from scoring.formats.source import Source, open_source
 from scoring.qa import CANNOT_ANSWER, Format, Passage, Question, QuestionSet
+
+_TOKENS = ("context_tokens", "question_tokens")  # most of an MRQA file
 
 
 def read_questions(path: Path) -> QuestionSet:
@@ -23,6 +26,7 @@ def read_questions(path: Path) -> QuestionSet:
     found = _read_layout(source, signs)
     if not found.passages:
         raise InputError(f"{source.name} has no passages. Check that it was saved in full.")
+    limits.check_names((each.id for passage in found.passages for each in (passage, *passage.questions)), source.name)
     _name_passages(found)
     _name_questions(found, source.name)
     _settle_withheld(found, signs)
@@ -40,7 +44,7 @@ def read_questions(path: Path) -> QuestionSet:
 
 
 def _read_layout(source: Source, signs: fields.Signs) -> QuestionSet:
-    rest = read_records(source) if is_json(source) else map(with_answers_parsed, table_records(source))
+    rest = read_records(source, unread=_TOKENS) if is_json(source) else question_records(source)
     if (first := next(rest, None)) is None:
         return QuestionSet(Format.PASSAGES, [])
     version = first.text("version", required=False) if first.has("data") else ""
@@ -51,7 +55,7 @@ def _read_layout(source: Source, signs: fields.Signs) -> QuestionSet:
     if first.has("paragraphs") or first.has("qas"):
         passages = [passage for record in records for passage in _read_article(record, signs)]
         return _nested(passages, version, signs)
-    if any(isinstance(value, dict) and "qa_pairs" in value for value in first.fields.values()):
+    if any(isinstance(value, dict) and "qapairs" in map(key, value) for value in first.fields.values()):
         return QuestionSet(Format.DROP, [passage for record in records for passage in _read_drop(record)])
     if first.first_of(fields.PASSAGE_TEXTS):
         passages = read_rows(records, signs)
@@ -69,7 +73,7 @@ def _unwrapped(records: Iterable[Record]) -> Iterator[Record]:
             for number, value in enumerate(record.get("data"), 1):
                 inner = record.child(value, f"article {number}")
                 yield Record(inner.name, f"article {number}", inner.fields)
-        elif list(record.fields) != ["header"]:
+        elif list(map(key, record.fields)) != ["header"]:
             yield record
 
 
@@ -92,11 +96,11 @@ def _alone(record: Record) -> list[Record]:
 
 def _nested(passages: list[Passage], version: str, signs: fields.Signs) -> QuestionSet:
     marker = " " + CANNOT_ANSWER
-    if {"orig_answer", "yesno", "followup"} & signs.fields or any(each.text.endswith(marker) for each in passages):
+    if {"origanswer", "yesno", "followup"} & signs.fields or any(each.text.endswith(marker) for each in passages):
         return QuestionSet(Format.QUAC, [replace(each, text=each.text.removesuffix(marker)) for each in passages])
     if "qid" in signs.fields:
         return QuestionSet(Format.MRQA, passages)
-    if "is_impossible" in signs.fields or version.lower().lstrip("v").startswith("2"):
+    if "isimpossible" in signs.fields or version.lower().lstrip("v").startswith("2"):
         return QuestionSet(Format.SQUAD_2, passages)
     if not version and (signs.integer_ids or signs.blank_answers):
         return QuestionSet(Format.QUALES, passages)
@@ -155,7 +159,7 @@ def _name_questions(found: QuestionSet, file: str) -> None:
 
 def _settle_withheld(found: QuestionSet, signs: fields.Signs) -> None:
     """Empty lists mean "no answer" beside answered questions. In a test file every list is empty."""
-    in_doubt = not signs.declared_unanswerable or (found.format == Format.FLAT and "is_impossible" not in signs.fields)
+    in_doubt = not signs.declared_unanswerable or (found.format == Format.FLAT and "isimpossible" not in signs.fields)
     if in_doubt and not any(question.answers for _, question in found.questions()):
         found.passages = [
             replace(passage, questions=tuple(replace(question, withheld=True) for question in passage.questions))

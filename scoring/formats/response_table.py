@@ -1,12 +1,14 @@
 """Reads a table with a row per dialogue and a column per system."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from scoring.corpus import Corpus, Dialogue
 from scoring.errors import InputError
+from scoring.formats import limits
 from scoring.formats.labels import key, listed, quoted, tidy
+from scoring.formats.records import Record
 from scoring.formats.source import Source
 from scoring.formats.table import Row, Table, read_table
 from scoring.formats.turns import split_turns
@@ -38,11 +40,20 @@ class UnknownColumns(InputError):
 
 
 def find_table(source: Source) -> Table:
-    return read_table(source, {*_ID, *_DIALOGUE, *_REFERENCE})
+    return read_table(source, {*_ID, *_DIALOGUE, *_REFERENCE, "text"})
 
 
 def column_names(table: Table) -> list[str]:
     return [name for name in table.header if name]
+
+
+def holds_answers(table: Table) -> bool:
+    """BEA's answers, saved as a table."""
+    return sorted(name for name in map(key, table.header) if not _INDEX.fullmatch(name)) == ["id", "text"]
+
+
+def answer_records(table: Table) -> Iterator[Record]:
+    return (Record(table.name, place, dict(zip(table.header, cells, strict=True))) for place, cells in table.rows())
 
 
 def read_responses(table: Table, columns: Columns) -> Corpus:
@@ -59,11 +70,13 @@ def read_responses(table: Table, columns: Columns) -> Corpus:
 
     corpus = Corpus("table of responses")
     ids = _ids(table, rows, identifier)
+    all_turns = limits.Tally(table.name, limits.MAX_ROWS, "turns")
     for item, (place, cells) in zip(ids, rows, strict=True):
         if not cells[dialogue].strip():
             raise InputError(f"{table.name}, {place}: the dialogue is blank. Fill it in, or remove the row.")
         human = "" if reference is None else cells[reference].strip()
         turns = split_turns(cells[dialogue], table.name, place)
+        all_turns.add(len(turns))
         corpus.dialogues.append(Dialogue(item, turns, reference=human or None))
 
     others = [index for index in range(len(table.header)) if index not in (dialogue, identifier, reference)]

@@ -1,17 +1,19 @@
 """Reads the list of runs that a generalisation table is made from: a row for each system, data set and seed."""
 
-import json
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from scoring.errors import InputError
+from scoring.formats import limits
 from scoring.formats.corpus import system_name
 from scoring.formats.labels import key, listed, quoted, tidy
 from scoring.formats.question_rows import table_records
-from scoring.formats.records import Record, is_json, read_records
+from scoring.formats.records import Record, is_json, parse_array, read_records
 from scoring.formats.source import open_source
 
+MAX_RUNS = 5000
 COLUMNS = ("system", "gold", "predictions", "spec", "options", "seed", "dataset", "metric", "written_against")
 
 
@@ -43,13 +45,16 @@ class RunList:
 def read_run_list(path: Path) -> RunList:
     """Paths are relative to the list. What describes a data set need stand in only one of its rows."""
     source = open_source(path)
-    records = list(read_records(source) if is_json(source) else table_records(source, map(key, COLUMNS)))
+    rows = read_records(source) if is_json(source) else table_records(source, map(key, COLUMNS))
+    records = list(islice(rows, MAX_RUNS + 1))
+    if len(records) > MAX_RUNS:
+        raise limits.too_many(source.name, MAX_RUNS, "runs")
     if not records:
         raise InputError(f"{source.name} lists no runs. Add a row with a system, a gold file and its predictions.")
     found = RunList({}, [], [])
     for record in records:
         _add_run(found, record, _dataset(found, record, path.parent), path.parent)
-    known = set(map(key, COLUMNS))
+    known = {*map(key, COLUMNS), "unnamed0", "index"}
     if unknown := sorted({name for record in records for name in record.fields if key(name) not in known}):
         found.warnings.append(f"{source.name}: these columns were ignored: {listed(unknown)}.")
     systems = {run.system for run in found.runs}
@@ -108,8 +113,8 @@ def _options(record: Record) -> dict[str, Any]:
     options = record.get("options")
     if isinstance(options, str):
         try:
-            options = json.loads(options) if options.strip() else None
-        except (ValueError, RecursionError):
+            [options] = parse_array(options, record.name) or [None]
+        except (InputError, ValueError):
             options = False
     if options is None or isinstance(options, dict):
         return options or {}

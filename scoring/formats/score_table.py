@@ -19,7 +19,7 @@ _BEA_COLUMNS = {key(name): name for name in (*BEA_DECIDING, *BEA_TIE_BREAK, "fin
 _OTHER_SPELLINGS = {"bertscoreprecision": "bertscorep", "bertscorerecall": "bertscorer", "final": "finalavg"}
 _SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "avg", "mean")
 _MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 # What an index or one of our own exports holds beside the scores.
 _NO_SCORE = re.compile(r"|#|unnamed\d+|index|id|position|rank|averagerank|tiebreak|entries|competes|provisional")
 _ABOUT_A_SCORE = re.compile(r"(.+)(rank|low|high|signature)")

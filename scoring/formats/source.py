@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import lzma
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -15,16 +14,7 @@ from scoring.formats import limits
 from scoring.formats.labels import listed
 
 # What gzip and zipfile raise on damaged, cut-off or encrypted input.
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    OverflowError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error)
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _OTHER_ARCHIVES = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")
 _TAR_MARKS = (b"ustar\0", b"ustar  \0")  # at byte 257
@@ -32,29 +22,32 @@ _PAPERWORK = ("readme", "license", "licence", "metadata", "requirements")
 _NOT_DATA = (".py", ".pyc", ".ipynb", ".sh", ".md", ".pdf", ".docx", ".png", ".yaml", ".yml")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """A file's unpacked bytes. Messages use `name`, as the folder of an upload is private."""
 
     name: str
     data: bytes
     is_workbook: bool = False
+    utf8: bytes | None = None  # kept here by `text.as_utf8`
 
 
 def open_source(path: Path, prefer: Collection[str] = ()) -> Source:
     """`prefer` holds file names without their endings, in lower case, to pick from a zip of several files."""
     name = path.name or str(path)
-    data = _read_file(path, name)
+    data = read_file(path)
     for _ in range(limits.MAX_PACKING + 1):
         try:
             if data.startswith(b"\x1f\x8b"):
-                data = _read_capped(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
+                data = _read_capped(open_gzip(data, name), name)
             elif data.startswith(_ZIP_STARTS):
-                archive = zipfile.ZipFile(io.BytesIO(data))
+                archive = open_zip(data, name)
                 if "xl/workbook.xml" in archive.namelist():
-                    _check_size(sum(member.file_size for member in archive.infolist()), name)
+                    limits.check_size(sum(member.file_size for member in archive.infolist()), name)
                     return Source(name, data, is_workbook=True)
-                data = _read_capped(archive.open(_only_member(archive, name, prefer)), name)
+                member = _only_member(archive, name, prefer)
+                limits.check_size(member.file_size, name)
+                data = _read_capped(archive.open(member), name)
             elif data.startswith(_OTHER_ARCHIVES) or data.startswith(_TAR_MARKS, 257):
                 raise InputError(f"{name} is a tar, 7z or RAR archive. Pack it as a zip, or give the unpacked file.")
             else:
@@ -64,14 +57,32 @@ def open_source(path: Path, prefer: Collection[str] = ()) -> Source:
                 f"{name} can't be unpacked: it is cut short, damaged or has a password. "
                 "Copy or pack it again, or give the unpacked file."
             ) from error
-    raise InputError(f"{name} is packed more than {limits.MAX_PACKING} times over, the limit. Unpack it first.")
+    raise limits.LimitError(f"{name} is packed more than {limits.MAX_PACKING} times over, the limit. Unpack it first.")
 
 
-def _read_file(path: Path, name: str) -> bytes:
+def open_gzip(data: bytes, name: str) -> gzip.GzipFile:
+    if data.count(b"\x1f\x8b\x08") > limits.MAX_MEMBERS:
+        raise limits.too_many(name, limits.MAX_MEMBERS, "packed parts", "Unpack it first.")
+    return gzip.GzipFile(fileobj=io.BytesIO(data))
+
+
+def open_zip(data: bytes, name: str) -> zipfile.ZipFile:
+    if data.count(b"PK\x01\x02") > limits.MAX_MEMBERS:  # before zipfile makes an object of each
+        raise limits.too_many(name, limits.MAX_MEMBERS, "files in it", "Pack only the one to read.")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    # zipfile unpacks bzip2 and LZMA all at once, so no limit could stop it.
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+        raise InputError(f"{name} is a zip packed by an unusual method. Pack it with Deflate, the usual one.")
+    return archive
+
+
+def read_file(path: Path) -> bytes:
+    """As it is, packed or not."""
+    name = path.name or str(path)
     try:
         if path.is_dir():
             raise InputError(f"{name} is a folder. Give the file inside it.")
-        _check_size(path.stat().st_size, name)
+        limits.check_size(path.stat().st_size, name)
         return _read_capped(path.open("rb"), name)
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise InputError(f"{name} doesn't exist. Check its name and folder.") from error
@@ -85,16 +96,8 @@ def _read_capped(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     with stream:
         while block := stream.read(1 << 20):
             content.write(block)
-            _check_size(content.tell(), name)
+            limits.check_size(content.tell(), name)
     return content.getvalue()
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > limits.MAX_BYTES:
-        raise InputError(
-            f"{name} holds more than {limits.MAX_MEGABYTES} MB unpacked, the limit. "
-            "Leave out the columns that aren't needed, or split it."
-        )
 
 
 def _only_member(archive: zipfile.ZipFile, name: str, prefer: Collection[str]) -> zipfile.ZipInfo:

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from statistics import median_high
@@ -17,13 +18,14 @@ from scoring.formats.csv_writer import unguard
 from scoring.formats.labels import key, listed, tidy
 from scoring.formats.source import Source
 from scoring.formats.text import as_utf8
-from scoring.formats.workbook import sheet_rows, visible_sheets
+from scoring.formats.workbook import UnreadableCell, sheet_rows, visible_sheets
 
 Row = tuple[str, list[str]]  # where it is, such as "line 7", and its cells
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 50
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_ROW_NUMBER = re.compile(r"\s*+\d*+\s*+")
 _LINE_END = re.compile(rb"[\r\n]")
 
 
@@ -36,20 +38,35 @@ class Grid:
     delimiter: str = ""
     sheet: str = ""
     ends_mid_line: bool = False
+    votes: bool = False  # they have higher limits
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that aren't empty, from the top."""
-        for count, (place, cells) in enumerate(self.read()):
-            if count > limits.MAX_ROWS:
-                raise InputError(f"{self.name} has more than {limits.MAX_ROWS:,} rows, the limit. Split it.")
+    def rows(self, width: int = 0) -> Iterator[Row]:
+        """The rows that aren't empty, from the top. Each counts as `width` cells, which the caller keeps."""
+        most_rows = limits.MAX_VOTES if self.votes else limits.MAX_ROWS
+        most_cells = limits.MAX_VOTE_CELLS if self.votes else limits.MAX_VALUES
+        empty = limits.Tally(self.name, limits.MAX_EMPTY_ROWS, "empty rows")
+        rows = all_cells = kept_cells = 0
+        for place, cells in self.read():
+            if len(cells) > limits.MAX_COLUMNS:
+                raise limits.too_many(f"{self.name}, {place},", limits.MAX_COLUMNS, "columns", "Remove some.")
+            if (all_cells := all_cells + len(cells)) > limits.MAX_VOTE_CELLS:
+                raise limits.too_many(self.name, limits.MAX_VOTE_CELLS, "cells, with the empty ones")
             text = "".join(cells)
-            if text and not text.isspace():
-                yield place, list(map(unguard, cells)) if "'" in text else cells
+            # Seen as one column, an empty row is the other delimiters.
+            if not text or text.isspace() or (len(cells) == 1 and not text.strip(f"{_DELIMITERS} ")):
+                empty.add()
+                continue
+            if rows > most_rows:  # the header is free
+                raise limits.too_many(self.name, most_rows, "rows")
+            if kept_cells > most_cells:
+                raise limits.too_many(self.name, most_cells, "cells")
+            rows, kept_cells = rows + 1, kept_cells + width
+            yield place, list(map(unguard, cells)) if "'" in text else cells
 
     def sample(self) -> list[list[str]]:
         rows: list[list[str]] = []
-        # A wrong delimiter trips over quotes. With the right one, the full reading reports the fault.
-        with suppress(_BadQuotes):
+        # A wrong delimiter trips over quotes. With the right one, or sheet, the full reading reports the fault.
+        with suppress(_BadQuotes, UnreadableCell):
             for _, cells in islice(self.rows(), _SAMPLE_ROWS):
                 rows.append(cells)
         return rows
@@ -67,7 +84,7 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """The rows under the header, each exactly as wide as it. Cells keep their spaces."""
-        rows = islice(self.grid.rows(), self.title_rows, None)
+        rows = islice(self.grid.rows(len(self.header)), self.title_rows, None)
         _, header = next(rows)
         width, short_row = len(self.header), None
         for place, cells in rows:
@@ -93,6 +110,10 @@ class _BadQuotes(InputError):
     pass
 
 
+class _EndlessCell(_BadQuotes, limits.LimitError):
+    pass
+
+
 class _Fit(NamedTuple):
     """How well a grid reads as a table. Fits compare field by field."""
 
@@ -101,11 +122,12 @@ class _Fit(NamedTuple):
     width: int
 
 
-def read_table(source: Source, known: Collection[str]) -> Table:
+def read_table(source: Source, known: Collection[str], *, votes: bool = False) -> Table:
     """`known` holds the keys of the column names that the caller expects; they help to find the header."""
-    found = [reading for grid in grids(source) if (reading := _find_header(grid, known))]
+    ways = [replace(grid, votes=votes) for grid in grids(source)]
+    found = [reading for grid in ways if (reading := _find_header(grid, known))]
     if not found:
-        for grid in grids(source):
+        for grid in ways:
             next(grid.rows(), None)  # reports bad quotes on the first line
         raise InputError(f"{source.name} has no cell with anything in it. Check that it was saved in full.")
     fit, table = max(found, key=lambda reading: reading[0])
@@ -115,8 +137,8 @@ def read_table(source: Source, known: Collection[str]) -> Table:
             f"{source.name} has several sheets that look like the data: {listed(rivals)}. "
             "Join them, or hide or delete all but one."
         )
-    if len(table.header) > limits.MAX_COLUMNS:
-        raise InputError(f"{source.name} has more than {limits.MAX_COLUMNS:,} columns, the limit. Remove some.")
+    if table.grid.delimiter and as_utf8(source).count(b"\n") > (limits.MAX_VOTES if votes else limits.MAX_ROWS):
+        deque(table.grid.rows(), maxlen=0)  # too many rows are refused sooner if nothing is made of them
     return table
 
 
@@ -137,20 +159,31 @@ def grids(source: Source) -> list[Grid]:
 
 
 def _csv_rows(data: bytes, delimiter: str, name: str) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
+    csv.field_size_limit(limits.MAX_TEXT)
     # Where lines end in "\n", as in our exports, a "\r" inside a cell is part of its text.
     first_end = _LINE_END.search(data)
     newline = "" if first_end and first_end[0] == b"\n" else None
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=newline)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ")
-    line = 1
+    stream = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=newline)
+    line, room = 1, limits.MAX_ROW_LENGTH
+
+    def lines() -> Iterator[str]:
+        nonlocal room
+        while text := stream.readline(room + 1):
+            if (room := room - len(text)) < 0:
+                raise limits.too_many(f"{name}, line {line},", limits.MAX_ROW_LENGTH, "characters", "Shorten it.")
+            yield text
+
+    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ")
     try:
         for cells in reader:
             yield f"line {line}", cells
-            line = reader.line_num + 1
+            line, room = reader.line_num + 1, limits.MAX_ROW_LENGTH
     except csv.Error as error:
+        where = f"{name}, line {line}"
+        if "field limit" in str(error):
+            raise _EndlessCell(f"{limits.too_long(where)} If it is short, its closing quote is missing.") from error
         raise _BadQuotes(
-            f"{name}, line {line}: a cell opens with a double quote but doesn't end with one. Check that "
+            f"{where}: a cell opens with a double quote but doesn't end with one. Check that "
             'the file is complete, and write a quote inside a quoted cell twice ("").'
         ) from error
 
@@ -167,7 +200,8 @@ def _find_header(grid: Grid, known: Collection[str]) -> tuple[_Fit, Table] | Non
     named = [
         index
         for index, count in enumerate(matches)
-        if count > 1 or (count and index <= first_wide and _filled(sample[index]) > 1)
+        if count > 1
+        or (count and (index <= first_wide if _filled(sample[index]) > 1 else _heads_one_column(sample[index:])))
     ]
     index = max(named, key=matches.__getitem__, default=first_wide)
     header = [tidy(cell) for cell in sample[index]]
@@ -175,8 +209,22 @@ def _find_header(grid: Grid, known: Collection[str]) -> tuple[_Fit, Table] | Non
         # A sheet's rows stop at their last cell, so a column without a name shows only further down.
         width = max(map(_width, sample[index:]))
         header = (header + [""] * width)[:width]
+    elif _has_row_names(sample[index], sample[index + 1 :]):
+        header = ["", *header]
     regular = sum(len(cells) == len(header) for cells in sample[index:]) if _filled(header) > 1 else 0
-    return _Fit(matches[index], regular, len(header)), Table(grid, header, title_rows=index)
+    return _Fit(matches[index] if index in named else 0, regular, len(header)), Table(grid, header, title_rows=index)
+
+
+def _heads_one_column(rows: list[list[str]]) -> bool:
+    """Whether the first row's only cell has nothing beside its column but row numbers."""
+    column = _width(rows[0]) - 1
+    return all(_width(cells) == column + 1 and all(map(_ROW_NUMBER.fullmatch, cells[:column])) for cells in rows)
+
+
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """R's write.table numbers the rows, and gives that column no place in the header."""
+    numbered = (len(cells) == len(header) + 1 and cells[0] == str(number) for number, cells in enumerate(rows, 1))
+    return len(rows) > 1 and all(numbered) and any(cells[-1] for cells in rows)
 
 
 def _filled(cells: list[str]) -> int:

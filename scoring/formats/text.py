@@ -3,9 +3,12 @@
 import codecs
 import io
 import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from scoring.errors import InputError
+from scoring.formats import limits
 from scoring.formats.source import Source, open_source
 
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
@@ -14,7 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF8, "utf-8"),
 )
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old Excel file, or one with a password",
@@ -22,6 +25,7 @@ _OTHER_FORMATS = {
     b"PAR1": "a Parquet file",
     b"{\\rtf": "rich text",
 }
+_UTF8_MARKS = re.compile(rb"(?:\xef\xbb\xbf)++")
 _OPENING_FENCE = re.compile(rb"```\w*(?=[\r\n])")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
@@ -31,28 +35,51 @@ _SURELY_UTF8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f"
 _FOREIGN_WORD = re.compile(rb"[\xc0-\xff][\xa1-\xff]{3}[\xc0-\xff]")
 
 
+class EmptyFile(InputError):
+    pass
+
+
+def is_empty(path: Path) -> bool:
+    """For the few files that may be. A pipe is not looked at, since it can be read only once."""
+    try:
+        if path.is_file() and path.stat().st_size < 1000:
+            as_utf8(open_source(path))
+    except InputError as error:
+        return isinstance(error, EmptyFile)
+    return False
+
+
 def read_text(path: Path) -> str:
-    """The file's text, with "\\n" for every line end."""
+    """The text of a file of settings, with "\\n" for every line end."""
     source = open_source(path)
     if source.is_workbook:
         raise InputError(f"{source.name} is a spreadsheet, but text is needed here. Save it as UTF-8 text.")
-    return decode(source)
+    return decode(source, limits.MAX_SETTINGS_MEGABYTES)
 
 
-def decode(source: Source) -> str:
-    return io.TextIOWrapper(io.BytesIO(as_utf8(source)), encoding="utf-8").read()
+def decode(source: Source, most_megabytes: int) -> str:
+    """For formats that are parsed whole and slowly, and so have a lower limit of their own."""
+    if len(data := as_utf8(source)) > most_megabytes * 1_000_000:
+        raise limits.too_many(source.name, most_megabytes, "MB of text", "Check that it is the right file.")
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8").read()
 
 
 def as_utf8(source: Source) -> bytes:
     """The text as valid UTF-8 with no byte-order mark and no NUL. Bytes are smaller than a str to hold."""
+    if source.utf8 is None:
+        source.utf8 = _cleaned(source)
+    return source.utf8
+
+
+def _cleaned(source: Source) -> bytes:
     data = _recode(source)
-    while data.startswith(codecs.BOM_UTF8):
-        data = data[len(codecs.BOM_UTF8) :]
+    if marks := _UTF8_MARKS.match(data):
+        data = data[marks.end() :]
     data = data.removesuffix(b"\x1a")  # DOS's end-of-file mark
     if (fence := _OPENING_FENCE.match(data)) and data.rstrip().endswith(b"```"):  # pasted from a chat
         data = data[fence.end() :].rstrip().rstrip(b"`")
     if not data or data.isspace():
-        raise InputError(f"{source.name} is empty. Check that it was saved or copied in full.")
+        raise EmptyFile(f"{source.name} is empty. Check that it was saved or copied in full.")
     if (position := data.find(b"\0")) >= 0:
         raise InputError(
             f"{source.name}, line {_line_at(data, position)}: there is a NUL character, which can't be "
@@ -68,16 +95,27 @@ def _recode(source: Source) -> bytes:
         _refuse_binary(source)
         if data.isascii():
             return data
+    recoded = io.BytesIO()
     try:
-        return data.decode(encoding or "utf-8").encode()
+        _convert(source, encoding or "utf-8", recoded)
     except UnicodeDecodeError as error:
-        if encoding is None and (text := _as_western(data)) is not None:
-            return text.encode()
-        before = error.object[: error.start].decode(error.encoding, "replace").encode()
+        if encoding is None and _looks_western(data):
+            with suppress(UnicodeDecodeError):
+                return _convert(source, "cp1252", io.BytesIO())
+        before = recoded.getvalue() + error.object[: error.start].decode(error.encoding, "replace").encode()
         raise InputError(
             f"{source.name}, line {_line_at(before, len(before))}: the text is cut short, mixes encodings, "
             "or isn't in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8."
         ) from error
+    return data if encoding in (None, "utf-8") else recoded.getvalue()
+
+
+def _convert(source: Source, encoding: str, recoded: io.BytesIO) -> bytes:
+    """In steps, since one emoji makes Python store every character of a str in four bytes."""
+    for text in codecs.iterdecode(iter(partial(io.BytesIO(source.data).read, 1 << 20), b""), encoding):
+        recoded.write(text.encode())
+        limits.check_size(recoded.tell(), source.name)
+    return recoded.getvalue()
 
 
 def _wide_or_marked(data: bytes) -> str | None:
@@ -102,16 +140,11 @@ def _refuse_binary(source: Source) -> None:
         raise InputError(f"{source.name} is {kind}, which can't be read. Save it as CSV, xlsx or UTF-8 text.")
 
 
-def _as_western(data: bytes) -> str | None:
+def _looks_western(data: bytes) -> bool:
     """Nearly any bytes decode as Windows-1252, so look first for signs that they are something else."""
     utf8_characters = len(_UTF8_CHARACTER.findall(data[:1_000_000]))
     stray_bytes = data[:1_000_000].decode(errors="replace").count("\ufffd")
-    if _FOREIGN_WORD.search(data) or _SURELY_UTF8.search(data) or utf8_characters > stray_bytes:
-        return None
-    try:
-        return data.decode("cp1252")
-    except UnicodeDecodeError:
-        return None
+    return not (_FOREIGN_WORD.search(data) or _SURELY_UTF8.search(data) or utf8_characters > stray_bytes)
 
 
 def _line_at(data: bytes, position: int) -> int:

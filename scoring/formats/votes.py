@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -39,7 +40,7 @@ Codes = NDArray[np.int32]
 
 def read_votes(path: Path) -> Votes:
     source = open_source(path)
-    table = None if is_json(source) else read_table(source, _KNOWN)
+    table = None if is_json(source) else read_table(source, _KNOWN, votes=True)
     columns = _table_columns(table) if table else read_columns(source.name, list(_NAMES), partial(_record_rows, source))
     if not len(columns["winner"].codes):
         raise InputError(f"{source.name} has a header but no votes. Check that it was saved in full.")
@@ -135,7 +136,7 @@ def _table_columns(table: Table) -> dict[str, Column]:
 
 def _record_rows(source: Source) -> Rows:
     layout = None
-    for record in read_records(source):
+    for record in read_records(source, votes=True):
         header, where = tuple(record.fields), f"{source.name}, {record.place}"
         if layout is None or layout.header != header:
             layout = _Layout(header, where)
@@ -211,6 +212,12 @@ def _listed_raters(source: Source) -> Iterator[str]:
     keys = [key(name) for name in table.header]
     column = next((keys.index(name) for name in _NAMES["rater"] if name in keys), None)
     if column is not None:
+        above = [" ".join(cells).strip() for _, cells in islice(table.grid.rows(), table.title_rows)]
+        if len(table.header) == 1 and above and not any(" " in line for line in above):
+            raise InputError(
+                f"{source.name}: {quoted(table.header[0])} could be a rater's name, or a header under the title "
+                f'{quoted(above[0])}. Make "rater" the first line.'
+            )
         yield from (cells[column] for _, cells in table.rows())
         return
     for place, cells in grids(source)[0].rows():

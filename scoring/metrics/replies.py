@@ -15,6 +15,7 @@ from scoring.errors import InputError
 from scoring.formats import bea, predictions
 from scoring.formats.corpus import read_corpus
 from scoring.formats.labels import listed, tidy
+from scoring.formats.limits import LimitError
 from scoring.formats.records import Record, is_json, json_lines, read_records
 from scoring.formats.source import open_source
 from scoring.hub import ModelUnavailable
@@ -167,10 +168,12 @@ def _read_table(path: Path, name: str) -> Predictions:
     advice = 'Give one system\'s answers, a line each: {"id": "...", "text": "..."}.'
     try:
         corpus = read_corpus(path)
+    except LimitError:
+        raise
     except InputError as error:
         with suppress(InputError):
             return predictions.read_predictions(path)  # only ids and texts, without the dialogues
-        raise InputError(f"{name} is neither JSON Lines nor a table of responses. {advice}") from error
+        raise InputError(f"{name} is neither JSON Lines nor a table of responses. {advice} {error}") from error
     if len(corpus.responses) != 1:
         raise InputError(f"{name} has the responses of {len(corpus.responses)} systems. {advice}")
     [texts] = corpus.responses.values()

@@ -5,15 +5,18 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from annotation.export_rows import read_export
 from annotation.kinds.adversarial.definition import AdversarialDefinition
-from annotation.kinds.adversarial.record import COLUMNS, as_tries, rows_of
+from annotation.kinds.adversarial.record import as_tries, rows_of
 from annotation.kinds.base import Progress, Results
-from annotation.kinds.passages.evidence import COUNTS, Row, read_export
+from annotation.kinds.passages.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
 from scoring.questions.adversarial import FoolingAnalysis, analyse, check_raters
 from scoring.questions.tables import fooling_tables
 from scoring.ranking.rater_results import RaterCheck
 from scoring.wording import counted
+
+ANALYSED_COLUMNS = ("question_id", "passage_id", "system", "role", "rater", "answer", "outcome", "seconds", "simulated")
 
 
 class AdversarialResults(BaseModel):
@@ -37,7 +40,7 @@ def compute(definition: AdversarialDefinition, study: Study, progress: Progress)
 
 
 def reanalyse_tries(definition: AdversarialDefinition, export: Path) -> dict[str, Any]:
-    return _analyse(definition, read_export(export, COLUMNS)).model_dump(mode="json")
+    return _analyse(definition, read_export(export, ANALYSED_COLUMNS)).model_dump(mode="json")
 
 
 def describe_methods(definition: AdversarialDefinition, results: dict[str, Any]) -> str:

@@ -8,16 +8,18 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from annotation.export_rows import read_export
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
-from annotation.kinds.calendar_chat.record import COLUMNS, rows_of
-from annotation.kinds.passages.evidence import COUNTS, Row, read_export
+from annotation.kinds.calendar_chat.record import rows_of
+from annotation.kinds.passages.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
 from scoring.dataflow.success import GoalChat, SuccessAnalysis, analyse_success, success_tables
 from scoring.ranking.rater_results import RaterCheck
 from scoring.wording import counted, joined
 
 State = Assignment.State
+ANALYSED_COLUMNS = ("conversation", "item", "system", "rater", "right", "achieved", "simulated")
 
 
 class CalendarChatResults(BaseModel):
@@ -39,7 +41,7 @@ def compute(study: Study, progress: Progress) -> Results:
 
 
 def reanalyse_turns(export: Path) -> dict[str, Any]:
-    rows = read_export(export, COLUMNS)
+    rows = read_export(export, ANALYSED_COLUMNS)
     return analyse_success(_chats(rows), simulated=any(row["simulated"] for row in rows)).model_dump(mode="json")
 
 

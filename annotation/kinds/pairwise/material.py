@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -11,6 +12,7 @@ from annotation.kinds.pairwise.definition import PairwiseDefinition
 from scoring.corpus import Conversation, Corpus, Dialogue, Pairing
 from scoring.errors import InputError
 from scoring.formats.corpus import Columns, read_corpus
+from scoring.formats.packing import check_together
 
 Content = str | Conversation
 
@@ -76,6 +78,11 @@ def _read_files(definition: PairwiseDefinition, locate: Locate) -> list[_Source]
     if not wanted:
         raise _refuse(("data",), "Name the file of dialogues here, and the systems' files under systems.")
     columns = Columns(**definition.columns.model_dump()) if definition.columns else None
+    paths = []
+    for _, file_name, _ in wanted:
+        with suppress(InputError):  # reported below, with its setting
+            paths.append(locate(file_name))
+    check_together(paths)
     sources, problems = [], []
     for setting, file_name, name in wanted:
         try:

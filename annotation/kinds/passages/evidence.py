@@ -1,15 +1,11 @@
 """The rows of an export, which the results are computed from too, so that the two can't part."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.kinds.base import Table
-from scoring.errors import InputError
-from scoring.formats.text import read_text
 
 Row = dict[str, Any]
 COUNTS = "done"  # the status of a row that is in the results
@@ -32,18 +28,3 @@ def as_table(rows: Iterable[Row], columns: Sequence[str], everything: bool, iden
     header = [*columns, *["status"] * everything, *["participant"] * identified]
     wanted = (row for row in rows if everything or row["status"] == COUNTS)
     return Table(header, ([row.get(name) for name in header] for row in wanted))
-
-
-def read_export(path: Path, columns: Sequence[str]) -> list[Row]:
-    """The rows that count, from an export in JSON Lines."""
-    rows = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            row = json.loads(line) if line.strip() else None
-        except ValueError:
-            row = {}
-        if row is not None and not (isinstance(row, dict) and row.keys() >= set(columns)):
-            raise InputError(f"{path.name}, line {number}: this is no row of this study's export in JSON Lines.")
-        if row and row.get("status", COUNTS) == COUNTS:
-            rows.append(row)
-    return rows

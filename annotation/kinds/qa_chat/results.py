@@ -8,19 +8,19 @@ from typing import Any
 from django.db.models import Count
 from pydantic import BaseModel
 
+from annotation.export_rows import read_export
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.qa_chat.evidence import Row, State, as_chats, counted_chats, counted_judgments, judgment_rows
 from annotation.models import Conversation, Study
 from scoring.chats.agreement import agreement_by_rater
 from scoring.chats.analysis import ChatAnalysis, analyse_chats
 from scoring.chats.tables import chat_tables
-from scoring.formats.records import read_records
-from scoring.formats.source import open_source
 from scoring.ranking.rater_results import RaterCheck
 
 # Low agreement is under this share of the typical annotator's, over at least this many shared turns.
 POOR_AGREEMENT = 0.6
 LEAST_SHARED_TURNS = 20
+ANALYSED_COLUMNS = ("conversation", "item", "system", "turn", "question", "answer", "rater", "label", "simulated")
 
 
 class QaChatResults(BaseModel):
@@ -44,7 +44,7 @@ def measure_systems(study: Study, progress: Progress) -> Results:
 
 
 def reanalyse_export(export: Path) -> dict[str, Any]:
-    rows = [record.fields for record in read_records(open_source(export))] if export.stat().st_size else []
+    rows = read_export(export, ANALYSED_COLUMNS)
     return analyse_chats(as_chats(rows), simulated=any(row["simulated"] for row in rows)).model_dump(mode="json")
 
 

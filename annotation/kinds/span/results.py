@@ -5,16 +5,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from annotation.export_rows import read_export
 from annotation.kinds.base import Progress, Results
-from annotation.kinds.passages.evidence import COUNTS, Row, read_export
+from annotation.kinds.passages.evidence import COUNTS, Row
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.plan import WRITTEN
-from annotation.kinds.span.record import COLUMNS, as_annotated, rows_of
+from annotation.kinds.span.record import as_annotated, rows_of
 from annotation.models import Assignment, Study
 from scoring.questions.agreement import SpanAnalysis, analyse, check_raters
 from scoring.questions.tables import span_tables
 from scoring.ranking.rater_results import RaterCheck
 from scoring.wording import counted
+
+ANALYSED_COLUMNS = ("question_id", "passage_id", "role", "rater", "answer", "seconds", "simulated")
 
 
 class SpanResults(BaseModel):
@@ -38,7 +41,7 @@ def compute(definition: SpanDefinition, study: Study, progress: Progress) -> Res
 
 
 def reanalyse_answers(definition: SpanDefinition, export: Path) -> dict[str, Any]:
-    return _analyse(definition, read_export(export, COLUMNS)).model_dump(mode="json")
+    return _analyse(definition, read_export(export, ANALYSED_COLUMNS)).model_dump(mode="json")
 
 
 def describe_methods(definition: SpanDefinition, study: Study, results: dict[str, Any]) -> str:

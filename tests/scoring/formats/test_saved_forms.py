@@ -1,14 +1,10 @@
 """Each reader gives the clean file's result however the file was saved, and refuses the rest clearly."""
 
-import csv
 import gzip
-import io
 import json
-import zipfile
 from contextlib import suppress
 
 import numpy as np
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,6 +14,7 @@ from scoring.formats import limits
 from scoring.formats.corpus import read_corpus, table_header
 from scoring.formats.text import read_text
 from scoring.formats.votes import read_rater_list, read_votes
+from tests.untidy import as_csv, as_jsonl, as_xlsx, as_zip
 
 READERS = [read_votes, read_rater_list, read_corpus, table_header, read_text]
 VOTES = [
@@ -32,35 +29,6 @@ RESPONSES = [
     ["8", "What is 2 + 2?", "Four", "4"],
 ]
 ANSWERS = [{"id": "007", "text": "Café, ] and ,}"}, {"id": 8, "text": "It’s fine"}]
-
-
-def as_csv(rows, delimiter=","):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
-def as_jsonl(records):
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-
-
-def as_xlsx(*sheets):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(data)
-    return data.getvalue()
-
-
-def as_zip(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
-    return data.getvalue()
 
 
 TEXT_FORMS = {
