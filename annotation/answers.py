@@ -109,7 +109,7 @@ def _seconds_taken(assignment: Assignment, now: datetime) -> float:
 
 def practice_feedback(enrolment: Enrolment, lease: Lease) -> Feedback | None:
     """How their last answer went, if it was to a practice task. No other task ever gives its answer away."""
-    if lease.number > 1 and not lease.practice:
+    if not lease.after_practice:
         return None
     answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED).select_related("task")
     last = answered.order_by("answered_at", "pk").last()

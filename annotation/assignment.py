@@ -29,6 +29,7 @@ class Lease:
     number: int
     total: int
     practice: bool = False
+    after_practice: bool = False  # whether their last answer may have been to a practice task
 
 
 class _History(list[sql.Shown]):
@@ -196,8 +197,10 @@ def _due_check(enrolment: Enrolment, history: _History, checks: dict[int, str], 
 
 def _lease(assignment: Assignment, history: _History, checks: dict[int, str], most: int) -> Lease:
     practice_tasks = sum(role == Role.PRACTICE for role in checks.values())
+    answered = [past.role for past in history.answered()]
+    number = 1 + sum(role != Role.PRACTICE for role in answered)
     if assignment.task.role == Role.PRACTICE:
         passed = sum(past.role == Role.PRACTICE and bool(past.passed) for past in history)
-        return Lease(assignment, passed + 1, practice_tasks, practice=True)
-    number = 1 + sum(past.role != Role.PRACTICE for past in history.answered())
-    return Lease(assignment, number, max(number, most + len(checks) - practice_tasks))
+        return Lease(assignment, passed + 1, practice_tasks, practice=True, after_practice=Role.PRACTICE in answered)
+    total = max(number, most + len(checks) - practice_tasks)
+    return Lease(assignment, number, total, after_practice=number == 1 and Role.PRACTICE in answered)

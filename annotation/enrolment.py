@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.assignment import Lease, claim, has_work, lock, release_lease
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Enrolment, Participant, Study, Task
+from annotation.records import fetch_or_create
 from scoring.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -58,16 +59,19 @@ def admit(study: Study, participant: Participant | None = None, now: datetime | 
 
 
 def _took_part_earlier(study: Study, participant: Participant) -> bool:
-    earlier = participant.enrolments.filter(study__slug__in=definition_of(study).keep_out, consented_at__isnull=False)
+    if not (slugs := definition_of(study).keep_out):
+        return False
+    earlier = participant.enrolments.filter(study__slug__in=slugs, consented_at__isnull=False)
     return earlier.exclude(study=study).exists()
 
 
 def enrol(study: Study, source: str, external_id: str, *, submission_id: str = "", verified: bool = False) -> Enrolment:
     """This person's enrolment, new or not. It holds no work, and nothing is promised until they consent."""
-    participant, _ = Participant.objects.get_or_create(project=study.project, source=source, external_id=external_id)
+    person = {"project_id": study.project_id, "source": source, "external_id": external_id}
     new = {"seed": secrets.randbits(31), "submission_id": submission_id, "verified": verified}
-    enrolment, _ = Enrolment.objects.get_or_create(study=study, participant=participant, defaults=new)
-    enrolment.study = study
+    participant = fetch_or_create(Participant, person)
+    enrolment = fetch_or_create(Enrolment, {"study_id": study.pk, "participant_id": participant.pk}, **new)
+    enrolment.study, enrolment.participant = study, participant
     return enrolment
 
 

@@ -130,7 +130,7 @@ def turn_info(turn: Turn) -> CalendarTurnInfo:
 
 
 def detail(conversation: Conversation) -> CalendarConversationDetail:
-    said, start = list(turns_in(conversation)), start_of(conversation)
+    said, start = turns_in(conversation), start_of(conversation)
     return CalendarConversationDetail(
         **dict(info(conversation)),
         now=start.now,

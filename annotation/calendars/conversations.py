@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
-
 from annotation import turns
 from annotation.models import Conversation, Turn
 from annotation.models.calendars import ExecutedTurn
+from annotation.records import fetch
 from scoring.dataflow import dialogues
 from scoring.dataflow.conversation import Execution
 from scoring.dataflow.goals import Start
@@ -20,9 +19,17 @@ def start_of(conversation: Conversation) -> Start:
     return Start.model_validate(conversation.setting["start"])
 
 
-def turns_in(conversation: Conversation) -> QuerySet[Turn]:
+def turns_in(conversation: Conversation) -> list[Turn]:
     """Each answered one has `executed`."""
-    return conversation.turns.select_related("executed").defer("query")
+    said = fetch(Turn, "conversation_id = %s ORDER BY number", conversation.pk, defer="query")
+    runs = fetch(
+        ExecutedTurn, "turn_id IN (SELECT id FROM annotation_turn WHERE conversation_id = %s)", conversation.pk
+    )
+    by_turn = {run.turn_id: run for run in runs}
+    for turn in said:
+        if turn.state == Turn.State.ANSWERED:
+            turn.executed = by_turn[turn.pk]
+    return said
 
 
 def execution_of(turn: Turn) -> Execution | None:
@@ -32,8 +39,9 @@ def execution_of(turn: Turn) -> Execution | None:
 
 def say(conversation: Conversation, number: int, utterance: str, program: str | None = None) -> Turn | None:
     """As `turns.ask`. The parser is asked unless the program is given."""
-    earlier = ExecutedTurn.objects.filter(turn__conversation=conversation).order_by("turn__number")
-    history = tuple(Exchange(*said) for said in earlier.values_list("turn__question", "reply"))
+    history = tuple(
+        Exchange(turn.question, run.reply) for turn in turns_in(conversation) if (run := execution_of(turn))
+    )
     return turns.ask(
         conversation, number, Query(utterance, history=history), None if program is None else Reply(program)
     )

@@ -115,7 +115,7 @@ def retry(conversation: Conversation) -> None:
 
 def dialogue_file(conversation: Conversation) -> tuple[str, bytes]:
     name = f"conversation-{conversation.pk}"
-    dialogue = as_dialogue(name, start_of(conversation), list(turns_in(conversation)))
+    dialogue = as_dialogue(name, start_of(conversation), turns_in(conversation))
     return f"{name}.jsonl", "".join(dialogue_lines([dialogue])).encode()
 
 

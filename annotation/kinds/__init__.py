@@ -1,12 +1,11 @@
 """The registry of study kinds."""
 
 import difflib
-import json
 from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, to_json
 
 from annotation.definition import StudyDefinition
 from annotation.errors import DefinitionError
@@ -32,11 +31,11 @@ def kind_of(study: Study) -> Kind[Any]:
 
 
 def definition_of(study: Study) -> StudyDefinition:
-    return _parsed(study.kind, json.dumps(study.document))
+    return _parsed(study.kind, to_json(study.document))
 
 
 @lru_cache(maxsize=64)
-def _parsed(kind: str, document: str) -> StudyDefinition:
+def _parsed(kind: str, document: bytes) -> StudyDefinition:
     """Definitions are frozen, and one request asks for its study's several times."""
     return KINDS[kind].definition_class.model_validate_json(document)
 

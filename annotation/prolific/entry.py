@@ -12,6 +12,7 @@ from annotation.exclusions import exclude
 from annotation.models import Enrolment, Participant, ProlificStudy, ProlificSubmission, Study
 from annotation.prolific.replies import IDENTIFIER_PATTERN
 from annotation.prolific.verification import vouches_for
+from annotation.records import fetch
 from annotation.tokens import new_token
 from scoring.errors import InputError
 
@@ -43,9 +44,10 @@ def enter(study: Study, parameters: Mapping[str, str], current: Enrolment | None
     try:
         if not (IDENTIFIER.fullmatch(person) and IDENTIFIER.fullmatch(submission)):
             raise Refused(study, Refusal.NEEDS_PROLIFIC)
-        links = ProlificStudy.objects.filter(study=study, study__project__prolific_account__isnull=False)
-        if link := links.exclude(remote_id="").first():
-            return _enter_verified(study, link, person, submission, parameters.get("prolific_token", ""))
+        has_token = "EXISTS (SELECT 1 FROM annotation_prolificaccount WHERE project_id = %s)"
+        linked = f"study_id = %s AND remote_id <> '' AND {has_token}"
+        if links := fetch(ProlificStudy, linked, study.pk, study.project_id):
+            return _enter_verified(study, links[0], person, submission, parameters.get("prolific_token", ""))
         return _enter_on_trust(study, person, submission)
     except Refused:
         if held:  # a broken link takes nothing away from the browser that began

@@ -44,7 +44,7 @@ def conversation(request: OrganizerRequest, project: Project, conversation_id: i
     found = get_object_or_404(playground.conversations_in(project), pk=conversation_id)
     if request.method == "POST":
         return _act(request, project, found)
-    said = list(turns_in(found))
+    said = turns_in(found)
     wait = turns.wait_for(said[-1] if said else None)
     polling = bool(request.headers.get("HX-Request"))
     if polling and wait == request.GET.get("wait"):

@@ -24,6 +24,7 @@ def page(request: HttpRequest, study: Study, name: str, status: int = 200, **con
         "consent_text": partial(entrance.consent_text, definition),
         "display": study.summary["display"],
         "kind_templates": f"kinds/{study.kind}",
+        "preview": None,  # looking for a name that isn't there costs a template more than anything else
     }
     return render(request, f"participants/{name}.html", shared | context, status=status)
 

@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
-from statistics import fmean
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from scoring.chats.agreement import ChatAgreement, agreement
+from scoring.chats.gaps import FEW_CONVERSATIONS, Gap, share_by_item
 from scoring.chats.judged import Chat, JudgedTurn, Label, is_right
-from scoring.metrics.base import Measure
 from scoring.metrics.statistics import PERCENT, mean_measure, paired_tests
-
-FEW_CONVERSATIONS = 10
 
 
 class Share(BaseModel):
@@ -45,16 +42,9 @@ class ChatSystemResult(BaseModel):
     agreement: ChatAgreement
 
 
-class AccuracyGap(BaseModel):
+class AccuracyGap(Gap):
     """The mean difference in accuracy, in points, over the passages on which both systems were judged."""
 
-    system: str
-    opponent: str
-    difference: float
-    low: float | None
-    high: float | None
-    p: float | None
-    p_holm: float | None
     passages: int
 
 
@@ -150,13 +140,7 @@ def _share_right(turns: Sequence[_Decided]) -> Share | None:
 
 
 def _differences(valid: dict[str, list[_Decided]]) -> list[AccuracyGap]:
-    measures = {}
-    for name, turns in valid.items():
-        by_passage = defaultdict(list)
-        for turn in turns:
-            by_passage[turn.chat.item].append(100.0 * turn.right)
-        accuracies = {passage: fmean(values) for passage, values in by_passage.items()}
-        measures[name] = Measure(value=fmean(accuracies.values()), per_item=accuracies)
+    measures = {name: share_by_item((turn.chat.item, turn.right) for turn in turns) for name, turns in valid.items()}
     return [
         AccuracyGap(system=system, opponent=opponent, passages=test.items, **vars(test))
         for (system, opponent), test in paired_tests(measures, {}).items()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from scoring.chats.agreement import Kappa
 from scoring.chats.analysis import AccuracyGap, ChatAnalysis, Share, TurnAccuracy
+from scoring.chats.gaps import MISSING, with_interval
 from scoring.formats.csv_writer import csv_lines
 from scoring.latex import plain_table
 
 SHARES = ("accuracy", "answerable_accuracy", "unanswerable_precision", "unanswerable_recall")
-MISSING = "n/a"
 NOTE = "In percent, with 95% intervals clustered by conversation."
 
 
@@ -49,16 +49,7 @@ def _turns(analysis: ChatAnalysis) -> tuple[str, str]:
 
 
 def _differences(analysis: ChatAnalysis) -> tuple[str, str]:
-    cells = [
-        [
-            gap.system,
-            gap.opponent,
-            f"{gap.passages:,}",
-            f"{gap.difference:z.1f}" + ("" if gap.low is None else f" [{gap.low:z.1f}, {gap.high:z.1f}]"),
-            MISSING if gap.p_holm is None else "<0.001" if gap.p_holm < 0.001 else f"{gap.p_holm:.3f}",
-        ]
-        for gap in analysis.differences
-    ]
+    cells = [gap.cells(gap.passages) for gap in analysis.differences]
     header = ["System", "Opponent", "Passages", "Difference", "Holm's p"]
     notes = ["Mean difference in accuracy per passage, in points, with its 95% interval."]
     rows = [dict(gap) for gap in analysis.differences]
@@ -79,7 +70,7 @@ def _bare(share: Share | None) -> str:
 
 
 def _with_interval(share: Share | None) -> str:
-    return _bare(share) + (f" [{share.low:.1f}, {share.high:.1f}]" if share and share.low is not None else "")
+    return with_interval(share.value, share.low, share.high) if share else MISSING
 
 
 def _kappa(kappa: Kappa) -> str:

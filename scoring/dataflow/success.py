@@ -8,10 +8,9 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from scoring.chats.analysis import FEW_CONVERSATIONS
+from scoring.chats.gaps import FEW_CONVERSATIONS, Gap, share_by_item, with_interval
 from scoring.formats.csv_writer import csv_lines
 from scoring.latex import plain_table
-from scoring.metrics.base import Measure
 from scoring.metrics.statistics import PERCENT, mean_measure, paired_tests
 
 
@@ -42,16 +41,9 @@ class ParserSuccess(BaseModel):
     turns_to_success: float | None  # the mean length of the conversations that achieved their goal
 
 
-class SuccessGap(BaseModel):
+class SuccessGap(Gap):
     """The mean difference in success, in points, over the goals that both parsers were tried on."""
 
-    system: str
-    opponent: str
-    difference: float
-    low: float | None
-    high: float | None
-    p: float | None
-    p_holm: float | None
     goals: int
 
 
@@ -71,7 +63,8 @@ def analyse_success(chats: Sequence[GoalChat], *, simulated: bool = False) -> Su
     for chat in chats:
         by_system[chat.system].append(chat)
     systems = sorted(map(_success, by_system.values()), key=lambda each: (-each.success.value, each.system))
-    tests = paired_tests({each.system: _by_goal(by_system[each.system]) for each in systems}, {})
+    verdicts = {each.system: [(chat.goal, chat.achieved) for chat in by_system[each.system]] for each in systems}
+    tests = paired_tests({name: share_by_item(own) for name, own in verdicts.items()}, {})
     return SuccessAnalysis(
         signature=f"calendar-chat|verdict:author|interval:wilson-cr2-by-goal|juryroom:{version('juryroom')}",
         simulated=simulated,
@@ -104,14 +97,6 @@ def _rate(verdicts: list[tuple[str, bool]]) -> Rate:
     return Rate(value=mean.value, low=mean.low, high=mean.high, count=count, total=len(verdicts))
 
 
-def _by_goal(chats: list[GoalChat]) -> Measure:
-    verdicts = defaultdict(list)
-    for chat in chats:
-        verdicts[chat.goal].append(100.0 * chat.achieved)
-    shares = {goal: fmean(each) for goal, each in verdicts.items()}
-    return Measure(value=fmean(shares.values()), per_item=shares)
-
-
 def _warnings(systems: list[ParserSuccess], goals: int) -> list[str]:
     thin = [each.system for each in systems if each.success.total < FEW_CONVERSATIONS]
     partial = [each.system for each in systems if each.goals < goals]
@@ -134,14 +119,11 @@ def success_tables(analysis: SuccessAnalysis) -> dict[str, bytes]:
         [
             each.system,
             f"{each.success.total:,}",
-            *(_shown(r.value, r.low, r.high) for r in (each.success, each.right_turns)),
+            *(with_interval(r.value, r.low, r.high) for r in (each.success, each.right_turns)),
         ]
         for each in analysis.systems
     ]
-    gaps = [
-        [gap.system, gap.opponent, f"{gap.goals:,}", _shown(gap.difference, gap.low, gap.high), _p(gap.p_holm)]
-        for gap in analysis.differences
-    ]
+    gaps = [gap.cells(gap.goals) for gap in analysis.differences]
 
     def csv(header: list[str], rows: list[list[object]]) -> str:
         marked = ([*row, analysis.simulated, analysis.signature] for row in rows)
@@ -161,11 +143,3 @@ def success_tables(analysis: SuccessAnalysis) -> dict[str, bytes]:
         "differences.tex": tex(["Parser", "Opponent", "Goals", "Difference", "Holm's p"], gaps, gaps_note, 2),
     }
     return {name: text.encode() for name, text in files.items()}
-
-
-def _shown(value: float, low: float | None, high: float | None) -> str:
-    return f"{value:z.1f}" + ("" if low is None else f" [{low:z.1f}, {high:z.1f}]")
-
-
-def _p(p: float | None) -> str:
-    return "n/a" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -97,14 +97,6 @@ def analyse(
     )
 
 
-def point_estimates(votes: Votes) -> dict[str, list[dict[str, float]]]:
-    """The abilities of `analyse` and nothing else: by criterion, then connected group, then system."""
-    return {
-        name: [dict(zip(group.systems, fit_abilities(group.wins).tolist(), strict=True)) for group in part.groups]
-        for name, part in _by_criterion(_usable(votes), ()).items()
-    }
-
-
 def one_criterion(votes: Votes, name: str | None) -> tuple[str, Comparisons]:
     """The votes on this criterion, or else on the first by name."""
     parts = _by_criterion(_usable(votes), ())

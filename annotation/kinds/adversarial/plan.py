@@ -1,13 +1,13 @@
 """A writing task for each passage and model. Validation tasks come as the wins do."""
 
-import math
 from dataclasses import dataclass
 
 from annotation import slots, systems
+from annotation.kinds import planning
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.base import Locate, Summary
 from annotation.kinds.passages import material
-from annotation.models import Study, Task
+from annotation.models import Study
 from scoring import qa
 
 
@@ -21,11 +21,7 @@ class AdversarialPlan:
         models = systems.resolve(study.project, self.definition.systems, "answers")
         # A task for each writer. With several slots, writing would go ahead of every validation in the queue.
         items = material.store_items(study, self.passages) * self.definition.ratings_per_task
-        tasks = [
-            Task(study=study, item=item, system=system, block=block)
-            for block, item in enumerate(items)
-            for system in models
-        ]
+        tasks = planning.task_for_each_system(study, items, models)
         slots.open_tasks(tasks, self.definition.model_copy(update={"ratings_per_task": 1}))
 
 
@@ -33,10 +29,10 @@ def plan_study(definition: AdversarialDefinition, locate: Locate) -> Adversarial
     found = material.read_material(definition, locate)
     systems.check(definition.systems, "answers")
     passages, warnings = material.distinct_texts(found.passages)
-    passages = material.sample(definition, passages)
+    passages = planning.sample(passages, definition.passages, definition.seed)
     tasks = len(passages) * len(definition.systems) * definition.ratings_per_task
     writable = tasks if definition.repeat_items else len(passages)
-    writers = math.ceil(tasks / min(writable, definition.tasks_per_rater or writable))
+    writers = planning.fewest_raters(definition, tasks, writable)
     summary = Summary(
         files={str(definition.data): material.describe_file(found)},
         systems=[system.name for system in definition.systems],

@@ -1,8 +1,5 @@
 """The kind's settings, and a task for each goal and parser."""
 
-import math
-import random
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
@@ -12,11 +9,11 @@ from pydantic import Field
 from annotation import slots, systems
 from annotation.definition import LiveDefinition
 from annotation.errors import DefinitionError
+from annotation.kinds import planning
 from annotation.kinds.base import Locate, Summary
-from annotation.models import Item, Study, Task
+from annotation.models import Item, Study
 from annotation.models.calendars import GoalStart
 from scoring.dataflow.goals import Goal, read_goals
-from scoring.errors import InputError
 from scoring.wording import counted
 
 
@@ -39,27 +36,19 @@ class GoalPlan:
             GoalStart(item=item, start=goal.start.model_dump(mode="json"))
             for item, goal in zip(items, self.goals, strict=True)
         )
-        pairs = [(block, item, parser) for block, item in enumerate(items) for parser in parsers]
-        tasks = [Task(study=study, item=item, system=parser, block=block) for block, item, parser in pairs]
-        slots.open_tasks(tasks, self.definition)
+        slots.open_tasks(planning.task_for_each_system(study, items, parsers), self.definition)
 
 
 def plan_goals(definition: CalendarChatDefinition, locate: Locate) -> GoalPlan:
-    try:
-        if not definition.data:
-            raise InputError("Give the file of goals as data.")
-        if not (found := read_goals(locate(definition.data))):
-            raise InputError(f"{definition.data} has no goal. Add a row for each.")
-    except InputError as error:
-        raise DefinitionError([(("data",), str(error))]) from error
+    if not (found := planning.read_data(definition, locate, read_goals, "a file of goals")):
+        raise DefinitionError([(("data",), f"{definition.data} has no goal. Add a row for each.")])
     systems.check(definition.systems, "parses")
-    places = random.Random(definition.seed).sample(range(len(found)), min(definition.goals or len(found), len(found)))
-    goals = [found[place] for place in sorted(places)]
+    goals = planning.sample(found, definition.goals, definition.seed)
     tasks = len(goals) * len(definition.systems)
     conversations = tasks * definition.ratings_per_task
     available = tasks if definition.repeat_items else len(goals)
     summary = Summary(
-        files={definition.data: counted(len(found), "goal")},
+        files={str(definition.data): counted(len(found), "goal")},
         display="chat",
         systems=[system.name for system in definition.systems],
         items=len(goals),
@@ -67,7 +56,7 @@ def plan_goals(definition: CalendarChatDefinition, locate: Locate) -> GoalPlan:
         judgments=conversations,
         votes=conversations,
         tasks_per_rater=available,
-        raters=math.ceil(conversations / min(available, definition.tasks_per_rater or available)),
+        raters=planning.fewest_raters(definition, conversations, available),
         warnings=list(_doubts(definition, goals)),
     )
     return GoalPlan(definition, goals, summary)
@@ -80,7 +69,7 @@ def _doubts(definition: CalendarChatDefinition, goals: list[Goal]) -> Iterator[s
         yield "The agent replies in English, whatever the study's language, and the rule-based parser reads no other."
     if definition.max_turns < 3:
         yield "The agent asks before each change, so with fewer than 3 turns most goals can't be achieved."
-    words = "\n".join([definition.title, definition.consent, definition.instructions, *(goal.text for goal in goals)])
-    for name in (system.name for system in definition.systems if len(system.name) > 2):
-        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", words, re.IGNORECASE):
+    shown = [definition.title, definition.consent, definition.instructions, *(goal.text for goal in goals)]
+    for name in (system.name for system in definition.systems):
+        if planning.is_named(name, shown):
             yield f"The title, consent, instructions or goals name {name}, and annotators will see it."

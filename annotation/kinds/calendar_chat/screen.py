@@ -9,6 +9,7 @@ from annotation.calendars.conversations import execution_of, turns_in
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.models import Assignment, Conversation, Item
 from annotation.models.calendars import GoalStart
+from annotation.records import fetch
 from annotation.turns import Wait, wait_for
 from scoring.dataflow.calendars import Calendar, Difference, Moment, difference
 from scoring.dataflow.conversation import Execution
@@ -67,13 +68,13 @@ class Work:
 
 
 def _goal(item_id: int) -> tuple[str, Start]:
-    text, start = GoalStart.objects.values_list("item__question", "start").get(item_id=item_id)
-    return text, Start.model_validate(start)
+    (item,), (goal,) = fetch(Item, "id = %s", item_id), fetch(GoalStart, "item_id = %s", item_id)
+    return item.question, Start.model_validate(goal.start)
 
 
 def work_on(assignment: Assignment) -> Work:
-    conversation = Conversation.objects.filter(assignment=assignment).first()
-    said = list(turns_in(conversation)) if conversation else []
+    conversation = next(iter(fetch(Conversation, "assignment_id = %s", assignment.pk)), None)
+    said = turns_in(conversation) if conversation else []
     return Work(
         *_goal(assignment.task.item_id),
         [(turn.question, execution_of(turn)) for turn in said],

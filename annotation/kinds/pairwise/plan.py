@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import re
 from collections import Counter
 from dataclasses import asdict, dataclass
 
@@ -15,6 +14,7 @@ from annotation.kinds.pairwise.checks import PlannedCheck, planned_checks
 from annotation.kinds.pairwise.definition import TEACHER_TEST, PairwiseDefinition
 from annotation.kinds.pairwise.design import PlannedTask, plan_tasks
 from annotation.kinds.pairwise.material import Content, Material, name_some, read_material
+from annotation.kinds.planning import is_named
 from annotation.models import Dataset, Entrant, Item, Output, Run, Study, System, Task
 from annotation.models.adaptive import Steering
 from scoring.corpus import Dialogue
@@ -180,12 +180,11 @@ def _giveaways(definition: PairwiseDefinition, material: Material) -> list[str]:
     shown += [criterion.question for criterion in definition.criteria]
     found = []
     for name, contents in material.outputs.items():
-        if name == definition.teacher or len(name) < 3:
+        if name == definition.teacher:
             continue
-        mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
-        if any(mention.search(text) for text in shown):
+        if is_named(name, shown):
             found.append(f"The title, consent, instructions or a question names {name}, and raters will see it.")
-        if keys := [key for key, content in contents.items() if mention.search(_own_words(content))]:
+        if keys := [key for key, content in contents.items() if is_named(name, [_own_words(content)])]:
             found.append(f"{name} says its own name in {name_some(keys)}, and raters will see it.")
     return found
 

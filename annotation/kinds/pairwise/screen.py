@@ -10,6 +10,7 @@ from annotation.adaptive import steering
 from annotation.kinds.base import Outcome
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.models import Assignment, Comparison, Item, Output, Task
+from annotation.records import fetch
 
 Winner = Comparison.Winner
 MAX_REASON_LENGTH = 5000
@@ -22,10 +23,8 @@ def field_name(index: int) -> str:
 
 def blinded_step(definition: PairwiseDefinition, assignment: Assignment) -> dict[str, Any]:
     left_id, right_id = _on_screen(assignment)
-    # Raw, for the reason given in annotation.sql.
-    (item,) = Item.objects.raw("SELECT * FROM annotation_item WHERE id = %s", [assignment.task.item_id])
-    outputs = Output.objects.raw("SELECT * FROM annotation_output WHERE id IN (%s, %s)", [left_id, right_id])
-    sides = {output.pk: _side(output) for output in outputs}
+    (item,) = fetch(Item, "id = %s", assignment.task.item_id)
+    sides = {output.pk: _side(output) for output in fetch(Output, "id IN (%s, %s)", left_id, right_id)}
     left, right, turns, responder = sides[left_id], sides[right_id], item.dialogue, item.responder.casefold()
     # Without a named responder, the one who didn't speak last is about to.
     asker = turns[-1]["speaker"].casefold() if turns else ""

@@ -1,28 +1,24 @@
 """Reads a study's passages, and stores them as its items."""
 
-import random
 from collections.abc import Iterator, Sequence
 
 from annotation import question_sets
-from annotation.errors import DefinitionError
+from annotation.definition import OneFileDefinition
 from annotation.kinds.base import Locate
 from annotation.kinds.passages.definition import PassageDefinition
+from annotation.kinds.planning import read_data
 from annotation.models import Item, Passage, Study, Task
+from annotation.records import fetch
 from annotation.streams import ROWS_AT_A_TIME
 from scoring import qa
-from scoring.errors import InputError
 from scoring.formats.questions import read_questions
 from scoring.questions.matching import mostly_unspaced
 from scoring.wording import counted
 
 
-def read_material(definition: PassageDefinition, locate: Locate) -> qa.QuestionSet:
-    if definition.data is None:
-        raise DefinitionError([(("data",), "Add a file of passages, such as a SQuAD file or a table of texts.")])
-    try:
-        return read_questions(locate(definition.data))
-    except InputError as error:
-        raise DefinitionError([(("data",), str(error))]) from error
+def read_material(definition: OneFileDefinition, locate: Locate) -> qa.QuestionSet:
+    wanted = "a file of passages, such as a SQuAD file or a table of texts"
+    return read_data(definition, locate, read_questions, wanted)
 
 
 def describe_file(found: qa.QuestionSet) -> str:
@@ -39,12 +35,6 @@ def distinct_texts(passages: Sequence[qa.Passage]) -> tuple[list[qa.Passage], li
     return list(first.values()), [f"Passages left out, as they repeat an earlier one: {repeats:,}."] * bool(repeats)
 
 
-def sample(definition: PassageDefinition, passages: list[qa.Passage]) -> list[qa.Passage]:
-    """In the file's order."""
-    size = min(definition.passages or len(passages), len(passages))
-    return [passages[index] for index in sorted(random.Random(definition.seed).sample(range(len(passages)), size))]
-
-
 def script_warnings(definition: PassageDefinition, passages: Sequence[qa.Passage]) -> list[str]:
     if definition.matching == "any-language" or not mostly_unspaced(
         "".join(each.text[:200] for each in passages[:200])
@@ -56,10 +46,15 @@ def script_warnings(definition: PassageDefinition, passages: Sequence[qa.Passage
     ]
 
 
-def store_items(study: Study, passages: list[qa.Passage]) -> list[Item]:
+def store_items(study: Study, passages: list[qa.Passage], *, opening: bool = False) -> list[Item]:
+    """Give the study a data set with an item for each passage. With `opening`, an item keeps its first question."""
     study.dataset = study.project.datasets.create(name=study.slug, simulated=study.simulated)
     rows = question_sets.store_passages(study.dataset, passages)
-    return Item.objects.bulk_create(Item(dataset=study.dataset, key=row.key, passage=row) for row in rows)
+    questions = [passage.questions[0].text if opening and passage.questions else "" for passage in passages]
+    return Item.objects.bulk_create(
+        Item(dataset=study.dataset, key=row.key, passage=row, question=question)
+        for row, question in zip(rows, questions, strict=True)
+    )
 
 
 def stored_passages(study: Study) -> Iterator[tuple[int, qa.Passage]]:
@@ -71,4 +66,5 @@ def stored_passages(study: Study) -> Iterator[tuple[int, qa.Passage]]:
 
 
 def passage_of(task: Task) -> Passage:
-    return Passage.objects.get(items=task.item_id)
+    (passage,) = fetch(Passage, "id = (SELECT passage_id FROM annotation_item WHERE id = %s)", task.item_id)
+    return passage

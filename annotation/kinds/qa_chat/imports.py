@@ -9,8 +9,10 @@ from dataclasses import asdict, dataclass
 from django.utils import timezone
 
 from annotation.kinds.base import Locate, Summary
+from annotation.kinds.passages.material import store_items
+from annotation.kinds.planning import read_data
 from annotation.kinds.qa_chat.definition import QaChatDefinition
-from annotation.kinds.qa_chat.plan import read_data, store_items, summarise
+from annotation.kinds.qa_chat.plan import summarise
 from annotation.models import Assignment, Conversation, Enrolment, Participant, Study, Task, Turn
 from annotation.models.qa_chat import TurnJudgment
 from scoring import qa
@@ -32,7 +34,7 @@ class ImportPlan:
         study.state = Study.State.CLOSED
         study.simulated |= self.file.simulated
         passages = _passages(self.file)
-        items = dict(zip(passages, store_items(study, list(passages.values())), strict=True))
+        items = dict(zip(passages, store_items(study, list(passages.values()), opening=True), strict=True))
         # As follow-ups without a source, these are never handed out.
         tasks = Task.objects.bulk_create(
             Task(study=study, item=items[chat.passage], follow_up=True) for chat in self.file.chats
@@ -71,7 +73,7 @@ class ImportPlan:
 
 
 def plan_import(definition: QaChatDefinition, locate: Locate) -> ImportPlan:
-    file = read_data(definition, locate, read_evalconvqa)
+    file = read_data(definition, locate, read_evalconvqa, "an EvalConvQA file")
     on_passage = Counter(chat.passage for chat in file.chats)
     summary = summarise(definition, len(on_passage), len(file.chats), max(on_passage.values()), with_authors=False)
     summary.files = {definition.data or "": f"EvalConvQA, {counted(len(file.chats), 'conversation')}"}

@@ -1,25 +1,17 @@
 """From a file of passages to a task for each passage and system."""
 
-import math
-import random
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TypeVar
 
-from annotation import question_sets, slots, systems
-from annotation.errors import DefinitionError
+from annotation import slots, systems
+from annotation.kinds import planning
 from annotation.kinds.base import Locate, Summary
+from annotation.kinds.passages import material
 from annotation.kinds.qa_chat.definition import QaChatDefinition
-from annotation.models import Item, Study, Task
+from annotation.models import Study
 from scoring import qa
-from scoring.errors import InputError
 from scoring.formats.labels import listed
-from scoring.formats.questions import read_questions
 from scoring.wording import counted
-
-Content = TypeVar("Content")
 
 
 @dataclass(frozen=True)
@@ -30,36 +22,12 @@ class ChatPlan:
 
     def store(self, study: Study) -> None:
         live = systems.resolve(study.project, self.definition.systems, "answers")
-        items = store_items(study, self.passages)
-        tasks = [
-            Task(study=study, item=item, system=system, block=block)
-            for block, item in enumerate(items)
-            for system in live
-        ]
-        slots.open_tasks(tasks, self.definition)
-
-
-def store_items(study: Study, passages: list[qa.Passage]) -> list[Item]:
-    """Give the study a data set with an item for each passage. Its question opens the conversation."""
-    study.dataset = study.project.datasets.create(name=study.slug, simulated=study.simulated)
-    rows = question_sets.store_passages(study.dataset, passages)
-    return Item.objects.bulk_create(
-        Item(dataset=study.dataset, key=row.key, passage=row, question=next((q.text for q in passage.questions), ""))
-        for row, passage in zip(rows, passages, strict=True)
-    )
-
-
-def read_data(definition: QaChatDefinition, locate: Locate, reader: Callable[[Path], Content]) -> Content:
-    if not definition.data:
-        raise DefinitionError([(("data",), "Give the file of passages as data.")])
-    try:
-        return reader(locate(definition.data))
-    except InputError as error:
-        raise DefinitionError([(("data",), str(error))]) from error
+        items = material.store_items(study, self.passages, opening=True)
+        slots.open_tasks(planning.task_for_each_system(study, items, live), self.definition)
 
 
 def plan_chats(definition: QaChatDefinition, locate: Locate) -> ChatPlan:
-    found = read_data(definition, locate, read_questions)
+    found = material.read_material(definition, locate)
     systems.check(definition.systems, "answers")
     passages = _chosen(definition, found.passages)
     conversations = len(passages) * len(definition.systems) * definition.ratings_per_task
@@ -86,8 +54,7 @@ def summarise(
         available = conversations if definition.validators else own
         rivals = max(judges, definition.ratings_per_task if with_authors else 0)
     available = max(available, 1)
-    per_rater = min(available, definition.tasks_per_rater or available)
-    raters = max(rivals, math.ceil(conversations * judges / per_rater))
+    raters = max(rivals, planning.fewest_raters(definition, conversations * judges, available))
     return Summary(display="chat", items=passages, tasks_per_rater=available, raters=raters)
 
 
@@ -96,11 +63,7 @@ def _chosen(definition: QaChatDefinition, passages: list[qa.Passage]) -> list[qa
     distinct: dict[str, qa.Passage] = {}
     for passage in passages:
         distinct.setdefault(passage.text, passage if definition.first_question == "given" else _unasked(passage))
-    chosen = list(distinct.values())
-    if definition.passages and definition.passages < len(chosen):
-        places = random.Random(definition.seed).sample(range(len(chosen)), definition.passages)
-        return [chosen[place] for place in sorted(places)]
-    return chosen
+    return planning.sample(list(distinct.values()), definition.passages, definition.seed)
 
 
 def _unasked(passage: qa.Passage) -> qa.Passage:
@@ -118,7 +81,6 @@ def _doubts(definition: QaChatDefinition, passages: list[qa.Passage]) -> Iterato
         )
     if definition.repeat_items and not definition.show_passage:
         yield "With repeat_items, an annotator may ask about a passage that they have already read while judging."
-    shown = f"{definition.title}\n{definition.consent}\n{definition.instructions}"
     for system in definition.systems:
-        if len(system.name) > 2 and re.search(rf"(?<!\w){re.escape(system.name)}(?!\w)", shown, re.IGNORECASE):
+        if planning.is_named(system.name, [definition.title, definition.consent, definition.instructions]):
             yield f"The title, consent or instructions name {system.name}, and annotators will see it."

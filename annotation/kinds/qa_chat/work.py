@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from annotation.kinds.passages.material import passage_of
 from annotation.models import Assignment, Conversation, Item, Turn
 from annotation.models.qa_chat import TurnJudgment
+from annotation.records import fetch
 from scoring.qa import CANNOT_ANSWER
 
 PURPOSE = "qa-chat"
@@ -56,13 +58,13 @@ class Work:
 
 def work_on(assignment: Assignment) -> Work:
     task = assignment.task
-    item = Item.objects.select_related("passage").get(pk=task.item_id)
-    author = task.source_id if task.follow_up else assignment.pk
-    conversation = Conversation.objects.filter(assignment_id=author).first() if author else None
-    turns = list(conversation.turns.defer("query")) if conversation else []
-    if not task.follow_up and not (conversation and conversation.setting.get("ended")):
+    (item,) = fetch(Item, "id = %s", task.item_id)
+    item.passage = passage_of(task)
+    held = fetch(Conversation, "assignment_id = %s", task.source_id if task.follow_up else assignment.pk)
+    turns = fetch(Turn, "conversation_id = %s ORDER BY number", held[0].pk, defer="query") if held else []
+    if not task.follow_up and not (held and held[0].setting.get("ended")):
         return Work(item, turns, [], chatting=True)
-    judgments = list(TurnJudgment.objects.filter(assignment=assignment).order_by("turn__number"))
+    judgments = fetch(TurnJudgment, "assignment_id = %s ORDER BY turn_id", assignment.pk)
     return Work(item, turns, judgments, validating=task.follow_up)
 
 

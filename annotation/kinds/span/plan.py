@@ -1,10 +1,10 @@
 """A task for each passage, so that an annotator reads it once for all its questions."""
 
-import math
 from dataclasses import dataclass
 
 from annotation import slots
 from annotation.errors import DefinitionError
+from annotation.kinds import planning
 from annotation.kinds.base import Locate, Summary
 from annotation.kinds.passages import material
 from annotation.kinds.span.definition import SpanDefinition
@@ -48,10 +48,11 @@ def plan_study(definition: SpanDefinition, locate: Locate) -> SpanPlan:
         raise DefinitionError([(("questions",), advice)])
     if definition.questions == WRITTEN or not asked:
         passages, warnings = material.distinct_texts(found.passages)
-        passages = material.sample(definition, passages)
+        passages = planning.sample(passages, definition.passages, definition.seed)
         summary = _written(definition, len(passages))
     else:
-        passages, unasked = material.sample(definition, asked), len(found.passages) - len(asked)
+        passages = planning.sample(asked, definition.passages, definition.seed)
+        unasked = len(found.passages) - len(asked)
         warnings = found.warnings + [f"Passages left out, as they have no questions: {unasked:,}."] * bool(unasked)
         summary = _given(definition, passages)
     summary.files = {str(definition.data): material.describe_file(found)}
@@ -67,7 +68,7 @@ def _given(definition: SpanDefinition, passages: list[qa.Passage]) -> Summary:
         judgments=judgments,
         votes=sum(len(passage.questions) for passage in passages) * definition.ratings_per_task,
         tasks_per_rater=len(passages),
-        raters=_raters(definition, judgments, len(passages)),
+        raters=planning.fewest_raters(definition, judgments, len(passages)),
     )
 
 
@@ -75,14 +76,11 @@ def _written(definition: SpanDefinition, passages: int) -> Summary:
     """The tasks of those who answer are follow-ups, so they join `judgments` as the questions are written."""
     writings = passages * definition.writers_per_passage
     most = writings if definition.ratings_per_task > 1 else passages
+    raters = planning.fewest_raters(definition, writings * definition.ratings_per_task, most)
     return Summary(
         display=WRITTEN,
         judgments=writings,
         votes=writings * definition.questions_per_passage * definition.ratings_per_task,
         tasks_per_rater=most,
-        raters=max(_raters(definition, writings * definition.ratings_per_task, most), definition.writers_per_passage),
+        raters=max(raters, definition.writers_per_passage),
     )
-
-
-def _raters(definition: SpanDefinition, judgments: int, most: int) -> int:
-    return math.ceil(judgments / min(most, definition.tasks_per_rater or most))

@@ -6,15 +6,13 @@ import numpy as np
 import pytest
 
 from scoring.formats.votes import read_votes
-from scoring.ranking.analysis import point_estimates
+from scoring.ranking.analysis import one_criterion
 from scoring.ranking.bradley_terry import fit_abilities
-from scoring.votes import Votes
 from tests.scoring.ranking.helpers import record, study, systems_of
 
 
 def abilities(rows):
-    (group,) = point_estimates(Votes.from_rows(rows))["overall"]
-    return group
+    return {name: system.ability for name, system in systems_of(rows).items()}
 
 
 @pytest.mark.parametrize(("wins", "losses", "ties"), [(75, 25, 0), (10, 0, 0), (1, 0, 0), (6, 2, 4), (0, 0, 3)])
@@ -34,7 +32,8 @@ def test_llmfao_matches_evalica(real_data):
         rows = [row for row in csv.DictReader(file) if row["algorithm"] == "bradley_terry"]
     logs = {row["item"]: math.log(float(row["score"])) for row in rows}
     mean = np.mean(list(logs.values()))
-    (ours,) = point_estimates(read_votes(real_data / "llmfao" / "crowd-comparisons.csv"))["overall"]
+    (group,) = one_criterion(read_votes(real_data / "llmfao" / "crowd-comparisons.csv"), None)[1].groups
+    ours = dict(zip(group.systems, fit_abilities(group.wins), strict=True))
     assert len(ours) == 59
     assert ours == pytest.approx({name: value - mean for name, value in logs.items()}, abs=0.05)
 
@@ -45,8 +44,3 @@ def test_a_ladder_of_one_sided_pairs_keeps_every_gap(rungs):
     wins = np.zeros((rungs, rungs))
     wins[order[:-1], order[1:]] = 1000
     assert -np.diff(fit_abilities(wins)[order]) == pytest.approx(math.log(1000.5 / 0.5), abs=1e-3)
-
-
-def test_point_estimates_are_those_of_the_full_analysis():
-    rows = study({"a": 1, "b": 0, "c": 0})
-    assert abilities(rows) == {name: system.ability for name, system in systems_of(rows).items()}
