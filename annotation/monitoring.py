@@ -1,10 +1,11 @@
 """How a study is going: its progress, its raters and its items."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from annotation import follow_ups, reports
@@ -48,14 +49,11 @@ class RaterRow:
 def progress(study: Study, now: datetime | None = None) -> Progress:
     now = now or timezone.now()
     assignments = Assignment.objects.filter(task__study=study)
-    counts = assignments.filter(task__role=Role.REGULAR).aggregate(
-        done=Count("pk", filter=Q(state=State.DONE)),
-        in_hand=Count("pk", filter=Q(state=State.LEASED, expires_at__gt=now)),
-        late=Count("pk", filter=Q(state=State.LATE)),
-        excluded=Count("pk", filter=Q(state=State.EXCLUDED)),
-        interrupted=Count("pk", filter=Q(state=State.INTERRUPTED)),
+    states = Counter(dict(assignments.filter(task__role=Role.REGULAR).values_list("state").annotate(Count("pk"))))
+    leases = assignments.filter(state=State.LEASED, expires_at__gt=now).aggregate(
+        in_hand=Count("pk", filter=Q(task__role=Role.REGULAR)),
+        active_raters=Count("pk", filter=Q(leased_at__gte=now - ACTIVE_WITHIN)),
     )
-    active = assignments.filter(state=State.LEASED, expires_at__gt=now, leased_at__gte=now - ACTIVE_WITHIN)
     # Excluded raters are often speeders, or were cut short, and would flatter the hourly pay.
     finished = study.enrolments.filter(stage=Enrolment.Stage.FINISHED, consented_at__isnull=False, excluded=False)
     spans = finished.values_list(F("ended_at") - F("consented_at"), "seconds_away")
@@ -65,10 +63,13 @@ def progress(study: Study, now: datetime | None = None) -> Progress:
     rate = hourly_rate(pay, session)
     return Progress(
         needed=follow_ups.judgments_needed(study),
-        **counts,
-        active_raters=active.count(),
+        done=states[State.DONE],
+        late=states[State.LATE],
+        excluded=states[State.EXCLUDED],
+        interrupted=states[State.INTERRUPTED],
+        **leases,
         stages=dict(study.enrolments.values_list("stage").annotate(Count("pk"))),
-        median_task_seconds=_median_seconds(reports.counted_answers(study), counts["done"]),
+        median_task_seconds=_median_seconds(reports.counted_answers(study), states[State.DONE]),
         median_session_seconds=session,
         hourly_pay=rate,
         underpaid=rate is not None and rate < minimum_hourly_rate(pay.currency),
@@ -117,9 +118,14 @@ def _missed_checks(counts: dict[str, int]) -> list[str]:
 
 def items(study: Study, search: str = "") -> QuerySet[Item]:
     """The study's items, each with the number of `answers` that count."""
-    counted = Q(tasks__study=study, tasks__assignments__state=State.DONE)
+    counted = Assignment.objects.filter(task__item=OuterRef("pk"), state=State.DONE)
     found = Item.objects.filter(dataset_id=study.dataset_id or 0, key__icontains=search.replace("\0", ""))
-    return found.select_related("passage").annotate(answers=Count("tasks__assignments", filter=counted)).order_by("pk")
+    return found.select_related("passage").annotate(answers=count_of(counted)).order_by("pk")
+
+
+def count_of(rows: QuerySet[Assignment]) -> Subquery:
+    """Unlike Count, this is worked out only for the rows on a page."""
+    return Subquery(rows.values(count=Func("pk", function="COUNT", output_field=IntegerField())))
 
 
 def answers_to(study: Study, **which: object) -> QuerySet[Assignment]:

@@ -1365,4 +1365,13 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.RemoveIndex(model_name="assignment", name="overdue_leases"),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(condition=models.Q(("state", "leased")), fields=["expires_at"], name="overdue_leases"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["task", "state", "seconds"], name="answers_to_a_task"),
+        ),
     ]

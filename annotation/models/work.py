@@ -79,7 +79,12 @@ class Assignment(models.Model):
     reason = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "expires_at"], name="overdue_leases")]
+        indexes = [
+            # Partial, or SQLite would count one study's answers by going through every study's.
+            models.Index(fields=["expires_at"], condition=Q(state="leased"), name="overdue_leases"),
+            # All that a dashboard needs, so that its polls never read the table.
+            models.Index(fields=["task", "state", "seconds"], name="answers_to_a_task"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["task", "enrolment", "attempt"], name="one_answer_per_person"),
             models.UniqueConstraint(fields=["enrolment"], condition=Q(state="leased"), name="one_lease_at_a_time"),

@@ -5,7 +5,7 @@ from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Q
+from django.db.models import OuterRef
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -34,8 +34,10 @@ def home(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     if not (user.is_organizer or user.is_superuser):
         return redirect("competitions")
-    counted = Q(tasks__role=Task.Role.REGULAR, tasks__assignments__state=Assignment.State.DONE)
-    listed = list(projects.visible_studies(user).annotate(done=Count("tasks__assignments", filter=counted)))
+    counted = Assignment.objects.filter(
+        task__study=OuterRef("pk"), task__role=Task.Role.REGULAR, state=Assignment.State.DONE
+    )
+    listed = list(projects.visible_studies(user).annotate(done=monitoring.count_of(counted)))
     extra = follow_ups.extra_judgments(listed)
     for study in listed:
         vars(study)["needed"] = study.summary["judgments"] + extra[study.pk]

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django_htmx.http import retarget
 
 from annotation import exclusions, jobs, monitoring, reports
 from annotation.models import Enrolment, Role, Study
@@ -15,6 +16,10 @@ def _find(study: Study, pseudonym: str) -> Enrolment:
 
 @study_page(get=Role.VIEWER)
 def raters(request: OrganizerRequest, study: Study) -> HttpResponse:
+    polling = bool(request.headers.get("HX-Request"))
+    job = jobs.latest(study, "report") if polling else reports.refresh(study)
+    if polling and job and job.pending:  # every second, so the table is left as it is until the fit is done
+        return retarget(study_template(request, study, "job", job=job, poll=True), "#job")
     rows = monitoring.rater_rows(study)
     if search := request.GET.get("search", "").strip():
         # A request for erasure comes with a Prolific ID or a name, which only editors may look up.
@@ -24,8 +29,6 @@ def raters(request: OrganizerRequest, study: Study) -> HttpResponse:
             if search in row.enrolment.participant.pseudonym
             or (request.may_edit and search.casefold() in row.enrolment.participant.external_id.casefold())
         ]
-    polling = bool(request.headers.get("HX-Request"))
-    job = jobs.latest(study, "report") if polling else reports.refresh(study)
     name = "rater_table" if polling else "raters"
     return study_template(request, study, name, page=paged(request, rows), search=search, job=job)
 
