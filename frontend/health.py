@@ -1,13 +1,15 @@
-from django.db import DatabaseError
+from django import db
 from django.http import HttpRequest, HttpResponse
 
 from annotation.models import Study
+from annotation.outages import RETRY_SECONDS
 
 
 def health(request: HttpRequest) -> HttpResponse:
-    """Ready means that answers can be stored. Workers don't count, since rating goes on without them."""
+    """Ready means that the database answers. Workers don't count, since rating goes on without them."""
     try:
         Study.objects.exists()
-    except DatabaseError:
-        return HttpResponse("The database is unavailable.\n", content_type="text/plain", status=503)
+    except db.Error:
+        headers = {"Retry-After": RETRY_SECONDS}
+        return HttpResponse("The database is unavailable.\n", content_type="text/plain", status=503, headers=headers)
     return HttpResponse("ok\n", content_type="text/plain")

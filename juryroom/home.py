@@ -22,6 +22,7 @@ def secret_key() -> str:
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            os.fsync(draft.fileno())
             with suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
@@ -36,7 +37,7 @@ def replace_secret_key(key: str) -> None:
 def last_address() -> str:
     """Where the server last listened, so that other commands print links that work."""
     path = data_folder() / "address"
-    return path.read_text().strip() if path.exists() else DEFAULT_ADDRESS
+    return (path.exists() and path.read_text().strip()) or DEFAULT_ADDRESS  # a full disk leaves it empty
 
 
 def remember_address(address: str) -> None:

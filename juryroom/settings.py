@@ -84,6 +84,7 @@ TEMPLATES = [
     }
 ]
 
+LOCK_SECONDS = 15  # the longest wait for a lock in the database: a rater's page gives up after 20
 if os.environ.get("DATABASE_URL"):
     try:
         _database = dict(dj_database_url.parse(os.environ["DATABASE_URL"]))
@@ -96,10 +97,12 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
     _database["OPTIONS"] = {
         # A transaction that reads and then writes would otherwise fail at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
+        "timeout": LOCK_SECONDS,
         # Full sync: an acknowledged answer survives a power cut. Secure delete: erased data is really gone.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+elif _database["ENGINE"] == "django.db.backends.postgresql":
+    _database["ENGINE"] = "juryroom.postgresql"
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -198,7 +201,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"outages": {"()": "annotation.outages.OneLine"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["outages"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"annotation": {"level": "INFO"}, "django": {"handlers": [], "level": "ERROR"}},
 }

@@ -5,6 +5,7 @@ from annotation.api.schema import Schema
 from frontend.health import health
 
 handler400 = "frontend.request_limits.bad_request"
+handler500 = "frontend.errors.server_error"
 urlpatterns = [
     path("healthz", health),
     path("r/", include("frontend.participants.urls")),

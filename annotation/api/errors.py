@@ -27,6 +27,8 @@ CODES = {
     414: "address_too_long",
     415: "unsupported_media_type",
     429: "throttled",
+    500: "server_error",
+    503: "unavailable",
 }
 
 

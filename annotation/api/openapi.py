@@ -33,7 +33,10 @@ def parameters(query: type[BaseModel] | None, returns: type | None) -> list[Open
 
 
 def responses(returns: type | None, status: int) -> dict[Any, Any]:
-    errors = {"4XX": OpenApiResponse(Error, "Refused. The code and the message say why.")}
+    errors = {
+        "4XX": OpenApiResponse(Error, "Refused. The code and the message say why."),
+        "503": OpenApiResponse(Error, "The database is unavailable. Try again after `Retry-After` seconds."),
+    }
     if returns is None:
         return {204: OpenApiResponse(description="Done."), **errors}
     if returns is bytes:

@@ -1,6 +1,7 @@
 """The `juryroom` command."""
 
 import importlib
+import sys
 from typing import Any
 
 import click
@@ -48,6 +49,18 @@ class Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except Exception as error:
+            if "django.db" in sys.modules:
+                _explain_outage(error)
+            raise
+
+
+def _explain_outage(error: Exception) -> None:
+    from annotation.outages import is_outage
+
+    if is_outage(error):
+        advice = "Check that it is running, that nothing holds it locked and that its disk has room; then try again."
+        raise click.ClickException(f"The database is unavailable ({str(error).strip()}). {advice}") from error
 
 
 @click.group(cls=Commands)

@@ -36,16 +36,19 @@
     if (screen().dataset.wait) awaitReply(screen());
   }
 
-  // Asks often at first, so that a quick reply shows at once, and less often as the wait goes on.
+  // Asks often at first, so that a quick reply shows at once, and less often as the wait goes on or fails.
   async function awaitReply(waiting) {
     const began = Date.now();
     const { wait } = waiting.dataset;
     const address = `${location.pathname}?reply=${waiting.elements.task.value}&wait=${wait}`;
+    let answering = true;
     while (waiting.isConnected) {
-      const pause = wait === "waiting" ? Math.min(Math.max((Date.now() - began) / 12, 50), 250) : 2000;
+      const pause = wait === "waiting" && answering ? Math.min(Math.max((Date.now() - began) / 12, 50), 250) : 2000;
       await new Promise((resume) => { setTimeout(resume, pause); });
+      answering = false;
       try {
         const response = await fetch(address, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(20000) });
+        answering = response.ok;
         if (response.headers.has("HX-Redirect")) return location.reload();
         const html = response.status === 200 && await response.text();
         if (html && waiting.isConnected) return htmx.swap(waiting, html, { swapStyle: "outerHTML" });
