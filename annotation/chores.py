@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 def start_chores(queue: str, threads: int) -> None:
     seconds_between: dict[Callable[[], None], float] = {
         partial(_run_overlooked, queue, threading.Semaphore(threads)): 0.5,
-        partial(workers.show_life, queue): 5,
+        partial(workers.show_life, queue): workers.SIGN_SECONDS,
         jobs.sweep: 5,
         sync_live_studies: 5,
         prune_read_messages: 5,

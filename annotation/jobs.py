@@ -2,17 +2,20 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import F, QuerySet
+from django import db
+from django.db import connection, transaction
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.models import Job, Project, Study
+from annotation.outages import is_outage
 from scoring.errors import InputError
 from scoring.systems.base import SystemFailure
 
@@ -41,7 +44,9 @@ HANDLERS = {
 # draws, which Matplotlib needs, and an hour of scoring doesn't hold up a ranking.
 BATCH_LANES = {"fits": threading.Lock(), "models": threading.Lock()}
 HEARTBEAT_SECONDS = 1.0
+RECONNECT_SECONDS = 0.5
 STALE_AFTER = timedelta(seconds=45)
+REPLY_STALE_AFTER = timedelta(seconds=15)  # so that a second attempt ends within a rater's patience
 OVERLOOKED_AFTER = timedelta(seconds=1)
 KEEP_REPLIES = timedelta(days=1)
 MAX_ATTEMPTS = 3
@@ -111,6 +116,11 @@ def latest(owner: Study | Project, name: str) -> Job | None:
     return owner.jobs.filter(name=name).order_by("pk").last()
 
 
+def cancel_all(study: Study) -> None:
+    """Call it before locking the study: a job locks its own row first, so the other order would deadlock."""
+    study.jobs.filter(state__in=[State.QUEUED, State.RUNNING]).update(state=State.FAILED, error="It was cancelled.")
+
+
 def run_in_lane(job_id: int) -> None:
     """Run a job unless its lane is busy. Whoever leaves a lane calls the next job that waits for it."""
     queued = Job.objects.filter(state=State.QUEUED).order_by("pk")
@@ -143,13 +153,34 @@ def run(job_id: int) -> None:
         running.row().update(state=State.DONE, progress=1)
     except Superseded:
         log.info("Job %s went on elsewhere", job_id)
-    except (OperationalError, InterfaceError) as error:
-        log.warning("Job %s lost the database, and is left for the sweep to requeue: %s", job_id, error)
     except (InputError, SystemFailure) as error:
-        running.row().update(state=State.FAILED, error=str(error))
+        _end_attempt(running, State.FAILED, str(error))
     except Exception as error:
-        log.exception("Job %s failed", job_id)
-        running.row().update(state=State.FAILED, error=unexpected(error))
+        if not is_outage(error):
+            log.exception("Job %s failed", job_id)
+            _end_attempt(running, State.FAILED, unexpected(error))
+            return
+        log.warning("Job %s lost the database or ran out of disk: %s", job_id, error)
+        if running.job.attempt < MAX_ATTEMPTS:
+            _end_attempt(running, State.QUEUED)
+        else:
+            _end_attempt(
+                running, State.FAILED, "The database was unavailable or the disk full. Check both and the log."
+            )
+
+
+def _end_attempt(running: Running, state: Job.State, error: str = "") -> None:
+    """Waits for a database that is away, but only until the sweep would see to the job anyway."""
+    deadline = timezone.now() + STALE_AFTER
+    while timezone.now() < deadline:
+        try:
+            running.row().update(state=state, error=error.replace("\0", ""), heartbeat_at=timezone.now())
+            return
+        except db.Error as failure:
+            if not is_outage(failure):
+                raise
+        connection.close()
+        time.sleep(RECONNECT_SECONDS)
 
 
 def unexpected(error: Exception) -> str:
@@ -160,7 +191,8 @@ def unexpected(error: Exception) -> str:
 def sweep(now: datetime | None = None) -> None:
     """Requeue jobs whose worker died."""
     now = now or timezone.now()
-    silent = Job.objects.filter(state=State.RUNNING, heartbeat_at__lt=now - STALE_AFTER)
+    stale = Q(heartbeat_at__lt=now - STALE_AFTER) | Q(name="reply", heartbeat_at__lt=now - REPLY_STALE_AFTER)
+    silent = Job.objects.filter(stale, state=State.RUNNING)
     if silent.exists():  # an update would take SQLite's write lock even with nothing to do
         silent.filter(attempt__gte=MAX_ATTEMPTS).update(
             state=State.FAILED,

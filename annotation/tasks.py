@@ -6,11 +6,13 @@ import threading
 from contextlib import closing, suppress
 from functools import cache
 from queue import Full, Queue
+from typing import Any
 
 from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections
-from kombu.transport import sqlalchemy
+from kombu.transport import TRANSPORT_ALIASES, sqlalchemy
+from sqlalchemy.exc import SQLAlchemyError
 
 from annotation import jobs
 from annotation.workers import QUEUES
@@ -19,14 +21,28 @@ log = logging.getLogger(__name__)
 SQLITE_BROKER = "sqla+sqlite:///"
 MOST_UNSENT = 1000
 
-# This transport refuses the polling interval as an option, and its default adds up to a second to every job.
-sqlalchemy.Transport.polling_interval = 0.1
 
+class SqliteTransport(sqlalchemy.Transport):
+    """A file that is damaged, locked or gone counts as a broker that is down, and so never stops a worker."""
+
+    polling_interval = 0.1  # it is refused as an option, and the default adds up to a second to every job
+    connection_errors = (SQLAlchemyError,)
+
+    def establish_connection(self) -> Any:
+        """Uses the file at once, since Celery pauses between attempts only if connecting itself fails."""
+        with self.Channel(self) as channel:
+            for queue in QUEUES:
+                channel.queue_declare(queue)
+        return super().establish_connection()
+
+
+TRANSPORT_ALIASES["sqla"] = f"{__name__}:SqliteTransport"
 app = Celery("juryroom", broker=settings.BROKER_URL)
 app.conf.update(
     task_ignore_result=True,
     worker_enable_remote_control=False,  # it needs a fanout, which the SQLite transport lacks
     worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,  # or on a full disk, each line that can't be logged would log a traceback
     worker_prefetch_multiplier=1,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -67,13 +83,17 @@ def _outbox() -> Queue[tuple[int, str]]:
 def prepare_queues() -> None:
     """Make the broker's tables and queues once, so that processes which start together don't race to."""
     if settings.BROKER_URL.startswith(SQLITE_BROKER):
-        with app.connection_for_write() as broker:
-            for queue in QUEUES:
-                broker.default_channel.queue_declare(queue)
+        try:
+            with app.connection_for_write() as broker:
+                broker.connect()
+        except SQLAlchemyError as error:
+            log.warning("Jobs will start a little late, as the queue's file can't be used: %s", error.args[0])
 
 
 def prune_read_messages() -> None:
     """The SQLite transport only hides the messages that it has delivered."""
     if settings.BROKER_URL.startswith(SQLITE_BROKER):
-        with closing(sqlite3.connect(settings.BROKER_URL.removeprefix(SQLITE_BROKER))) as queue, queue:
+        path = settings.BROKER_URL.removeprefix(SQLITE_BROKER)
+        # It hardly waits: while the queue is stuck, this thread is the one that starts every job.
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path, timeout=0.1)) as queue, queue:
             queue.execute("DELETE FROM kombu_message WHERE NOT visible")

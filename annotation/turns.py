@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from annotation import jobs, systems
 from annotation.models import Assignment, Conversation, Turn
+from annotation.outages import is_outage
 from scoring.systems.base import Query, Reply, SystemFailure
 
 # What a conversation of each purpose does with an answered Turn, in the transaction that stores the reply.
@@ -122,9 +123,9 @@ def reply_in_background(running: jobs.Running) -> None:
         seconds = time.perf_counter() - began
         with running.finishing():
             store_reply(turn, reply, seconds)
-    except jobs.Superseded:
-        raise
     except Exception as error:
+        if isinstance(error, jobs.Superseded) or is_outage(error):  # not the model's fault, and the job goes on
+            raise
         reason = str(error) if isinstance(error, SystemFailure) else jobs.unexpected(error)
         this_try.update(state=State.FAILED, error=reason)
         systems.rest(system, REST_AFTER_FAILURE)

@@ -7,7 +7,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from annotation import exclusions, jobs, reports, tasks
+from annotation import exclusions, jobs, reports, tasks, turns
 from annotation.kinds import KINDS
 from annotation.kinds.base import Results
 from annotation.models import Job, Report
@@ -119,8 +119,23 @@ def test_a_job_that_loses_the_database_is_run_again_rather_than_failed(job, duri
 
     during_fit(lose)
     jobs.run(job.pk)
-    jobs.sweep(timezone.now() + LATER)
     assert state(job) == ("queued", 1)
+    jobs.run(job.pk)
+    jobs.run(job.pk)
+    assert (state(job), "disk full" in job.error) == (("failed", 3), True)
+
+
+def test_a_faulty_statement_is_no_outage(job, during_fit):
+    during_fit(lambda: connection.cursor().execute("SELECT nonsense"))
+    jobs.run(job.pk)
+    assert (state(job), "Unexpected OperationalError" in job.error) == (("failed", 1), True)
+
+
+def test_a_silent_reply_is_requeued_while_its_rater_still_waits(job):
+    reply = job.study.jobs.create(name="reply", heartbeat_at=timezone.now())
+    Job.objects.update(state="running", attempt=1)
+    jobs.sweep(timezone.now() + turns.PATIENCE / 2)
+    assert (state(reply), state(job)) == (("queued", 1), ("running", 1))
 
 
 def test_only_old_finished_replies_are_forgotten(job):
