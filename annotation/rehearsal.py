@@ -2,13 +2,16 @@
 
 import itertools
 import random
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotation import enrolment as steps
-from annotation import follow_ups, jobs, reports, studies
+from annotation import follow_ups, jobs, reports, sql, studies
 from annotation.adaptive.jobs import refit_if_due
 from annotation.answers import submit
 from annotation.assignment import has_work
@@ -21,6 +24,7 @@ SUFFIX = "-rehearsal"
 TYPICAL_SECONDS = 25
 # One commit for several answers is quicker, but real raters wait while it holds the database.
 ANSWERS_PER_COMMIT = 20
+Transaction = Callable[[], AbstractContextManager[object]]
 
 
 def make_copy(study: Study, actor: User | None = None) -> Study:
@@ -45,48 +49,59 @@ def start_rehearsal(study: Study, seed: int, actor: User | None = None) -> Study
 
 
 def rehearse_in_background(running: jobs.Running) -> None:
-    fill(running.study, running.job.arguments["seed"], running.progress)
+    fill(running.study, running.job.arguments["seed"], running.progress, running.checkpoint)
 
 
-def fill(copy: Study, seed: int, progress: Progress) -> None:
+def fill(copy: Study, seed: int, progress: Progress, storing: Transaction = transaction.atomic) -> None:
     if not copy.simulated:
         raise InputError(f"{copy.slug} is a real study, and simulated answers never go into one.")
-    if copy.state != Study.State.CLOSED:  # an interrupted one may already have stopped itself
-        studies.change_state(copy, "launch")
+    step = partial(_step, copy, storing)
+    with step():
+        if copy.state != Study.State.CLOSED:  # an interrupted one may already have stopped itself
+            studies.change_state(copy, "launch")
+        # An interrupted rehearsal leaves a lease that nobody will come back to.
+        for interrupted in copy.enrolments.filter(ended_at=None):
+            steps.stop_working(interrupted)
+            steps.finish(interrupted)
     answer = kind_of(copy).simulated_participant(definition_of(copy), seed)
-    # An interrupted rehearsal leaves a lease that nobody will come back to.
-    for interrupted in copy.enrolments.filter(stage=Enrolment.Stage.WORKING):
-        steps.stop_working(interrupted)
     for number in itertools.count(copy.enrolments.count() + 1):
         progress(reports.counted_answers(copy).count() / follow_ups.judgments_needed(copy))
-        if not has_work(copy):
-            break
-        chance = random.Random(f"{seed}:{number}")
-        _take_part(_enrol(copy, number, chance), answer, chance)
-    studies.change_state(copy, "close")
-    reports.refresh(copy)
+        chance, now = random.Random(f"{seed}:{number}"), timezone.now()
+        with step():
+            if not has_work(copy):
+                break
+            enrolment = _enrol(copy, number, chance, now)
+        while enrolment.stage == Enrolment.Stage.WORKING:
+            with step():
+                now = _answer_some(enrolment, answer, chance, now)
+                steps.finish(enrolment, now=now)  # which does nothing while they have work
+    with step():
+        studies.change_state(copy, "close")
+        reports.refresh(copy)
 
 
-def _enrol(copy: Study, number: int, chance: random.Random) -> Enrolment:
+@contextmanager
+def _step(copy: Study, storing: Transaction) -> Iterator[None]:
+    """A transaction that a deletion waits for, before either holds a lock that the other needs."""
+    with storing():
+        if not sql.keep_study(copy.pk):
+            raise InputError(f"{copy.slug} was deleted or started again while it was being filled.")
+        yield
+
+
+def _enrol(copy: Study, number: int, chance: random.Random, now: datetime) -> Enrolment:
     participant = Participant.objects.create(
         project=copy.project,
         source=Participant.Source.SIMULATED,
         external_id=f"simulated-{copy.pk}-{number}",
         pseudonym=f"simulated-{number:04}",
     )
-    return Enrolment.objects.create(study=copy, participant=participant, seed=chance.getrandbits(31))
-
-
-def _take_part(enrolment: Enrolment, answer: SimulatedParticipant, chance: random.Random) -> None:
-    now = timezone.now()
+    enrolment = Enrolment.objects.create(study=copy, participant=participant, seed=chance.getrandbits(31))
     steps.consent(enrolment, agrees=True, now=now)
     steps.start(enrolment)
-    while enrolment.stage == Enrolment.Stage.WORKING:
-        now = _answer_some(enrolment, answer, chance, now)
-    steps.finish(enrolment, now=now)
+    return enrolment
 
 
-@transaction.atomic
 def _answer_some(enrolment: Enrolment, answer: SimulatedParticipant, chance: random.Random, now: datetime) -> datetime:
     for _ in range(ANSWERS_PER_COMMIT):
         if (lease := steps.next_task(enrolment, now)) is None:

@@ -75,6 +75,12 @@ def lock_enrolment(enrolment: int) -> tuple[str, bool] | None:
     return rows[0] if rows else None
 
 
+def keep_study(study: int) -> bool:
+    """Keep it from being deleted until the transaction ends, though not from changing. False if it has gone."""
+    locking = "FOR KEY SHARE" if connection.features.has_select_for_no_key_update else ""
+    return bool(_rows(f"SELECT 1 FROM annotation_study WHERE id = %s {locking}", [study]))
+
+
 def shown_to(enrolment: int) -> list[Shown]:
     statement = """
         SELECT shown.id, shown.state, shown.passed, task.id, task.role, task.open_slots

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.db import IntegrityError, transaction
 
+from annotation import jobs
 from annotation import systems as live_systems
 from annotation.definition import StudyDefinition
 from annotation.errors import DefinitionError
@@ -149,6 +150,7 @@ def clone(study: Study, slug: str, actor: User | None = None, *, simulated: bool
 @transaction.atomic
 def delete(study: Study) -> None:
     """Only where no person's work would go with it."""
+    jobs.cancel_all(study)
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     if not study.simulated and study.state != State.DRAFT:
         raise InputError("Only drafts and rehearsals can be deleted. Close the study instead.")

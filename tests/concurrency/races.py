@@ -2,17 +2,21 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import connection, transaction
 from django.utils import timezone
+from pytest import MonkeyPatch
 
 from annotation import enrolment as steps
-from annotation import jobs, slots
+from annotation import jobs, rehearsal, slots, studies
 from annotation.answers import submit
 from annotation.exclusions import exclude
-from annotation.models import Assignment, Study
+from annotation.fitting import is_unchanged
+from annotation.models import Assignment, Job, Study
 from annotation.models.adaptive import Steering
+from scoring.errors import InputError
 from tests.annotation.adaptive.support import adaptive_study, new_rater, without_teacher
 from tests.builders import choose
 
@@ -23,19 +27,20 @@ seen = []
 def interrupt(beginning, other, ending):
     """`other` runs on its own connection, as far as it can get, in the middle of this one's transaction."""
 
-    def elsewhere():
-        try:
-            other()
-        finally:
-            connection.close()
-
     with ThreadPoolExecutor(1) as pool:
         with transaction.atomic():
             beginning()
-            meanwhile = pool.submit(elsewhere)
+            meanwhile = pool.submit(_apart, other)
             time.sleep(0.5)
             ending()
         meanwhile.result()
+
+
+def _apart(action):
+    try:
+        action()
+    finally:
+        connection.close()
 
 
 def note_revision(running):
@@ -79,6 +84,35 @@ def a_transaction_that_frees_leases_passes_an_answer(project):
         lambda: slots.expire_overdue(study, LATER),
     )
     assert (Assignment.objects.get(pk=in_hand.pk).state, Steering.objects.get(study=study).held) == ("done", 1)
+
+
+def a_deletion_passes_a_job_that_stores_its_result(project):
+    copy = rehearsal.make_copy(adaptive_study(project, slug="fitted"))
+    job = jobs.enqueue(copy, "report")
+    interrupt(
+        lambda: Job.objects.filter(pk=job.pk).update(state="done"),  # as `finishing` begins
+        lambda: studies.delete(Study.objects.get(pk=copy.pk)),
+        lambda: is_unchanged(copy),
+    )
+    assert not Study.objects.filter(pk=copy.pk).exists()
+
+
+def a_deletion_passes_a_rehearsal_that_refits(project):
+    copy = rehearsal.make_copy(adaptive_study(project, slug="rehearsed"))
+    with ThreadPoolExecutor(1) as pool, MonkeyPatch.context() as patches:
+        deletions = []
+
+        def refit_meanwhile(study):
+            if not deletions:
+                deletions.append(pool.submit(_apart, lambda: studies.delete(Study.objects.get(pk=copy.pk))))
+                time.sleep(0.5)
+            Study.objects.select_for_update(no_key=True).get(pk=study.pk)  # as a refit does
+
+        patches.setattr(rehearsal, "refit_if_due", refit_meanwhile)
+        with suppress(InputError):  # that it was deleted, unless it was first to finish
+            rehearsal.fill(copy, 0, lambda share: None)
+        deletions[0].result()
+    assert not Study.objects.filter(pk=copy.pk).exists()
 
 
 def _touch_steering(study):

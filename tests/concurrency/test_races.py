@@ -14,6 +14,8 @@ project = Project.objects.create(name="Lab")
 races.a_waiting_job_sees_the_change_that_asked_for_it_again(project)
 races.two_exclusions_pass_a_late_answer(project)
 races.a_transaction_that_frees_leases_passes_an_answer(project)
+races.a_deletion_passes_a_job_that_stores_its_result(project)
+races.a_deletion_passes_a_rehearsal_that_refits(project)
 downloads.a_paused_download_stops_no_rater_and_shows_one_moment(project)
 downloads.a_download_that_ends_early_lets_go(project)
 """
