@@ -106,8 +106,11 @@ def restore(path: Path, replace: bool) -> list[str]:
 
 
 def _make_way(replace: bool) -> Path | None:
-    if workers.alive().exists():
-        raise InputError("Juryroom is running on this database. Stop the server and its workers, then restore.")
+    if hosts := sorted({each.host for each in workers.alive_with_web()}):
+        raise InputError(
+            f"Juryroom is running on this database, from {', '.join(hosts)}. Stop the server and its workers, then "
+            f"restore. If they were killed, wait {workers.SILENT_AFTER.seconds} seconds."
+        )
     if not (User.objects.exists() or Project.objects.exists()):
         return None
     if not replace:

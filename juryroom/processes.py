@@ -31,6 +31,7 @@ class WebServer(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 5,
             "loglevel": "warning",
+            "post_fork": lambda master, _: _die_with_supervisor(master.pid),  # the master may be killed along with it
             "control_socket_disable": True,  # it would write outside the data folder
         }
         super().__init__()
@@ -77,13 +78,18 @@ def _load_live_models() -> None:
         systems.load_ahead(study)
 
 
-def _stop_with_supervisor() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+def _die_with_supervisor(group: int) -> None:
+    """At once, since nobody is left to end a graceful stop, and it would keep the port or a job from the next start."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.killpg(group, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def main(role: str, *arguments: str) -> None:
-    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    _die_with_supervisor(os.getpid())
     load_django()
     if role == "web":
         WebServer(*map(int, arguments)).run()

@@ -58,7 +58,8 @@ class Child:
 
     def restart_if_dead(self) -> None:
         if self.process.poll() is not None and time.monotonic() - self.started > RESTART_PAUSE_SECONDS:
-            print(f"The {self.arguments[0]} process ended; restarting it.", file=sys.stderr, flush=True)
+            with suppress(OSError):  # the log's disk may be full
+                print(f"The {self.arguments[0]} process ended; restarting it.", file=sys.stderr, flush=True)
             self.kill()
             self.start()
 

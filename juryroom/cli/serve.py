@@ -66,9 +66,10 @@ def _run(host: str, port: int, processes: int, with_examples: bool, with_workers
         if local_host != listener.getsockname()[0] and not os.environ.get("JURYROOM_URL"):
             click.echo("Other machines will be refused until JURYROOM_URL is the address that they use.", err=True)
         try:
-            supervise(listener, processes, queues, on_ready=lambda: click.echo(welcome))
+            with workers.showing_life(workers.WEB):  # so that `restore` knows of a server without workers
+                supervise(listener, processes, queues, on_ready=lambda: click.echo(welcome))
         finally:
-            _sign_off(queues)
+            _sign_off([*queues, workers.WEB])
     click.echo("Juryroom has stopped.")
 
 

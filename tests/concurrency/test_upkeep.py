@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from tests.concurrency.test_many_raters import (
     ITEMS,
@@ -95,7 +95,10 @@ def test_a_study_moves_from_sqlite_to_machines_that_share_no_disk(tmp_path, post
     assert contents(tmp_path / "moved.zip") == contents(tmp_path / "laptop.zip")
 
     worker = elsewhere(tmp_path, "worker", **servers)
-    with web.serving("serve", 0, "--no-workers") as server, worker.working("batch"), ThreadPoolExecutor(4) as pool:
+    with web.serving("serve", 0, "--no-workers") as server, ExitStack() as later, ThreadPoolExecutor(4) as pool:
+        refused = web.run("restore", tmp_path / "laptop.zip", "--replace", succeeds=False)
+        assert "is running on this database" in refused.stderr
+        later.enter_context(worker.working("batch"))
         acknowledged += [task for tasks in pool.map(rate_until_full, [server.url + path] * 4) for task in tasks]
         assert f"From {ITEMS * PAIRS * RATINGS * 3} votes" in (page := results_page(server))
         assert "No chat worker is running" in page
