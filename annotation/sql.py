@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from annotation.models import Assignment, Enrolment, Study, Task
+from annotation.models import Assignment, Enrolment, Participant, Study, Task
+from annotation.records import fetch
 
 
 class Shown(NamedTuple):
@@ -52,18 +53,19 @@ def _changes_a_row(statement: str, parameters: Sequence[Any]) -> bool:
 
 
 def enrolment_by_token(token: str) -> Enrolment | None:
-    """With its study."""
-    for enrolment in Enrolment.objects.raw("SELECT * FROM annotation_enrolment WHERE token = %s", [token]):
-        (enrolment.study,) = Study.objects.raw("SELECT * FROM annotation_study WHERE id = %s", [enrolment.study_id])
+    """With its study, and with its participant while they are still to be admitted."""
+    for enrolment in fetch(Enrolment, "token = %s", token):
+        (enrolment.study,) = fetch(Study, "id = %s", enrolment.study_id)
+        if enrolment.stage == Enrolment.Stage.CONSENT:
+            (enrolment.participant,) = fetch(Participant, "id = %s", enrolment.participant_id)
         return enrolment
     return None
 
 
 def assignment_by_token(enrolment: int, token: str) -> Assignment | None:
     """With its task."""
-    statement = "SELECT * FROM annotation_assignment WHERE token = %s AND enrolment_id = %s"
-    for assignment in Assignment.objects.raw(statement, [token, enrolment]):
-        (assignment.task,) = Task.objects.raw("SELECT * FROM annotation_task WHERE id = %s", [assignment.task_id])
+    for assignment in fetch(Assignment, "token = %s AND enrolment_id = %s", token, enrolment):
+        (assignment.task,) = fetch(Task, "id = %s", assignment.task_id)
         return assignment
     return None
 

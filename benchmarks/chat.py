@@ -9,7 +9,6 @@ import asyncio
 import os
 import platform
 import random
-import re
 import sys
 import time
 from pathlib import Path
@@ -19,10 +18,10 @@ import aiohttp
 import psutil
 from aiohttp import web
 
+from benchmarks.crowd import HTMX, hidden_fields
 from benchmarks.installation import Installation, scratch_installation
 
 PASSAGES = Path(__file__).resolve().parent.parent / "fixtures" / "qa-chat" / "passages.json"
-HTMX = {"HX-Request": "true"}
 OVERHEAD_TARGET = 0.3
 MEMORY_TARGET = 200e6
 SLOW_SECONDS = 5
@@ -47,29 +46,20 @@ def create_studies(site: Installation, model: str, endpoint: str) -> None:
     site.create("scored", kind="pairwise", data="scored.csv")
 
 
-def field(page: str, name: str) -> str:
-    found = re.search(rf'name="{name}" value="([\w-]+)"', page)
-    if found is None:
-        sys.exit(f"A page has no field called {name}.")
-    return found[1]
-
-
 async def annotate(link: str, questions: int, pause: float, together: asyncio.Barrier) -> dict[str, float]:
     """One conversation. Gives the wait for each of its questions, which all differ."""
     chance, waits = random.Random(), {}
-    # A browser tries again if the server has just closed an idle connection. aiohttp doesn't, so none is kept.
-    connector, jar = aiohttp.TCPConnector(force_close=True), aiohttp.CookieJar(unsafe=True)
-    async with aiohttp.ClientSession(connector=connector, cookie_jar=jar, raise_for_status=True) as browser:
+    async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True) as browser:
         page = await (await browser.get(link)).text()
-        form = {"csrfmiddlewaretoken": field(page, "csrfmiddlewaretoken")}
+        form = {"csrfmiddlewaretoken": hidden_fields(page)["csrfmiddlewaretoken"]}
         for action in ("agree", "start"):
             page = await (await browser.post(link, data=form | {"action": action})).text()
-        form |= {"action": "answer", "task": field(page, "task"), "do": "ask"}
+        form |= {"action": "answer", "task": hidden_fields(page)["task"], "do": "ask"}
         await together.wait()
         for _ in range(questions):
             await asyncio.sleep(chance.uniform(0, 2 * pause))
             question = f"{' '.join(chance.choices(WORDS, k=6))} {chance.getrandbits(40)}?"
-            began, sent = time.monotonic(), form | {"place": field(page, "place"), "question": question}
+            began, sent = time.monotonic(), form | {"place": hidden_fields(page)["place"], "question": question}
             page = await (await browser.post(link, data=sent, headers=HTMX)).text()
             while 'data-wait="waiting"' in page:
                 await asyncio.sleep(min(max((time.monotonic() - began) / 12, 0.05), 0.25))

@@ -30,6 +30,9 @@ class WebServer(BaseApplication):
             "threads": WEB_THREADS,
             "preload_app": True,
             "graceful_timeout": 5,
+            # Longer than proxies keep an idle connection: an answer sent down one as we close it would fail.
+            "keepalive": 130,
+            "worker_connections": 800,  # under the usual limit of 1,024 open files
             "loglevel": "warning",
             "post_fork": lambda master, _: _die_with_supervisor(master.pid),  # the master may be killed along with it
             "control_socket_disable": True,  # it would write outside the data folder
