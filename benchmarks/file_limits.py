@@ -17,12 +17,14 @@ from tempfile import TemporaryDirectory
 
 import openpyxl
 
-from scoring.formats import limits
+from scoring.formats import limits, score_table
 
 CAP = 2_000_000 * 1024
 MEGABYTE = 1_000_000
+MOST_TASKS = 250_000  # in a pairwise study
 VOTES = "left,right,winner\n"
-RANK, PASSAGES, DIALOGUES = "rank {}", "score {} {}.answers --metric squad", "study check {}.yaml"
+RANK, PASSAGES = "rank {0}", "score {0} {0}.answers --metric squad"
+DIALOGUES, SPANS = "study create {0}.pairwise", "study create {0}.span"
 Make = Callable[[Path], object]
 
 
@@ -121,9 +123,11 @@ def cases() -> dict[str, tuple[str, Make]]:
         "past: YAML aliases": ("study check {}", text("a0: &a0 [x]\n", aliases)),
         "past: YAML nesting": ("study check {}", text("a: ", "[" * 900_000)),
         "past: YAML size": ("study check {}", text(filler("a: b\n", most))),
-        "within: votes": (RANK, text("item,rater,", VOTES, repeat("1,a,x,y,left\n2,b,x,y,right\n", votes // 2))),
-        "within: distinct votes": (RANK, text("item,rater,seconds,", VOTES, numbered("i@,r@,@,x,y,left\n", votes))),
-        "within: xlsx votes": (RANK, workbook(repeat(shared_row(3, 4, 0), rows))),
+        "within: votes": (
+            RANK,
+            text("item,rater,seconds,", VOTES, *(numbered(f"@,@,@.{n},x,y,a\n", rows) for n in range(votes // rows))),
+        ),
+        "within: xlsx votes": (RANK, workbook(repeat(shared_row(3, 4, 0), 1_000_000))),
         "within: long passages": (
             PASSAGES,
             text(squad, numbered(paragraph.replace("WORDS", "😀@" + " a" * 4950), most * 100), end),
@@ -133,23 +137,29 @@ def cases() -> dict[str, tuple[str, Make]]:
             text(squad, '{"context": "a", "qas": [', numbered(question, rows - 9), "]},", end),
         ),
         "within: rows of questions": (PASSAGES, text("id,context,question,answer\n", numbered("@,a @,b,a\n", rows))),
-        "within: dialogues": (DIALOGUES, text("context,x,y\n", numbered("a @,b @,c @\n", rows))),
-        "within: scores": ("leaderboard {} --rule single", text("system,f1\n", numbered("s@,@\n", rows))),
+        "within: dialogues": (DIALOGUES, text("context,x,y\n", numbered("a @,b @,c @\n", MOST_TASKS))),
+        "within: passages of a study": (SPANS, text("context\n", numbered("a @\n", rows))),
+        "within: scores": (
+            "leaderboard {} --rule single",
+            text("system,f1\n", numbered("s@,@\n", score_table.MAX_SYSTEMS)),
+        ),
         "within: calendars": (
             "dataflow run {} --json",
-            text(numbered('{"id": "@", "turns": [{"program": "Today()"}]}\n', rows // 2)),
+            text(numbered('{"id": "@", "turns": [{"program": "Today()"}]}\n', rows)),
         ),
     }
 
 
 def run(command: str, path: Path) -> str:
     Path(f"{path}.answers").write_text('{"0": "a"}')
-    Path(f"{path}.yaml").write_text(f"slug: a\nkind: pairwise\ndata: {path.name}\n")
+    for kind in ("pairwise", "span"):
+        Path(f"{path}.{kind}").write_text(f"slug: a\nkind: {kind}\ndata: {path.name}\n")
     process = subprocess.Popen(
         [Path(sys.executable).with_name("juryroom"), *(word.format(path) for word in command.split())],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
+        env=os.environ | {"JURYROOM_HOME": f"{path}.home"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
     )
     said = process.stderr.read() if process.stderr else ""

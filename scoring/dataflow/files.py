@@ -22,7 +22,6 @@ from scoring.metrics.base import Predictions
 Model = TypeVar("Model", bound=BaseModel)
 
 _SUFFIXES = (".md", ".markdown", ".jsonl", ".json", ".gz", ".zip")
-_MARKDOWN_MEGABYTES = 5
 _PROGRAMS = ("program", "lispress")
 _UNDERLINE = re.compile(r"</?u>", re.IGNORECASE)
 _FENCE = re.compile(rb"(?:\A|[\r\n])[ \t]*+(?:```|~~~)")
@@ -43,12 +42,8 @@ def read_dialogues(path: Path) -> list[Dialogue]:
 def _dialogues_in(source: Source) -> list[Dialogue]:
     if source.is_workbook:
         raise InputError(f"{source.name} is a spreadsheet. Give the dialogues as JSON Lines or as DFEE's Markdown.")
-    records = read_records(source) if is_json(source) else markdown_records(_markdown(source), source.name)
+    records = read_records(source) if is_json(source) else markdown_records(decode(source), source.name)
     return [dialogue_of(record, number) for number, record in enumerate(records, 1)]
-
-
-def _markdown(source: Source) -> str:
-    return decode(source, _MARKDOWN_MEGABYTES)
 
 
 def dialogue_lines(dialogues: Iterable[Dialogue], *, references: bool = True) -> Iterator[str]:

@@ -38,7 +38,7 @@ def read_goals(path: Path) -> list[Goal]:
     source = open_source(path)
     records = read_records(source) if is_json(source) else table_records(source, map(key, (*_TEXTS, *_FIELDS)))
     goals: dict[str, Goal] = {}
-    events = limits.Tally(source.name, limits.MAX_ROWS // 2, "goals and events")
+    events = limits.Tally(source.name, limits.MAX_ROWS, "goals and events")
     for number, record in enumerate(records, 1):
         goal = _goal(record, number)
         events.add(1 + len(goal.start.calendar.events))

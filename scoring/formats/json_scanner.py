@@ -42,8 +42,8 @@ class Scanner:
         self.text, self.position, self.at_end = "", 0, False
         self.line = self.record_line = 1
         self.line_start = 0  # below zero once it has left the window
-        self.objects = limits.Tally(name, limits.MAX_ROWS, "records")
-        self.parts = limits.Tally(name, limits.MAX_VALUES, "values")
+        self.objects = limits.Tally(name, limits.MAX_PARTS, "JSON objects")
+        self.all_values = limits.Tally(name, limits.MAX_VALUES, "values")
         self.decode = json.JSONDecoder(object_pairs_hook=self._fields).raw_decode
 
     def values(self) -> Iterator[tuple[str, Any]]:
@@ -66,7 +66,7 @@ class Scanner:
             self.text, self.position = "" if self.at_end else "#", 0  # a comment that goes on past the window
         self.record_line = self.line
         if self.votes:
-            self.objects.count = self.parts.count = 0
+            self.objects.count = self.all_values.count = 0
         return character
 
     def _skip(self, pattern: re.Pattern[str]) -> str:
@@ -108,9 +108,9 @@ class Scanner:
         return self._in_pieces(depth)
 
     def _count(self, value: object, depth: int) -> None:
-        level, objects, parts = [value], 0, 0
+        level, objects, values = [value], 0, 0
         while level:
-            parts += len(level)
+            values += len(level)
             containers = [item for item in level if isinstance(item, (list, dict))]
             depth += bool(containers)
             level = []
@@ -120,12 +120,12 @@ class Scanner:
         if depth > limits.MAX_NESTING:
             raise limits.too_deep(self._where())
         self.objects.add(objects)
-        self.parts.add(parts)
+        self.all_values.add(values)
 
     def _in_pieces(self, depth: int) -> Any:
         opening = self.text[self.position : self.position + 1]
         if opening == '"':
-            self.parts.add()
+            self.all_values.add()
             return self._string()
         if opening not in ("[", "{"):
             raise self._invalid("Expecting value")
@@ -134,8 +134,8 @@ class Scanner:
         closing, items = "]" if opening == "[" else "}", []
         while self._skip(_SPACE) != closing:
             items.append(self._value(depth + 1) if opening == "[" else self._field(depth + 1))
-            if len(items) > limits.MAX_ROWS:
-                raise limits.too_many(self.name, limits.MAX_ROWS, "entries in one list or object")
+            if len(items) > limits.MAX_PARTS:
+                raise limits.too_many(self.name, limits.MAX_PARTS, "entries in one list or object")
             if (following := self._skip(_SPACE)) == ",":
                 self.position += 1
             elif following != closing:
@@ -151,11 +151,11 @@ class Scanner:
             raise self._invalid("Expecting ':' delimiter")
         self.position += 1
         self._skip(_SPACE)
-        before = self.objects.count, self.parts.count
+        before = self.objects.count, self.all_values.count
         value = self._value(depth)
         if name not in self.unread:
             return name, value
-        self.objects.count, self.parts.count = before
+        self.objects.count, self.all_values.count = before
         return name, None
 
     def _string(self) -> str:

@@ -7,10 +7,11 @@ from scoring.errors import InputError
 
 MAX_MEGABYTES = 200  # after unpacking
 MAX_BYTES = MAX_MEGABYTES * 1_000_000
-MAX_SETTINGS_MEGABYTES = 1  # of a study file
+MAX_TEXT_MEGABYTES = 5  # of a study file or Markdown, which are parsed whole and slowly
 MAX_PACKING = 3  # archives inside archives
 MAX_MEMBERS = 100_000  # of one archive
-MAX_ROWS = 1_000_000  # or JSON objects, at any depth
+MAX_ROWS = 400_000  # or records, passages or questions
+MAX_PARTS = 1_000_000  # JSON objects at any depth, turns, or answers
 MAX_VALUES = 5_000_000  # cells, or JSON values
 # Of a vote only a few numbers are kept, so there is room for more.
 MAX_VOTES = 2_000_000

@@ -1,7 +1,9 @@
 """Checks each answer's offset against its passage, and repairs those that are wrong."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from heapq import merge
 
 from scoring.formats.labels import listed
 from scoring.qa import CANNOT_ANSWER, Answer, Passage, Question
@@ -51,16 +53,24 @@ class OffsetCheck:
 
 def find_span(passage: str, text: str, near: int = 0) -> int | None:
     """The occurrence closest to `near`. One that cuts no word in two comes before any that does."""
-    starts = []
-    start = passage.find(text) if text else -1
-    while start >= 0:
-        starts.append(start)
-        start = passage.find(text, start + 1)
+    near, closest = min(max(near, 0), len(passage)), None
+    before, after = _starts_before(passage, text, near), _starts_from(passage, text, near)
+    for start in merge(before, after, key=lambda start: abs(start - near)) if text else ():
+        if not _inside_word(passage, start) and not _inside_word(passage, start + len(text)):
+            return start
+        closest = start if closest is None else closest
+    return closest
 
-    def distance(start: int) -> tuple[bool, int]:
-        return _inside_word(passage, start) or _inside_word(passage, start + len(text)), abs(start - near)
 
-    return min(starts, key=distance, default=None)
+def _starts_before(passage: str, text: str, position: int) -> Iterator[int]:
+    while (position := passage.rfind(text, 0, position + len(text) - 1)) >= 0:
+        yield position
+
+
+def _starts_from(passage: str, text: str, position: int) -> Iterator[int]:
+    while (position := passage.find(text, position)) >= 0:
+        yield position
+        position += 1
 
 
 def _inside_word(passage: str, position: int) -> bool:

@@ -42,7 +42,7 @@ def read_predictions(path: Path, *, several_spans: bool = False) -> Predictions:
     source = open_source(path, prefer=_FILE_NAMES)
     texts: dict[str, str] = {}
     times: Counter[str] = Counter()
-    answers = limits.Tally(source.name, limits.MAX_ROWS, "answers")
+    answers = limits.Tally(source.name, limits.MAX_PARTS, "answers")
     for record, item, value in _json_entries(source) if is_json(source) else _table_entries(source):
         if not (name := tidy(record.as_text(item, "id"))):
             raise record.error("an answer has a blank id. Fill it in.")

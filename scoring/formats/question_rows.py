@@ -46,7 +46,7 @@ def _as_meant(column: str, cell: str) -> str:
 
 def question_records(source: Source) -> Iterator[Record]:
     """A table's rows, as JSON Lines would give them."""
-    answers = limits.Tally(source.name, limits.MAX_ROWS, "answers")
+    answers = limits.Tally(source.name, limits.MAX_PARTS, "answers")
     for record in map(_with_answers_parsed, table_records(source)):
         given = record.get("answers")
         given = record.child(given, "answers").get("text") if isinstance(given, dict) else given

@@ -70,7 +70,7 @@ def read_responses(table: Table, columns: Columns) -> Corpus:
 
     corpus = Corpus("table of responses")
     ids = _ids(table, rows, identifier)
-    all_turns = limits.Tally(table.name, limits.MAX_ROWS, "turns")
+    all_turns = limits.Tally(table.name, limits.MAX_PARTS, "turns")
     for item, (place, cells) in zip(ids, rows, strict=True):
         if not cells[dialogue].strip():
             raise InputError(f"{table.name}, {place}: the dialogue is blank. Fill it in, or remove the row.")

@@ -5,15 +5,19 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from scoring.errors import InputError
+from scoring.formats import limits
 from scoring.formats.labels import fold, key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records
 from scoring.formats.source import Source, open_source
 from scoring.formats.table import read_table
 from scoring.leaderboard import BEA_DECIDING, BEA_TIE_BREAK, Cell, Column, Row
 
+MAX_SYSTEMS = 10_000
+MAX_MEASURES = 200
 _SYSTEM_NAMES = ("system", "system_name", "model", "team", "team_name", "user", "name", "submission")
 _BEA_COLUMNS = {key(name): name for name in (*BEA_DECIDING, *BEA_TIE_BREAK, "final_best")}
 _OTHER_SPELLINGS = {"bertscoreprecision": "bertscorep", "bertscorerecall": "bertscorer", "final": "finalavg"}
@@ -36,7 +40,9 @@ class ScoreTable:
 def read_score_table(path: Path, *, several_rows: bool, needed: Collection[str] = ()) -> ScoreTable:
     """A column with no number in it is passed over, unless it is `needed`. A blank cell is a missing score."""
     source = open_source(path)
-    records = list(read_records(source) if is_json(source) else _table_records(source))
+    records = list(islice(read_records(source) if is_json(source) else _table_records(source), MAX_SYSTEMS + 1))
+    if len(records) > MAX_SYSTEMS:
+        raise limits.too_many(source.name, MAX_SYSTEMS, "rows of scores")
     if not records:
         raise InputError(f"{source.name} has no rows of scores. Add a row for each system.")
     if (system := records[0].first_of(_SYSTEM_NAMES)) is None:
@@ -77,6 +83,8 @@ def _table_records(source: Source) -> Iterator[Record]:
 def _score_fields(records: list[Record], needed: set[str]) -> dict[str, str]:
     """Each column's name on the board, with its name in the file."""
     names = list(dict.fromkeys(field for record in records for field in record.fields))
+    if len(names) > MAX_MEASURES:
+        raise limits.too_many(records[0].name, MAX_MEASURES, "columns", "Remove some.")
     keys, fields = set(map(key, names)), {}
     for name in names:
         about = _ABOUT_A_SCORE.fullmatch(key(name))

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from statistics import median_high
@@ -35,15 +35,15 @@ class Grid:
 
     name: str
     read: Callable[[], Iterator[Row]]
+    most_rows: int
+    most_cells: int
     delimiter: str = ""
     sheet: str = ""
     ends_mid_line: bool = False
-    votes: bool = False  # they have higher limits
 
     def rows(self, width: int = 0) -> Iterator[Row]:
         """The rows that aren't empty, from the top. Each counts as `width` cells, which the caller keeps."""
-        most_rows = limits.MAX_VOTES if self.votes else limits.MAX_ROWS
-        most_cells = limits.MAX_VOTE_CELLS if self.votes else limits.MAX_VALUES
+        most_rows, most_cells = self.most_rows, self.most_cells
         empty = limits.Tally(self.name, limits.MAX_EMPTY_ROWS, "empty rows")
         rows = all_cells = kept_cells = 0
         for place, cells in self.read():
@@ -124,7 +124,7 @@ class _Fit(NamedTuple):
 
 def read_table(source: Source, known: Collection[str], *, votes: bool = False) -> Table:
     """`known` holds the keys of the column names that the caller expects; they help to find the header."""
-    ways = [replace(grid, votes=votes) for grid in grids(source)]
+    ways = grids(source, votes=votes)
     found = [reading for grid in ways if (reading := _find_header(grid, known))]
     if not found:
         for grid in ways:
@@ -137,23 +137,25 @@ def read_table(source: Source, known: Collection[str], *, votes: bool = False) -
             f"{source.name} has several sheets that look like the data: {listed(rivals)}. "
             "Join them, or hide or delete all but one."
         )
-    if table.grid.delimiter and as_utf8(source).count(b"\n") > (limits.MAX_VOTES if votes else limits.MAX_ROWS):
-        deque(table.grid.rows(), maxlen=0)  # too many rows are refused sooner if nothing is made of them
+    lines = 0 if source.is_workbook else as_utf8(source).count(b"\n")
+    if lines > table.grid.most_rows or lines * len(table.header) > table.grid.most_cells:
+        deque(table.grid.rows(len(table.header)), maxlen=0)  # the refusal comes sooner if nothing is made of the rows
     return table
 
 
-def grids(source: Source) -> list[Grid]:
+def grids(source: Source, *, votes: bool = False) -> list[Grid]:
     name = source.name
+    most = (limits.MAX_VOTES, limits.MAX_VOTE_CELLS) if votes else (limits.MAX_ROWS, limits.MAX_VALUES)
     if source.is_workbook:
         sheets = visible_sheets(source)
-        return [Grid(name, partial(sheet_rows, sheet, name), sheet=sheet.title) for sheet in sheets]
+        return [Grid(name, partial(sheet_rows, sheet, name), *most, sheet=sheet.title) for sheet in sheets]
     data, delimiters = as_utf8(source), _DELIMITERS
     if declared := _SEP_LINE.match(data):
         # Its line end stays, so that line numbers match the editor's.
         data, delimiters = data[declared.end() :], declared[1].decode().replace('"', ",")
     ends_mid_line = not data.endswith((b"\n", b"\r"))
     return [
-        Grid(name, partial(_csv_rows, data, delimiter, name), delimiter, ends_mid_line=ends_mid_line)
+        Grid(name, partial(_csv_rows, data, delimiter, name), *most, delimiter, ends_mid_line=ends_mid_line)
         for delimiter in delimiters
     ]
 

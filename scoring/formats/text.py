@@ -50,17 +50,16 @@ def is_empty(path: Path) -> bool:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file of settings, with "\\n" for every line end."""
+    """The file's text, with "\\n" for every line end."""
     source = open_source(path)
     if source.is_workbook:
         raise InputError(f"{source.name} is a spreadsheet, but text is needed here. Save it as UTF-8 text.")
-    return decode(source, limits.MAX_SETTINGS_MEGABYTES)
+    return decode(source)
 
 
-def decode(source: Source, most_megabytes: int) -> str:
-    """For formats that are parsed whole and slowly, and so have a lower limit of their own."""
-    if len(data := as_utf8(source)) > most_megabytes * 1_000_000:
-        raise limits.too_many(source.name, most_megabytes, "MB of text", "Check that it is the right file.")
+def decode(source: Source) -> str:
+    if len(data := as_utf8(source)) > limits.MAX_TEXT_MEGABYTES * 1_000_000:
+        raise limits.too_many(source.name, limits.MAX_TEXT_MEGABYTES, "MB of text", "Check that it is the right file.")
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8").read()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.errors import InputError
+from scoring.formats import limits
 from scoring.formats.columns import Column, Rows, read_columns
 from scoring.formats.labels import fold, key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records, read_values
@@ -33,6 +34,8 @@ _NAMES = {
     "status": ("status",),
 }
 _ONE_HOT = {"winnermodela": "model_a", "winnermodelb": "model_b", "winnertie": "tie"}
+# The analysis gives a result for each of these.
+_MOST_DISTINCT = {"item": limits.MAX_ROWS, "rater": limits.MAX_ROWS, "criterion": 1000}
 _KNOWN = {name for names in _NAMES.values() for name in names} | set(_ONE_HOT)
 
 Codes = NDArray[np.int32]
@@ -44,6 +47,10 @@ def read_votes(path: Path) -> Votes:
     columns = _table_columns(table) if table else read_columns(source.name, list(_NAMES), partial(_record_rows, source))
     if not len(columns["winner"].codes):
         raise InputError(f"{source.name} has a header but no votes. Check that it was saved in full.")
+
+    for field, most in _MOST_DISTINCT.items():
+        if len(columns[field].values) > most:
+            raise limits.too_many(source.name, most, f"different values of {field}", "Split it, or drop that column.")
 
     _refuse_uncounted(columns["status"])
     systems, left, right = _systems(columns["left"], columns["right"])
