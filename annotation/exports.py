@@ -1,20 +1,28 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Study
 from annotation.reports import download_name
-from annotation.streams import Pieces
+from annotation.streams import Pieces, zipped
 from scoring.errors import InputError
 from scoring.formats.csv_writer import csv_lines
 from scoring.formats.records import json_lines
+from scoring.formats.xlsx_writer import workbook_parts
 
-WRITERS = {"csv": csv_lines, "jsonl": json_lines}
+
+def _workbook(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    return zipped(workbook_parts(header, rows))
 
 
-def export_lines(
-    study: Study, file_format: str, *, everything: bool = False, identified: bool = False
-) -> Iterator[str]:
-    """The study's evidence as a stream of lines. Raters go by pseudonym unless `identified`."""
+WRITERS: dict[str, Callable[[Sequence[str], Iterable[Sequence[object]]], Pieces]] = {
+    "csv": csv_lines,
+    "jsonl": json_lines,
+    "xlsx": _workbook,
+}
+
+
+def export_lines(study: Study, file_format: str, *, everything: bool = False, identified: bool = False) -> Pieces:
+    """The study's evidence as a stream of lines, or for xlsx of bytes. Raters go by pseudonym unless `identified`."""
     table = kind_of(study).export(study, everything=everything, identified=identified)
     return WRITERS[file_format](table.header, table.rows)
 
@@ -23,7 +31,9 @@ def own_format(study: Study, name: str) -> Pieces:
     """The evidence as a file that other tools of the kind's field read."""
     kind = kind_of(study)
     if name not in kind.downloads:
-        choices = f"Choose from: {', '.join(kind.downloads)}." if kind.downloads else "Export it as CSV or JSON Lines."
+        choices = (
+            f"Choose from: {', '.join(kind.downloads)}." if kind.downloads else "Export it as CSV, xlsx or JSON Lines."
+        )
         raise InputError(f"A {study.kind} study has no download called {name[:60]!r}. {choices}")
     return kind.download(definition_of(study), study, name)
 

@@ -9,17 +9,6 @@ from annotation import jobs, kinds
 from annotation.models import Assignment, Job, Report, Study, Task
 
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
-CONTENT_TYPES = {
-    "svg": "image/svg+xml",
-    "pdf": "application/pdf",
-    "png": "image/png",
-    "csv": "text/csv; charset=utf-8",
-    "tex": "application/x-tex; charset=utf-8",
-    "json": "application/json",
-    "zip": "application/zip",
-    "jsonl": "application/jsonl; charset=utf-8",
-    "yaml": "application/yaml; charset=utf-8",
-}
 
 
 def counted_answers(study: Study) -> QuerySet[Assignment]:

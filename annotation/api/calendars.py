@@ -15,10 +15,11 @@ from annotation import turns
 from annotation.api.base import ProjectView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
 from annotation.calendars import benchmarks, playground
 from annotation.calendars.conversations import start_of, turns_in
+from annotation.downloads import download
 from annotation.models import Conversation, Role, Turn
 from annotation.models.calendars import ParserRun
 from annotation.turns import Wait

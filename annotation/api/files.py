@@ -16,9 +16,10 @@ from annotation import studies
 from annotation.api.base import StudyView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, uploads
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply, documented_as
 from annotation.api.studies import StudyInfo, study_info
+from annotation.downloads import download
 from annotation.kinds.pairwise.definition import ColumnChoice
 from annotation.models import Role, SourceFile
 from annotation.sources import data_columns

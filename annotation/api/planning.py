@@ -16,9 +16,9 @@ from annotation.api.base import StudyView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
 from annotation.api.progress import JobInfo
-from annotation.api.responses import download
 from annotation.api.shapes import Body, File, Reply, documented_as
 from annotation.api.studies import StudyInfo, study_info
+from annotation.downloads import download
 from annotation.kinds.pairwise.steered import AdaptiveState, state_of
 from annotation.models import Role
 from annotation.models.adaptive import Forecast, PowerCurve

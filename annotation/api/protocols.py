@@ -15,8 +15,9 @@ from rest_framework.response import Response
 from annotation.api.base import ProjectView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
+from annotation.downloads import download
 from annotation.models import Dataset, Role
 from annotation.models.protocols import Evaluation, ProtocolTurn
 from annotation.protocols import comparison, evaluations, files

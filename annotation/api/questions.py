@@ -13,9 +13,10 @@ from rest_framework.response import Response
 
 from annotation import reports
 from annotation.api.base import StudyView, operation
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply
 from annotation.definition import Text
+from annotation.downloads import download
 from annotation.kinds.adversarial import rounds
 from annotation.kinds.adversarial.earnings import Earnings, earnings, earnings_lines
 from annotation.kinds.passages.releases import releases_of

@@ -11,8 +11,8 @@ from rest_framework.request import Request
 from annotation import jobs, reports
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
-from annotation.api.responses import download
 from annotation.api.shapes import Body, Findings, Reply
+from annotation.downloads import download
 from annotation.exports import export_lines, export_name, own_format
 from annotation.models import Job, Report, ReportFile, Role, Study
 
@@ -35,7 +35,7 @@ class ResultsInfo(Reply):
 
 
 class ExportOptions(Body):
-    format: Literal["csv", "jsonl"] = "csv"
+    format: Literal["csv", "jsonl", "xlsx"] = "csv"
     all: bool = Field(False, description="Add late, excluded and check answers, with their status.")
     identified: bool = Field(False, description="Add Prolific IDs and invited names. Needs the editor role.")
 

@@ -11,9 +11,9 @@ from rest_framework.request import Request
 from annotation import jobs, reports
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
-from annotation.api.responses import download
 from annotation.api.shapes import Reply
 from annotation.bundle import actions
+from annotation.downloads import download
 from annotation.models import Role
 
 

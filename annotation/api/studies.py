@@ -14,9 +14,10 @@ from annotation import models, rehearsal, studies
 from annotation.api.base import ProjectView, StudyView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import DEFINITIONS, Body, Definition, File, Page, Reply, documented_as
 from annotation.definition import StudyDefinition
+from annotation.downloads import download
 from annotation.kinds import definition_of, parse_definition, summary_of
 from annotation.kinds.base import Summary
 from annotation.models import Role

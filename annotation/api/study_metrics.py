@@ -13,9 +13,9 @@ from rest_framework.request import Request
 from annotation import jobs, reports
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
-from annotation.api.responses import download
 from annotation.api.results import REFIT_AT_MOST_EVERY
 from annotation.api.shapes import Body, Reply, documented_as
+from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.study_metrics import MetricReportFile
 from annotation.study_metrics import choices, stored

@@ -9,13 +9,14 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.calendars import benchmarks
+from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.models import Project, Role
 from annotation.models.calendars import ParserRun
 from frontend.calendars.forms import RunForm
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.organizers.forms import show_problems
-from frontend.organizers.pages import download, paged
+from frontend.organizers.pages import paged
 from scoring.dataflow.evaluation import TurnResult
 from scoring.dataflow.report import GROUPS, OPERATIONS, Report
 from scoring.errors import InputError

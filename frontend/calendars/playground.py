@@ -12,12 +12,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation import turns
 from annotation.calendars import playground
 from annotation.calendars.conversations import execution_of, start_of, turns_in
+from annotation.downloads import download
 from annotation.models import Conversation, Project, Role
 from frontend.calendars.forms import ConversationForm
 from frontend.calendars.graph import draw
 from frontend.calendars.weeks import changed_weeks, monday_of
 from frontend.organizers.access import OrganizerRequest, project_page
-from frontend.organizers.pages import download, paged
+from frontend.organizers.pages import paged
 from scoring.dataflow.calendars import Calendar
 from scoring.errors import InputError
 

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from annotation.competitions import boards, clock, data, exports, finals, jobs, phases, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of, parse
+from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Competition, Phase, Submission
 from frontend.competitions.forms import BaselineForm, FileForm, FinalistsForm, NewPhaseForm, PhaseForm, blame, valid
@@ -17,7 +18,7 @@ from frontend.competitions.organizers import to_page
 from frontend.competitions.pages import organizer_page, show
 from frontend.competitions.table import board_context
 from frontend.organizers.access import OrganizerRequest
-from frontend.organizers.pages import download, paged
+from frontend.organizers.pages import paged
 from scoring.errors import InputError
 from scoring.formats.corpus import system_name
 from scoring.wording import counted

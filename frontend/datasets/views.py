@@ -8,6 +8,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import jobs
+from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.generalisation import datasets, runs, table
 from annotation.models import Project, Role
@@ -15,7 +16,7 @@ from annotation.models.generalisation import TableRun
 from frontend.datasets.forms import DetailsForm, LiveRunForm, NewDatasetForm, PredictionsForm
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.organizers.forms import show_problems
-from frontend.organizers.pages import download, paged
+from frontend.organizers.pages import paged
 from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR
 
 

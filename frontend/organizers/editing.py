@@ -9,6 +9,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import monitoring, studies
+from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds import definition_of, parse_definition
 from annotation.models import Project, Role, Study
@@ -17,7 +18,7 @@ from annotation.study_file import study_file_text
 from frontend.kinds import KIND_PAGES
 from frontend.organizers.access import OrganizerRequest, project_page, study_page
 from frontend.organizers.forms import ColumnsForm, FilesForm, NewStudyForm, show_problems
-from frontend.organizers.pages import download, study_template
+from frontend.organizers.pages import study_template
 from scoring.errors import InputError
 
 

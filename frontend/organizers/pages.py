@@ -6,12 +6,11 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 
+from annotation.downloads import download
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import ReportFile, Study
-from annotation.reports import CONTENT_TYPES, download_name
-from annotation.streams import Pieces, streamed
+from annotation.reports import download_name
 
 PAGE_SIZE = 50
 
@@ -32,18 +31,6 @@ def study_template(request: HttpRequest, study: Study, name: str, status: int = 
 
 def paged(request: HttpRequest, rows: Any) -> Page:
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-
-
-def download(name: str, content: bytes | Pieces, attachment: bool = True) -> HttpResponse | StreamingHttpResponse:
-    headers = {
-        "Content-Type": CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream"),
-        "Content-Disposition": content_disposition_header(attachment, name) or "",
-        # Matplotlib styles its SVG inline. Nothing else in a downloaded file may run or load.
-        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
-    }
-    if isinstance(content, bytes):
-        return HttpResponse(content, headers=headers)
-    return StreamingHttpResponse(streamed(content), headers=headers)
 
 
 def result_download(

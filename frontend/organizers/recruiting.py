@@ -5,11 +5,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
 from annotation import enrolment
+from annotation.downloads import download
 from annotation.kinds import definition_of
 from annotation.models import Enrolment, Participant, Role, Study
 from annotation.prolific.entry import study_url
 from frontend.organizers.access import OrganizerRequest, study_page
-from frontend.organizers.pages import download, paged, study_template
+from frontend.organizers.pages import paged, study_template
 from scoring.formats.csv_writer import csv_lines
 
 # What to have Prolific do on each code. A failed comprehension check may only ever lead to a return.

@@ -6,11 +6,12 @@ from django.shortcuts import redirect
 from django_htmx.http import retarget
 
 from annotation import follow_ups, jobs, reports
+from annotation.downloads import download
 from annotation.exports import WRITERS, export_lines, export_name, own_format
 from annotation.kinds import kind_of
 from annotation.models import ReportFile, Role, Study
 from frontend.organizers.access import OrganizerRequest, study_page
-from frontend.organizers.pages import download, result_download, study_template
+from frontend.organizers.pages import result_download, study_template
 from scoring.errors import InputError
 
 

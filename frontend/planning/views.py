@@ -11,11 +11,12 @@ from django_htmx.http import retarget
 
 from annotation import jobs, reports
 from annotation.adaptive import newcomers, planner, steering
+from annotation.downloads import download
 from annotation.kinds.pairwise.steered import state_of
 from annotation.models import Role, Study
 from annotation.models.adaptive import Forecast, PowerCurve
 from frontend.organizers.access import OrganizerRequest, study_page
-from frontend.organizers.pages import download, study_template
+from frontend.organizers.pages import study_template
 from frontend.planning.forms import NewSystemsForm, PlanForm
 from scoring.errors import InputError
 from scoring.wording import joined

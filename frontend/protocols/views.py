@@ -6,6 +6,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import reports
+from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds.qa_chat.accuracy import judged_studies
 from annotation.models import Project, Role
@@ -14,7 +15,7 @@ from annotation.protocols import comparison, evaluations, files
 from annotation.protocols.comparison import JUDGES, Comparison
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.organizers.forms import show_problems
-from frontend.organizers.pages import download, paged
+from frontend.organizers.pages import paged
 from frontend.protocols.forms import EvaluationForm, RunsForm
 from scoring.convqa.protocols import MENDING, PROTOCOLS
 from scoring.errors import InputError

@@ -10,6 +10,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
 from annotation import reports, systems
+from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds.adversarial import rounds
 from annotation.kinds.adversarial.earnings import earnings, earnings_lines
@@ -18,7 +19,7 @@ from annotation.kinds.span import settling
 from annotation.models import Role, Study
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.forms import switch
-from frontend.organizers.pages import download, paged, study_template
+from frontend.organizers.pages import paged, study_template
 from scoring.wording import joined
 
 # Each is stronger than the one before, and runs on a laptop.

@@ -7,9 +7,10 @@ from django.shortcuts import redirect
 
 from annotation import jobs, reports
 from annotation.bundle import actions
+from annotation.downloads import download
 from annotation.models import Role, Study
 from frontend.organizers.access import OrganizerRequest, study_page
-from frontend.organizers.pages import download, study_template
+from frontend.organizers.pages import study_template
 
 
 @study_page(get=Role.VIEWER, post=Role.VIEWER)

@@ -10,12 +10,13 @@ from django.urls import reverse
 from django_htmx.http import retarget
 
 from annotation import jobs, reports
+from annotation.downloads import download
 from annotation.models import Job, Role, Study
 from annotation.models.study_metrics import MetricReportFile
 from annotation.study_metrics import choices, stored
 from annotation.study_metrics.document import MetricFindings
 from frontend.organizers.access import OrganizerRequest, study_page
-from frontend.organizers.pages import download, study_template
+from frontend.organizers.pages import study_template
 from frontend.study_metrics.forms import FORMS
 from scoring.errors import InputError
 

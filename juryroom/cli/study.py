@@ -129,7 +129,9 @@ def rehearse(slug: str, seed: int, project: str | None) -> None:
 
 @study.command()
 @click.argument("slug")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), required=True, help=".csv, .jsonl or -")
+@click.option(
+    "--output", type=click.Path(dir_okay=False, path_type=Path), required=True, help=".csv, .xlsx, .jsonl or -"
+)
 @click.option("--all", "everything", is_flag=True, help="Add late, excluded and check answers, with their status.")
 @click.option("--identified", is_flag=True, help="Add each participant's Prolific ID or invitation name.")
 @click.option("--format", "layout", metavar="NAME", help="A file for other tools, such as evalconvqa.json.")
@@ -148,9 +150,9 @@ def export(
     if layout is None and file_format not in WRITERS:
         layout = next((name for name in kind.downloads if name.endswith(f".{file_format}")), None)
         if layout is None:
-            raise InputError(f"{output.name}: end the file's name in .csv or .jsonl.")
+            raise InputError(f"{output.name}: end the file's name in .csv, .xlsx or .jsonl.")
     if layout and (everything or identified):
-        raise InputError("--all and --identified apply to .csv and .jsonl exports without --format.")
+        raise InputError("--all and --identified apply to .csv, .xlsx and .jsonl exports without --format.")
     if layout:
         chunks = streamed(own_format(found, layout))
     else:

@@ -25,16 +25,22 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def cell_text(value: object) -> str:
+    if type(value) in (str, int):  # most cells, which this spares the slower checks
+        return str(value)
+    if value is None or (isinstance(value, float | np.floating) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    return str(value)
+
+
 def _line(row: Sequence[object]) -> str:
     return ",".join(map(_cell, row)) + "\n"
 
 
 def _cell(value: object) -> str:
-    if value is None or (isinstance(value, float | np.floating) and math.isnan(value)):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    text = str(value)
+    text = cell_text(value)
     if _FORMULA.match(text) and not isinstance(value, Number):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

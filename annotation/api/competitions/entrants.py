@@ -14,10 +14,11 @@ from annotation.api.competitions import shapes
 from annotation.api.competitions.shapes import BoardInfo, CompetitionInfo, SubmissionInfo
 from annotation.api.errors import Error, invalid
 from annotation.api.parsing import check_parts
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
 from annotation.competitions import access, boards, jobs, submissions, teams
 from annotation.competitions.definition import definition_of
+from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Competition, Phase, Registration, Submission
 

@@ -15,10 +15,11 @@ from annotation.api.competitions.organizers import CompetitionUpload, Competitio
 from annotation.api.competitions.shapes import BoardInfo, PhaseInfo, SubmissionInfo
 from annotation.api.errors import blaming, invalid
 from annotation.api.parsing import check_parts, json_part, validated
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply, documented_as
 from annotation.competitions import boards, data, exports, finals, jobs, phases, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of
+from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Phase, Submission
 

@@ -31,8 +31,9 @@ from annotation.api.datasets.shapes import (
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, uploads, validated
 from annotation.api.progress import JobInfo
-from annotation.api.responses import download, paged
+from annotation.api.responses import paged
 from annotation.api.shapes import Page
+from annotation.downloads import download
 from annotation.generalisation import datasets, runs, table
 from annotation.models import Role
 from annotation.models.generalisation import TableRun
