@@ -8,13 +8,16 @@ from annotation.assignment import lock
 from annotation.enrolment import has_worked, leave, reopen
 from annotation.kinds import kind_of
 from annotation.models import Assignment, Bundle, Comparison, Enrolment, Event, Participant, Report, Study, User
+from scoring.errors import InputError
 
 State = Assignment.State
+MAX_REASON_LENGTH = 1000
 
 
 @transaction.atomic
 def exclude(enrolment: Enrolment, actor: User | None, reason: str = "") -> None:
     """Stop counting this rater's answers and reopen their slots. Nothing is deleted."""
+    _check_reason(reason)
     lock(enrolment)
     if enrolment.excluded:
         return
@@ -25,6 +28,7 @@ def exclude(enrolment: Enrolment, actor: User | None, reason: str = "") -> None:
 @transaction.atomic
 def reinstate(enrolment: Enrolment, actor: User | None, reason: str = "") -> int:
     """Count this rater's answers again. Returns how many found their slot refilled, and so are kept as late."""
+    _check_reason(reason)
     lock(enrolment)
     if not enrolment.excluded:
         return 0
@@ -75,6 +79,11 @@ def _withdraw(enrolment: Enrolment) -> None:
     # In task order, so that two exclusions at once can't deadlock.
     for answer in enrolment.assignments.filter(state=State.DONE).select_related("task").order_by("task_id"):
         slots.release(answer, State.EXCLUDED)
+
+
+def _check_reason(reason: str) -> None:
+    if len(reason) > MAX_REASON_LENGTH:
+        raise InputError(f"The reason is over the limit of {MAX_REASON_LENGTH:,} characters. Shorten it.")
 
 
 def _note_change(enrolment: Enrolment, actor: User | None, action: str, detail: str) -> None:

@@ -1,7 +1,7 @@
 """How often each caller may send a request, and how large. The pages and the API both come through `admit`."""
 
 from tempfile import SpooledTemporaryFile
-from typing import Literal, NamedTuple, Self
+from typing import BinaryIO, Literal, NamedTuple, Self, cast
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -110,5 +110,5 @@ def _gather_chunks(request: HttpRequest, allowed: int) -> int:
             break
         size += body.write(chunk)
     body.seek(0)
-    request._stream, request.META["CONTENT_LENGTH"] = body, str(size)
+    request._stream, request.META["CONTENT_LENGTH"] = cast(BinaryIO, body), str(size)
     return size

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from django.core.exceptions import DisallowedHost, SuspiciousOperation
+from django.db.models import BigIntegerField
 from django.http import HttpRequest, HttpResponse, QueryDict, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
@@ -20,8 +21,11 @@ API_PATHS = ("/api/v1/", "/api/schema/")  # these know their callers by token, a
 MAX_ADDRESS_LENGTH = 4000
 
 
-def request_limits(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
+class RequestLimits:
+    def __init__(self, get_response: View) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
         # Django would use any codec that the Content-Type names, and some give text that can't be stored.
         request.encoding = "utf-8"
         try:
@@ -32,9 +36,12 @@ def request_limits(get_response: View) -> View:
                     _check_page(request)
         except RequestRefused as refused:
             return _refusal(request, refused)
-        return get_response(request)
+        return self.get_response(request)
 
-    return middleware
+    def process_view(self, request: HttpRequest, view: View, _: object, ids: dict[str, object]) -> HttpResponse | None:
+        if any(isinstance(each, int) and each > BigIntegerField.MAX_BIGINT for each in ids.values()):
+            return _refusal(request, _nothing_here())
+        return None
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -64,7 +71,11 @@ def _check_address(request: HttpRequest) -> None:
         message = gettext("This address is over the limit of %(length)s characters. Shorten it.")
         raise RequestRefused(414, message % {"length": MAX_ADDRESS_LENGTH})
     if "\0" in request.path_info:
-        raise RequestRefused(404, gettext("There is nothing at this address."))
+        raise _nothing_here()
+
+
+def _nothing_here() -> RequestRefused:
+    return RequestRefused(404, gettext("There is nothing at this address."))
 
 
 def _holds_nul(fields: QueryDict) -> bool:

@@ -55,7 +55,7 @@ class ReinstatedRater(RaterInfo):
 
 
 class Decision(Body):
-    reason: str = Field("", max_length=1000, description="For the log.")
+    reason: str = Field("", max_length=exclusions.MAX_REASON_LENGTH, description="For the log.")
 
 
 class Confirmation(Body):

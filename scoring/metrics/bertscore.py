@@ -38,6 +38,7 @@ class BertScore(ReplyMetric):
     model: str = Field(
         default="distilbert/distilbert-base-uncased",
         min_length=1,
+        max_length=1000,
         description="A model on the Hugging Face hub, or a folder.",
     )
     layer: int | None = Field(

@@ -47,6 +47,7 @@ class DialogRpt(ReplyMetric):
     model: str = Field(
         default="microsoft/DialogRPT",
         min_length=1,
+        max_length=1000,
         description="What the five rankers' names on the Hugging Face hub start with, or a folder that holds them.",
     )
 
