@@ -76,11 +76,9 @@ def draft_checks(study: Study, definition: PairwiseDefinition, seed: int) -> lis
         "gold",
     ]
     chosen = chance.sample(candidates, min(len(roles), len(candidates)))
+    found = Output.objects.select_related("item").in_bulk(chosen)
     with translation.override(definition.language):
-        return [
-            _draft(role, outputs.select_related("item").get(pk=pk), chance)
-            for role, pk in zip(roles, chosen, strict=False)
-        ]
+        return [_draft(role, found[pk], chance) for role, pk in zip(roles, chosen, strict=False)]
 
 
 def _draft(role: Literal["practice", "attention", "gold"], output: Output, chance: random.Random) -> Check:
