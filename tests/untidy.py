@@ -115,7 +115,8 @@ def untidy_table(rows):
 def untidy_json(text):
     """From a JSON document or JSON Lines, with every fault at once."""
     try:
-        records = [json.loads(text)]
+        whole = json.loads(text)
+        records = whole if isinstance(whole, list) else [whole]
     except ValueError:
         records = [json.loads(line) for line in text.splitlines()]
     return saved(JSON_TEXTS["array with trailing commas"](records), "cr", "utf-16", "zip from a mac")
