@@ -9,10 +9,19 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+
+def eventually(find):
+    for _ in range(1200):
+        if found := find():
+            return found
+        time.sleep(0.1)
+    raise AssertionError("It never happened.")
 
 
 @dataclass
@@ -36,11 +45,14 @@ class Installation:
         self.environment = {**inherited, "JURYROOM_HOME": str(self.home), "JURYROOM_PROLIFIC_URL": "", **environment}
 
     def command(self, *arguments):
-        starts_it = arguments[0] in ("serve", "demo", "worker", "manage") or arguments[:2] == ("study", "create")
-        if starts_it and not self.from_nothing and not self.home.exists() and "DATABASE_URL" not in self.environment:
+        if arguments[0] in ("serve", "demo", "worker", "manage") or arguments[:2] == ("study", "create"):
+            self._copy_empty_database()
+        return [sys.executable, "-m", "juryroom", *map(str, arguments)]
+
+    def _copy_empty_database(self):
+        if not self.from_nothing and not self.home.exists() and "DATABASE_URL" not in self.environment:
             self.home.mkdir(mode=0o700)
             shutil.copy(_migrated_database(), self.home)
-        return [sys.executable, "-m", "juryroom", *map(str, arguments)]
 
     def run(self, *arguments, succeeds=True):
         done = subprocess.run(
@@ -54,6 +66,15 @@ class Installation:
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
+
+    def script(self, text):
+        """Runs Python in the installation, with the tests' own modules at hand."""
+        self._copy_empty_database()
+        text = f"from juryroom.startup import prepare_installation\nprepare_installation()\n{text}"
+        options = {"env": self.environment, "cwd": Path(__file__).parent.parent, "timeout": 600}
+        done = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
 
     @contextmanager
     def working(self, queue):

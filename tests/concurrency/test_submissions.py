@@ -3,13 +3,13 @@
 import os
 import re
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
 from tests.competitions import answers
 from tests.conftest import ROOT
+from tests.servers import eventually
 
 AT_ONCE, CAP = 12, 3
 SET_UP = f"""
@@ -46,14 +46,6 @@ from django.db.models import F
 from annotation.models import Job
 Job.objects.update(heartbeat_at=F("heartbeat_at") - timedelta(minutes=1))
 """
-
-
-def eventually(find):
-    for _ in range(600):
-        if found := find():
-            return found
-        time.sleep(0.2)
-    raise AssertionError("It never happened.")
 
 
 def test_the_cap_holds_under_a_rush_and_a_killed_worker_loses_nothing(installation):

@@ -1,0 +1,201 @@
+"""Every sort of job, run by a process that is killed, then by one that loses the database, and then in peace.
+
+test_interrupted_jobs.py runs this on both databases. The processes are forks, so the libraries are imported once.
+"""
+
+import logging
+import os
+import resource
+import signal
+import threading
+from datetime import timedelta
+from importlib import import_module
+
+import psycopg
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from pytest import MonkeyPatch
+
+from annotation import enrolment as steps
+from annotation import jobs, rehearsal, reports, responses, studies, systems, turns
+from annotation.adaptive import planner
+from annotation.answers import submit
+from annotation.bundle.actions import request_bundle
+from annotation.calendars import benchmarks
+from annotation.follow_ups import judgments_needed
+from annotation.generalisation import datasets, runs
+from annotation.kinds import definition_of, kind_of, parse_definition
+from annotation.models import Bundle, Job, Project
+from annotation.models.study_metrics import MetricReport
+from annotation.prolific import sync
+from annotation.protocols import evaluations
+from annotation.study_metrics import choices
+from scoring.access import Access
+from scoring.metrics.bertscore import BertScore
+from scoring.ranking.planning.terms import Wishes
+from tests import competitions
+from tests.annotation.prolific import support as prolific_support
+from tests.builders import json_lines, start_rater, study_files
+from tests.concurrency.drawing import skip_drawing
+from tests.concurrency.small_studies import launch_all
+from tests.dialogues import quac_file
+from tests.model_server import completion, model_server
+from tests.prolific_stand_in import StandIn
+from tests.questions import encoded, squad
+
+SLOW_IMPORTS = ("scoring.ranking.analysis", "scoring.ranking.adaptive.course", "scoring.ranking.planning.planner")
+interrupted = set()
+
+
+def attempt_in_a_fork(job, fault):
+    """The fault strikes after one part of the result is stored, or before the result if that has only one part."""
+    writes = []
+
+    def watch(execute, statement, parameters, *rest):
+        if statement.startswith('UPDATE "annotation_job"') and len(writes) < 3:
+            writes.append(statement)  # the first is the claim
+            if len(writes) == 3 or "done" in parameters:
+                writes.append(fault())
+        return execute(statement, parameters, *rest)
+
+    connection.close()
+    if child := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        job.refresh_from_db()
+        return status, job.state, job.error
+    try:
+        with connection.execute_wrapper(watch):
+            jobs.run(job.pk)
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def lose_the_database():
+    if connection.vendor == "postgresql":
+        with psycopg.connect(os.environ["DATABASE_URL"]) as other:
+            other.execute("SELECT pg_terminate_backend(%s, 60000)", [connection.connection.info.backend_pid])
+        return
+
+    def make_room_soon(_):
+        threading.Timer(0.02, resource.setrlimit, [resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2]).start()
+
+    logging.getLogger("annotation.jobs").addFilter(make_room_soon)  # once the job has noticed
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+
+
+def work():
+    while job := Job.objects.filter(state="queued").order_by("pk").first():
+        if job.name not in interrupted or job.name == "rehearse":  # whose work differs most from kind to kind
+            interrupted.add(job.name)
+            assert (found := attempt_in_a_fork(job, die)) == (-signal.SIGKILL, "running", ""), (job.name, found)
+            jobs.sweep(timezone.now() + timedelta(minutes=1))
+            assert (found := attempt_in_a_fork(job, lose_the_database)) == (0, "queued", ""), (job.name, found)
+        jobs.run(job.pk)
+        job.refresh_from_db()
+        assert (job.state, job.error) == ("done", ""), (job.name, job.error)
+
+
+def rehearsals_and_their_reports(project):
+    for study in launch_all(project).values():
+        copy = rehearsal.start_rehearsal(study, seed=1)
+        work()
+        copy.refresh_from_db()
+        assert reports.stored_report(copy).judgments == reports.counted_answers(copy).count() > 0
+        assert not copy.enrolments.filter(ended_at=None).exists()
+        if study.slug != "adaptive":
+            assert reports.counted_answers(copy).count() == judgments_needed(copy)
+
+
+def a_reply(project):
+    rater = start_rater(project.studies.get(slug="calendar-chat"), "asker")
+    task = steps.next_task(rater).assignment
+    place = kind_of(rater.study).step(definition_of(rater.study), task)["place"]
+    submit(rater, task, {"do": "say", "message": "what do I have tomorrow", "place": place})
+    work()
+    assert [(turn.state, turn.tries) for turn in turns.turns_of(task)] == [("answered", 1)]
+    assert task.task.system.resting_until is None
+
+
+def a_refit_a_plan_metrics_and_a_bundle(project, patches):
+    competitions.by_length(patches, BertScore)
+    study = project.studies.get(slug="pairwise-rehearsal")
+    jobs.enqueue(project.studies.get(slug="adaptive"), "steer")
+    forecast = planner.ask(study, Wishes(systems=2, items=20))
+    choices.score_with(study, "bertscore", {})
+    request_bundle(study)
+    work()
+    assert project.studies.get(slug="adaptive").steering.finding
+    assert planner.plan_of(planner.latest(study)) and forecast.curves.count() == len(planner.CURVE_FORMATS)
+    assert [score.missing for score in choices.scores_of(study)] == [""] * 4
+    assert MetricReport.objects.filter(study=study).count() == Bundle.objects.filter(study=study).count() == 1
+
+
+def a_submission(project):
+    phase = competitions.make_phase(project)
+    submission = competitions.send(phase, competitions.enter(phase, "Owls"), competitions.answers(3))
+    work()
+    submission.refresh_from_db()
+    assert (submission.state, submission.run.scores.get().measures["f1"]["value"]) == ("scored", 75)
+
+
+def runs_of_systems(project):
+    systems.add(project, "reader", "lexical", {})
+    row = runs.start(datasets.add(project, ("questions.json", encoded(squad()))), "reader")
+    evaluation = evaluations.start(project, ("quac.json", quac_file(3)), ["reader"], ["pred"])
+    dialogues = [{"id": n, "turns": [{"utterance": "Show all.", "program": "FindEvents()"}]} for n in range(3)]
+    parsed = benchmarks.start(project, [("dialogues.jsonl", json_lines(dialogues))])
+    work()
+    row.refresh_from_db()
+    assert (runs.summary_of(row).state, row.answered, row.run.outputs.count()) == ("scored", *[row.questions] * 2)
+    assert project.heat_maps.exists()
+    run = evaluation.runs.get()
+    assert run.turns.count() == len(run.f1_by_question) == evaluation.dataset.items.count()
+    assert list(parsed.turns.values_list("position", flat=True)) == [0, 1, 2]
+
+
+def written_responses(project):
+    settings.MODEL_ACCESS = Access(private_network=True)
+    definition = parse_definition({"slug": "draft", "kind": "pairwise", "data": "truth.jsonl"})
+    study = studies.create(project, definition, study_files(items=4, systems=0), keep_if_unfit=True)
+    with model_server(lambda call: completion("Try again.")) as server:
+        systems.add(project, "tutor", f"openai:tiny@{server.url}/v1", {})
+        responses.generate(study, "tutor", "")
+        work()
+    assert study.entrants.count() == 2
+    assert len(server.calls) == 4 + 2  # each fault loses the one response that was not yet stored
+
+
+def a_sync_with_prolific(project):
+    settings.PUBLIC_URL = "https://rate.example.org"
+    with StandIn() as prolific:
+        settings.PROLIFIC_URL = prolific.url
+        study = prolific_support.live_study(project=project)
+        rater = prolific_support.finish(prolific, study)
+        sync.request_sync(study)
+        work()
+    rater.refresh_from_db()
+    assert rater.prolific_submission.code == steps.completion_code(rater)
+
+
+def main():
+    project = Project.objects.create(name="Lab")
+    with MonkeyPatch.context() as patches:
+        patches.setattr(jobs, "_wake_worker", lambda job: None)
+        patches.setattr(jobs, "RECONNECT_SECONDS", 0.02)
+        skip_drawing()
+        for module in SLOW_IMPORTS:
+            import_module(module)
+        rehearsals_and_their_reports(project)
+        a_reply(project)
+        a_refit_a_plan_metrics_and_a_bundle(project, patches)
+        a_submission(project)
+        runs_of_systems(project)
+        written_responses(project)
+        a_sync_with_prolific(project)
+    assert interrupted == set(jobs.HANDLERS), set(jobs.HANDLERS) - interrupted

@@ -1,0 +1,30 @@
+"""A small study of every kind, for a script that runs inside an installation."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from annotation import studies
+from annotation.kinds import KINDS, parse_definition
+from benchmarks.studies import WRITERS
+
+# Items and settings with which two raters need about fifteen steps.
+SIZES = {
+    "pairwise": (1, {"checks": [], "ratings_per_task": 5, "repeat_items": True}),
+    "adaptive": (6, {"checks": [], "budget": 30, "repeat_items": True}),
+    "span": (15, {"ratings_per_task": 2}),
+    "adversarial": (9, {"validators": 1}),
+    "qa-chat": (3, {}),
+    "calendar-chat": (5, {"ratings_per_task": 2}),
+}
+
+
+def launch_all(project):
+    made = {}
+    for slug, (items, settings) in SIZES.items():
+        with TemporaryDirectory() as folder:
+            document = WRITERS[slug](Path(folder), items) | settings | {"slug": slug}
+            files = {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+        made[slug] = studies.create(project, parse_definition(document), files)
+        studies.change_state(made[slug], "launch")
+    assert {study.kind for study in made.values()} == set(KINDS)
+    return made
