@@ -97,7 +97,7 @@ class Columns(StudyView):
     @operation("get_columns", Role.VIEWER, returns=ColumnsInfo)
     def get(self, request: Request) -> ColumnsInfo:
         """Read the header of the study's table, and which columns were chosen."""
-        return ColumnsInfo(header=data_columns(self.study), columns=self.study.document["columns"])
+        return ColumnsInfo(header=data_columns(self.study), columns=self.study.document.get("columns"))
 
     @operation("choose_columns", Role.EDITOR, body=ChosenColumns, returns=StudyInfo)
     def put(self, request: Request, body: ChosenColumns) -> StudyInfo:
