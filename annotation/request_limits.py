@@ -6,7 +6,7 @@ from typing import BinaryIO, Literal, NamedTuple, Self, cast
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from annotation import throttling
 from annotation.addresses import client_address
@@ -21,9 +21,13 @@ FORM_AROUND_FILES = 50_000  # bytes, so that a file of just the stated size gets
 
 
 class RequestRefused(Exception):
-    def __init__(self, status: int, message: str, wait: int = 0) -> None:
-        super().__init__(message)
-        self.status, self.wait = status, wait
+    """Translated only when shown, so that a request which passes doesn't pay for finding its language."""
+
+    def __init__(self, status: int, message: str, wait: int = 0, **values: object) -> None:
+        self.status, self.message, self.wait, self.values = status, message, wait, values
+
+    def __str__(self) -> str:
+        return gettext(self.message) % {"wait": self.wait, **self.values}
 
 
 class Caller(NamedTuple):
@@ -56,8 +60,8 @@ def admit(request: HttpRequest, caller: Caller) -> None:
     """Raises RequestRefused. Call it before anything reads the body, so that a refused one is never stored."""
     limit = settings.REQUESTS_PER_MINUTE[caller.scope]
     if wait := throttling.spend(caller.key, limit):
-        message = gettext("The limit of %(limit)s requests a minute was reached. Try again in %(wait)d s.")
-        raise RequestRefused(429, message % {"limit": limit, "wait": wait}, wait)
+        message = gettext_noop("The limit of %(limit)s requests a minute was reached. Try again in %(wait)d s.")
+        raise RequestRefused(429, message, wait, limit=limit)
     most = caller.megabytes * MEGABYTE
     has_files = request.content_type == "multipart/form-data"
     allowed = most + FORM_AROUND_FILES if has_files else min(most, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
@@ -65,11 +69,12 @@ def admit(request: HttpRequest, caller: Caller) -> None:
         return
     if not has_files:
         raise _too_much_text(allowed)
+    message = gettext_noop(
+        "This is over the limit of %(size)s MB for one upload. Gzip it, or send fewer files at once."
+    )
     if caller.megabytes == VISITOR_MEGABYTES:
-        message = gettext("This is over the limit of %(size)s MB for someone who isn't signed in. Sign in first.")
-    else:
-        message = gettext("This is over the limit of %(size)s MB for one upload. Gzip it, or send fewer files at once.")
-    raise RequestRefused(413, message % {"size": caller.megabytes})
+        message = gettext_noop("This is over the limit of %(size)s MB for someone who isn't signed in. Sign in first.")
+    raise RequestRefused(413, message, size=caller.megabytes)
 
 
 def unreadable(error: Exception) -> RequestRefused:
@@ -77,15 +82,15 @@ def unreadable(error: Exception) -> RequestRefused:
     if isinstance(error, RequestDataTooBig):
         return _too_much_text(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
     if isinstance(error, TooManyFieldsSent | TooManyFilesSent):
-        message = gettext("This is over the limit of %(fields)s fields or %(files)s files. Send fewer at once.")
-        limits = {"fields": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
-        return RequestRefused(413, message % limits)
-    return RequestRefused(400, gettext("The request arrived damaged or incomplete. Send it again."))
+        message = gettext_noop("This is over the limit of %(fields)s fields or %(files)s files. Send fewer at once.")
+        fields, files = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        return RequestRefused(413, message, fields=fields, files=files)
+    return RequestRefused(400, gettext_noop("The request arrived damaged or incomplete. Send it again."))
 
 
 def _too_much_text(most: int) -> RequestRefused:
-    message = gettext("This is over the limit of %(size)s MB of text in one request. Shorten it.")
-    return RequestRefused(413, message % {"size": f"{most / MEGABYTE:g}"})
+    message = gettext_noop("This is over the limit of %(size)s MB of text in one request. Shorten it.")
+    return RequestRefused(413, message, size=f"{most / MEGABYTE:g}")
 
 
 def _body_size(request: HttpRequest, allowed: int) -> int:

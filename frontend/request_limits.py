@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict, UnreadablePostErro
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
 from django.utils import translation
-from django.utils.translation import gettext
+from django.utils.translation import gettext_noop
 
 from annotation import throttling
 from annotation.api.errors import refusal_reply
@@ -32,8 +32,7 @@ class RequestLimits:
             if request.path_info.startswith(API_PATHS):
                 _check_address(request)
             elif request.path_info != "/healthz":
-                with translation.override(translation.get_language_from_request(request)):
-                    _check_page(request)
+                _check_page(request)
         except RequestRefused as refused:
             return _refusal(request, refused)
         return self.get_response(request)
@@ -55,7 +54,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 def _check_page(request: HttpRequest) -> None:
     _check_address(request)
     if any("\0" in value for value in request.COOKIES.values()):
-        raise RequestRefused(400, gettext("A cookie is damaged. Clear this site's cookies."))
+        raise RequestRefused(400, gettext_noop("A cookie is damaged. Clear this site's cookies."))
     admit(request, _caller(request))
     try:
         sent = [request.GET, request.POST]
@@ -63,19 +62,19 @@ def _check_page(request: HttpRequest) -> None:
         raise unreadable(error) from error
     # A participant's fields all go through forms, which show the fault beside the text without losing the screen.
     if any(map(_holds_nul, sent[:1] if request.path_info.startswith("/r/") else sent)):
-        raise RequestRefused(400, gettext("Some text holds a NUL character, which can't be stored. Remove it."))
+        raise RequestRefused(400, gettext_noop("Some text holds a NUL character, which can't be stored. Remove it."))
 
 
 def _check_address(request: HttpRequest) -> None:
     if len(request.path_info) + len(request.META.get("QUERY_STRING", "")) > MAX_ADDRESS_LENGTH:
-        message = gettext("This address is over the limit of %(length)s characters. Shorten it.")
-        raise RequestRefused(414, message % {"length": MAX_ADDRESS_LENGTH})
+        message = gettext_noop("This address is over the limit of %(length)s characters. Shorten it.")
+        raise RequestRefused(414, message, length=MAX_ADDRESS_LENGTH)
     if "\0" in request.path_info:
         raise _nothing_here()
 
 
 def _nothing_here() -> RequestRefused:
-    return RequestRefused(404, gettext("There is nothing at this address."))
+    return RequestRefused(404, gettext_noop("There is nothing at this address."))
 
 
 def _holds_nul(fields: QueryDict) -> bool:

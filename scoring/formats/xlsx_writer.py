@@ -85,7 +85,7 @@ def _cell(place: str, value: object) -> str:
     if unguard(text) != text:  # our reader takes one apostrophe off, in case the sheet began as one of our CSV files
         text = "'" + text
     text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _fitted(text))
-    return f'<c r="{place}" s="1" t="inlineStr"><is><t xml:space="preserve">{escape(text, False)}</t></is></c>'
+    return f'<c r="{place}" s="1" t="str"><v xml:space="preserve">{escape(text, False)}</v></c>'
 
 
 def _fitted(text: str) -> str:
