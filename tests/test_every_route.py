@@ -66,9 +66,9 @@ class World:
         }
         self.by_route = populate_every_part(self)
 
-    def path(self, route):
+    def path(self, route, **chosen):
         values = self.values | {"name": "boxplot.svg" if "results" in route else "truth.jsonl"}
-        values |= values_for(route, self.by_route)
+        values |= values_for(route, self.by_route) | chosen
         return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values.get(found[1], "unknown")), route)
 
     def snapshot(self):
