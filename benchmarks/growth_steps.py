@@ -49,7 +49,9 @@ def measure(name: str) -> list[list[Figure]]:
     Job.objects.all().delete()
     client = Client(headers={"Host": "localhost"})
     client.force_login(User.objects.create_superuser("organizer"))
-    _run_job(study, "report")  # for the libraries again
+    # For the libraries again.
+    _run_job(study, "report")
+    list(_exports(study, client))
     sizes = []
     for times, (milliseconds, imported, files) in zip((USUAL_ITEMS // REHEARSED_ITEMS, 10), imports, strict=True):
         multiply(times)
