@@ -53,10 +53,11 @@ def _value(record: Record, name: str) -> Any:
     if name == "turn":
         number = plain_number(text)
         return _checked(record, name, int(number) if number is not None and number.is_integer() else None)
+    is_missing = fold(text) in ("", "na", "nan")  # as R and pandas write it
     if name in _FLAGS:
-        return _checked(record, name, yes_or_no(text)) if text.strip() else None
+        return None if is_missing else _checked(record, name, yes_or_no(text))
     if name == "seconds":
-        return _checked(record, name, plain_number(text)) if text.strip() else None
+        return None if is_missing else _checked(record, name, plain_number(text))
     return text
 
 

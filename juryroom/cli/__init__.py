@@ -44,6 +44,8 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
         except UnicodeEncodeError as error:
             raise click.ClickException(f"{error.object[:80]!a} is not valid text. Type it in UTF-8.") from error
+        except MemoryError as error:
+            raise click.ClickException("Memory ran out. Use smaller files, or allow more memory.") from error
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except OSError as error:

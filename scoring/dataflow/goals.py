@@ -5,6 +5,7 @@ from pathlib import Path
 from scoring.dataflow.calendars import DEFAULT_NOW, Calendar, Frozen, Moment
 from scoring.dataflow.conversation import Conversation
 from scoring.dataflow.files import dialogue_of
+from scoring.errors import InputError
 from scoring.formats import limits
 from scoring.formats.labels import key, quoted
 from scoring.formats.question_rows import table_records
@@ -44,6 +45,8 @@ def read_goals(path: Path) -> list[Goal]:
         events.add(1 + len(goal.start.calendar.events))
         if goals.setdefault(goal.id, goal) is not goal:
             raise record.error(f"the id {quoted(goal.id)} is used twice. Give each goal its own.")
+    if not goals:
+        raise InputError(f"{source.name} has no goals. Check that it was saved in full.")
     return list(goals.values())
 
 

@@ -49,10 +49,13 @@ def column_names(table: Table) -> list[str]:
 
 def holds_answers(table: Table) -> bool:
     """BEA's answers, saved as a table."""
-    return sorted(name for name in map(key, table.header) if not _INDEX.fullmatch(name)) == ["id", "text"]
+    names = [name for name in map(key, table.header) if not _INDEX.fullmatch(name) and name not in _NOTES]
+    return sorted(names) == ["id", "text"]
 
 
 def answer_records(table: Table) -> Iterator[Record]:
+    if next(table.rows(), None) is None:
+        raise InputError(f"{table.name} has a header but no answers. Check that it was saved in full.")
     return (Record(table.name, place, dict(zip(table.header, cells, strict=True))) for place, cells in table.rows())
 
 

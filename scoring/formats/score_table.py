@@ -24,6 +24,8 @@ _OTHER_SPELLINGS = {"bertscoreprecision": "bertscorep", "bertscorerecall": "bert
 _SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "avg", "mean")
 _MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+# Also (0.5), 0.5- and 50%: a column of those holds scores, so it is refused and not passed over.
+_DRESSED_NUMBER = re.compile(rf"\({_NUMBER.pattern}\)|{_NUMBER.pattern}(-| ?%)?", re.ASCII)
 # What an index or one of our own exports holds beside the scores.
 _NO_SCORE = re.compile(r"|#|unnamed\d+|index|id|position|rank|averagerank|tiebreak|entries|competes|provisional")
 _ABOUT_A_SCORE = re.compile(r"(.+)(rank|low|high|signature)")
@@ -94,7 +96,7 @@ def _score_fields(records: list[Record], needed: set[str]) -> dict[str, str]:
             key(name) in map(key, _SYSTEM_NAMES)
             or _NO_SCORE.fullmatch(key(name))
             or (about and about[1] in keys)
-            or not any(_NUMBER.fullmatch(_plain(record.get(name))) for record in records)
+            or not any(_DRESSED_NUMBER.fullmatch(_plain(record.get(name))) for record in records)
         ):
             fields[tidy(records[0].as_text(name, "name"))] = name
     return fields

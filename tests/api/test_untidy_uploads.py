@@ -62,8 +62,9 @@ def test_a_study_from_untidy_files(example, project, editor, client, tmp_path):
 
 @pytest.mark.parametrize("name", ["qa-chat", "beat-the-ai", "noticias", "calendar-chat"])
 def test_results_are_the_same_from_an_export_however_it_was_saved(name, project, tmp_path):
-    with open_study_file(examples_folder() / name / "study.yaml") as read:
-        study = rehearsal.make_copy(studies.create(project, *read))
+    with open_study_file(examples_folder() / name / "study.yaml") as (definition, files):
+        few = {"passages": 2} if hasattr(definition, "passages") else {}
+        study = rehearsal.make_copy(studies.create(project, definition.model_copy(update=few), files))
     rehearsal.fill(study, 3, lambda share: None)
 
     def results(content):

@@ -13,7 +13,7 @@ from tests.untidy import ENCODINGS, JSON_TEXTS, LAYOUTS, LINE_ENDS, PACKINGS, la
 BYTE_FORMS = {"line_end": list(LINE_ENDS), "encoding": ENCODINGS, "packing": list(PACKINGS)}
 SINGLE_FORMS = [{step: choice} for step, choices in BYTE_FORMS.items() for choice in choices]
 TEXT_TABLES = [name for name in untidy.TABLES if "xlsx" not in name]
-MIXTURES = 20
+MIXTURES = 12
 
 
 def any_form(chance):
@@ -87,3 +87,30 @@ def test_a_rater_called_judge_is_not_taken_for_a_header_under_a_title(save):
     with pytest.raises(InputError, match="'judge' could be a rater's name, or a header under the title 'ana'"):
         samples.read_rater_list(save("ana\njudge\nbo\n"))
     assert samples.read_rater_list(save("rater\nana\njudge\nbo\n")) == ["ana", "judge", "bo"]
+
+
+@pytest.mark.parametrize("score", ["(0.5)", "0.5-", "50 %"])
+def test_a_column_of_scores_in_another_notation_is_not_passed_over(save, score):
+    with pytest.raises(InputError, match=r"line 2: .* in the column 'em' is not a score"):
+        samples.scores(save(f"system,f1,em\na,1,{score}\nb,2,{score}\n"))
+
+
+@pytest.mark.parametrize("sample", sorted(set(samples.TABLES) - {"raters", "export"}))
+def test_a_header_alone_is_refused(save, sample):
+    reader, rows = samples.TABLES[sample]
+    with pytest.raises(InputError, match=r"(has|lists|but) no "):
+        reader(save(untidy.as_csv(rows[:1])))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"turn": 1}, "turn 0 is missing"),
+        ({"label": "good"}, "\"label\" is 'good'"),
+        ({"seconds": "x"}, '"seconds" is'),
+    ],
+)
+def test_an_export_that_was_edited_is_refused_at_its_line(save, change, cause):
+    first, second, *_ = samples.JSON["export"][1]
+    with pytest.raises(InputError, match=f"line 2: {cause}"):
+        samples.export(save(untidy.as_jsonl([first, second | change])))

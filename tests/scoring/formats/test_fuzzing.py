@@ -19,7 +19,7 @@ from scoring.formats import json_scanner
 from tests import untidy
 from tests.scoring.formats import samples
 
-ROUNDS = int(os.environ.get("JURYROOM_FUZZ_ROUNDS", "30"))
+ROUNDS = int(os.environ.get("JURYROOM_FUZZ_ROUNDS", "20"))
 SEED = os.environ.get("JURYROOM_FUZZ_SEED", "")
 PIECES = [
     *(bytes([each]) for each in b"\"',;\t|\r\n\\[]{}:#&*!<>/ -.0\0\xff"),

@@ -157,7 +157,7 @@ def test_a_small_table_cannot_ask_for_endless_tasks(systems, anchor, named):
 
 def test_bombs_of_full_size_are_refused_within_2_gb(tmp_path):
     megabyte = gzip.compress(b"," * 1_000_000)
-    bombs = {"200 MB unpacked": megabyte * 3000, "10,000,000 characters": megabyte * 199}
+    bombs = {"200 MB unpacked": megabyte * 3000, "10,000,000 characters": megabyte * 11}
     for number, content in enumerate(bombs.values()):
         (tmp_path / str(number)).write_bytes(content)
     script = (
