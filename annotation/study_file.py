@@ -102,7 +102,7 @@ class _Loader(yaml.SafeLoader):
         self.file_name, self.depth = file_name, 0
         self.values = limits.Tally(file_name, MAX_VALUES, "values")
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         self.values.add()
         self.depth += 1
         if self.depth > limits.MAX_NESTING:

@@ -28,7 +28,8 @@ def read_questions(path: Path) -> QuestionSet:
         raise InputError(f"{source.name} has no passages. Check that it was saved in full.")
     if max(len(found.passages), sum(len(passage.questions) for passage in found.passages)) > limits.MAX_ROWS:
         raise limits.too_many(source.name, limits.MAX_ROWS, "passages or questions")
-    limits.check_names((each.id for passage in found.passages for each in (passage, *passage.questions)), source.name)
+    limits.check_names((passage.id for passage in found.passages), source.name)
+    limits.check_names((question.id for _, question in found.questions()), source.name)
     _name_passages(found)
     _name_questions(found, source.name)
     _settle_withheld(found, signs)
