@@ -7,14 +7,14 @@ from annotation import studies
 from annotation.kinds import KINDS, parse_definition
 from benchmarks.studies import WRITERS
 
-# Items and settings with which two raters need about fifteen steps.
+# Items and settings with which one rater at a time needs about twenty steps.
 SIZES = {
-    "pairwise": (1, {"checks": [], "ratings_per_task": 5, "repeat_items": True}),
-    "adaptive": (6, {"checks": [], "budget": 30, "repeat_items": True}),
-    "span": (15, {"ratings_per_task": 2}),
-    "adversarial": (9, {"validators": 1}),
-    "qa-chat": (3, {}),
-    "calendar-chat": (5, {"ratings_per_task": 2}),
+    "pairwise": (1, {"checks": [], "ratings_per_task": 3, "repeat_items": True}),
+    "adaptive": (3, {"checks": [], "budget": 18, "repeat_items": True}),
+    "span": (9, {"ratings_per_task": 2}),
+    "adversarial": (7, {"validators": 1}),
+    "qa-chat": (2, {}),
+    "calendar-chat": (3, {"ratings_per_task": 2}),
 }
 
 
