@@ -11,8 +11,8 @@ from django.http import Http404
 from django.utils import timezone
 
 from annotation import slots, sql
-from annotation.definition import StudyDefinition
-from annotation.kinds import definition_of
+from annotation.definition import LiveDefinition, StudyDefinition
+from annotation.kinds import definition_of, kind_of
 from annotation.kinds.pairwise.definition import is_adaptive
 from annotation.models import Assignment, Enrolment, Study, Task
 from annotation.schedule import check_schedule
@@ -92,8 +92,17 @@ def has_work(study: Study, enrolment: Enrolment | None = None, now: datetime | N
     if is_adaptive(definition) and not sql.may_hand_out(study.pk):
         return False
     return bool(
-        history.resumable()
-        or sql.first_open_task(study.pk, enrolment.pk if enrolment else None, definition.repeat_items)
+        history.resumable() or sql.first_open_task(_queue(study, definition), enrolment.pk if enrolment else None)
+    )
+
+
+def _queue(study: Study, definition: StudyDefinition) -> sql.Queue:
+    return sql.Queue(
+        study.pk,
+        definition.repeat_items,
+        has_conversations=study.summary["display"] == "conversations",
+        has_follow_ups=kind_of(study).has_follow_ups,
+        is_live=isinstance(definition, LiveDefinition),
     )
 
 
@@ -150,7 +159,7 @@ def _next(
     now: datetime,
 ) -> Assignment | None:
     lease = Assignment(enrolment=enrolment, leased_at=now, expires_at=_expiry(definition, now))
-    head = partial(sql.first_open_task, enrolment.study_id, enrolment.pk, definition.repeat_items)
+    head = partial(sql.first_open_task, _queue(enrolment.study, definition), enrolment.pk)
     # Checks are no use without real work to follow them.
     if (check := _due_check(enrolment, history, checks, quota(enrolment.study, definition))) and head():
         lease.task = Task.objects.get(pk=check)

@@ -69,8 +69,9 @@ def enrol(study: Study, source: str, external_id: str, *, submission_id: str = "
     """This person's enrolment, new or not. It holds no work, and nothing is promised until they consent."""
     person = {"project_id": study.project_id, "source": source, "external_id": external_id}
     new = {"seed": secrets.randbits(31), "submission_id": submission_id, "verified": verified}
-    participant = fetch_or_create(Participant, person)
-    enrolment = fetch_or_create(Enrolment, {"study_id": study.pk, "participant_id": participant.pk}, **new)
+    with transaction.atomic():
+        participant = fetch_or_create(Participant, person)
+        enrolment = fetch_or_create(Enrolment, {"study_id": study.pk, "participant_id": participant.pk}, **new)
     enrolment.study, enrolment.participant = study, participant
     return enrolment
 

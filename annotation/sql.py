@@ -4,7 +4,7 @@ The ORM spends ten times as long building each of these as the database spends r
 of that time would be spent holding the one write lock. CROSS JOIN tells SQLite to start from the first table.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -25,6 +25,16 @@ class Shown(NamedTuple):
     open_slots: int
 
 
+class Queue(NamedTuple):
+    """A study, and which rules bear on who may take its tasks."""
+
+    study: int
+    repeat_items: bool
+    has_conversations: bool
+    has_follow_ups: bool
+    is_live: bool
+
+
 class OpenTask(NamedTuple):
     id: int
     item_id: int
@@ -40,7 +50,7 @@ class OpenTask(NamedTuple):
     position: int
 
 
-def _rows(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+def _rows(statement: str, parameters: Sequence[Any] | Mapping[str, Any]) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return cursor.fetchall()
@@ -102,54 +112,65 @@ def check_roles(study: int) -> dict[int, str]:
 
 def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
     statement = """
-        SELECT lease.id FROM annotation_assignment lease CROSS JOIN annotation_task task
-        WHERE task.id = lease.task_id AND lease.state = 'leased' AND lease.expires_at <= %s AND task.study_id = %s
+        SELECT id FROM annotation_assignment WHERE state = 'leased' AND expires_at <= %s
+        AND (SELECT study_id FROM annotation_task task WHERE task.id = task_id) = %s
         LIMIT %s
     """
     return [row[0] for row in _rows(statement, [connection.ops.adapt_datetimefield_value(now), study, most])]
 
 
+_SEEN = """
+    WITH seen AS (
+        SELECT task.id, item_id, first_id, second_id FROM annotation_assignment shown CROSS JOIN annotation_task task
+        WHERE task.id = shown.task_id AND shown.enrolment_id = %(person)s AND task.role = 'regular'
+    )
+"""
+_NEW_CONVERSATIONS = """NOT EXISTS (
+    SELECT 1 FROM annotation_output side WHERE side.id IN (task.first_id, task.second_id) AND side.digest IN (
+        SELECT output.digest FROM seen JOIN annotation_output output ON output.id IN (seen.first_id, seen.second_id)
+    )
+)"""
+_MAY_FOLLOW_UP = """(NOT task.follow_up OR EXISTS (
+    SELECT 1 FROM annotation_assignment source JOIN annotation_enrolment author ON author.id = source.enrolment_id
+    WHERE source.id = task.source_id AND author.id <> %(person)s AND NOT author.excluded
+    AND (source.state <> 'late' OR EXISTS (SELECT 1 FROM annotation_attempt WHERE item_id = task.item_id))
+))"""
+_SYSTEM_READY = """(task.system_id IS NULL OR NOT EXISTS (
+    SELECT 1 FROM annotation_system model WHERE model.id = task.system_id AND model.resting_until > %(ready_at)s
+))"""
+
+
 def first_open_task(
-    study: int, enrolment: int | None, repeat_items: bool, ready_at: datetime | None = None, pair: int | None = None
+    queue: Queue, enrolment: int | None, ready_at: datetime | None = None, pair: int | None = None
 ) -> OpenTask | None:
     """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation.
 
     With `ready_at`, it also skips the tasks of systems that are resting then. With `pair`, it looks only at that
-    pair of an adaptive study.
+    pair of an adaptive study. Rules that can't apply are left out, as planning them costs more than the search.
     """
-    new_task = "task.id NOT IN (SELECT id FROM seen)"
-    new_item = """
-        task.item_id NOT IN (SELECT item_id FROM seen)
-        AND NOT EXISTS (
-            SELECT 1 FROM annotation_output side
-            WHERE side.id IN (task.first_id, task.second_id) AND side.digest <> '' AND side.digest IN (
-                SELECT output.digest FROM seen
-                JOIN annotation_output output ON output.id IN (seen.first_id, seen.second_id)
-            )
-        )
-    """
+    rules = {
+        "pair_id = %(pair)s" if pair else "study_id = %(study)s": True,
+        "task.id NOT IN (SELECT id FROM seen)": enrolment and queue.repeat_items,
+        "task.item_id NOT IN (SELECT item_id FROM seen)": enrolment and not queue.repeat_items,
+        _NEW_CONVERSATIONS: enrolment and queue.has_conversations and not queue.repeat_items,
+        _MAY_FOLLOW_UP: queue.has_follow_ups,
+        _SYSTEM_READY: ready_at and queue.is_live,
+    }
     statement = f"""
-        WITH seen AS (
-            SELECT task.id, item_id, first_id, second_id
-            FROM annotation_assignment shown CROSS JOIN annotation_task task
-            WHERE task.id = shown.task_id AND shown.enrolment_id = %s AND task.role = 'regular'
-        )
-        SELECT {", ".join(f"task.{column}" for column in OpenTask._fields)} FROM annotation_task task
-        WHERE {"pair_id" if pair else "study_id"} = %s AND open_slots > 0 AND {new_task if repeat_items else new_item}
-        AND (NOT task.follow_up OR EXISTS (
-            SELECT 1 FROM annotation_assignment source
-            JOIN annotation_enrolment author ON author.id = source.enrolment_id
-            WHERE source.id = task.source_id AND author.id <> %s AND NOT author.excluded
-            AND (source.state <> 'late' OR EXISTS (SELECT 1 FROM annotation_attempt WHERE item_id = task.item_id))
-        ))
-        AND (task.system_id IS NULL OR NOT EXISTS (
-            SELECT 1 FROM annotation_system model WHERE model.id = task.system_id AND model.resting_until > %s
-        ))
-        ORDER BY task.open_slots DESC, task.position LIMIT 1
+        {_SEEN if enrolment else ""} SELECT {", ".join(OpenTask._fields)} FROM annotation_task task
+        WHERE open_slots > 0 AND {" AND ".join(rule for rule, applies in rules.items() if applies)}
+        ORDER BY open_slots DESC, position LIMIT 1
     """
     ready = connection.ops.adapt_datetimefield_value(ready_at)
-    rows = _rows(statement, [enrolment, pair or study, enrolment or 0, ready])
+    rows = _rows(statement, {"study": queue.study, "pair": pair, "person": enrolment or 0, "ready_at": ready})
     return OpenTask(*rows[0]) if rows else None
+
+
+def learn_sizes() -> None:
+    """Until PostgreSQL has counted a new study's rows, it may take its queue for a short one, and sort it whole."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE (SKIP_LOCKED) annotation_task, annotation_item, annotation_output")
 
 
 def take_slot(task: OpenTask, side_balance: int, position: int) -> bool:

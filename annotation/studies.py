@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db import IntegrityError, transaction
 
-from annotation import jobs
+from annotation import jobs, sql
 from annotation import systems as live_systems
 from annotation.definition import StudyDefinition
 from annotation.errors import DefinitionError
@@ -195,6 +195,7 @@ def _store(study: Study, definition: StudyDefinition, files: Mapping[str, bytes]
         summary = Summary(problems=[message for _, message in plan.problems])
     else:
         plan.store(study)
+        transaction.on_commit(sql.learn_sizes, robust=True)
         summary = plan.summary
     study.summary = summary.model_dump(mode="json")
     study.save()
