@@ -121,11 +121,12 @@ def assert_stored_once(site, crowd):
 
 
 def assert_exact_quotas(site):
-    documents = site.rows("SELECT id, CAST(document AS TEXT) FROM annotation_study")
+    documents = site.rows("SELECT id, CAST(document AS TEXT) FROM annotation_study WHERE state != 'draft'")
     settings = {study: json.loads(document) for study, document in documents}
     answers = Counter()
     for study, is_check, open_slots, done in site.rows("""
         SELECT task.study_id, task.follow_up, task.open_slots, COUNT(lease.id) FROM annotation_task task
+        JOIN annotation_study study ON study.id = task.study_id AND study.state != 'draft'
         LEFT JOIN annotation_assignment lease ON lease.task_id = task.id GROUP BY task.id
     """):
         assert done + open_slots == settings[study]["validators" if is_check else "ratings_per_task"]
