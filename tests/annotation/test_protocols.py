@@ -40,8 +40,8 @@ def server():
 
 
 @pytest.fixture
-def project(server, settings, tmp_path):
-    settings.MODEL_ACCESS, settings.API_THROTTLE_FILE = EVERYTHING, tmp_path / "throttle.sqlite3"
+def project(server, settings):
+    settings.MODEL_ACCESS = EVERYTHING
     project = Project.objects.create(name="Lab")
     systems.add(project, "follower", f"http:{server.url}/follower", {"retries": 0})
     systems.add(project, STEADY, f"http:{server.url}/steady", {})

@@ -13,7 +13,7 @@ from annotation.kinds.adversarial.results import AdversarialResults, compute, de
 from annotation.kinds.adversarial.shown import AdversarialStep
 from annotation.kinds.adversarial.simulation import SimulatedWriter
 from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
-from annotation.kinds.passages.evidence import as_table
+from annotation.kinds.evidence import as_table
 from annotation.models import Assignment, Enrolment, Item, Study, Task
 from annotation.models.spans import Attempt
 from annotation.streams import Pieces

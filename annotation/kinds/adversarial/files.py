@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from annotation.kinds.adversarial.definition import AdversarialDefinition, Splits
 from annotation.kinds.adversarial.record import try_rows, validated_wins
-from annotation.kinds.passages.evidence import Row
+from annotation.kinds.evidence import Row
 from annotation.kinds.passages.material import stored_passages
 from annotation.models import Passage, Study
 from annotation.models.spans import Attempt

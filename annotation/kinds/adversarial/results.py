@@ -9,7 +9,7 @@ from annotation.export_rows import read_export
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.record import as_tries, rows_of
 from annotation.kinds.base import Progress, Results
-from annotation.kinds.passages.evidence import COUNTS, Row
+from annotation.kinds.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
 from scoring.questions.adversarial import FoolingAnalysis, analyse, check_raters
 from scoring.questions.tables import fooling_tables

@@ -11,7 +11,7 @@ from annotation.kinds.calendar_chat import actions, record, screen
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition, plan_goals
 from annotation.kinds.calendar_chat.results import CalendarChatResults, compute, describe_methods, reanalyse_turns
 from annotation.kinds.calendar_chat.simulation import SimulatedUser
-from annotation.kinds.passages.evidence import as_table
+from annotation.kinds.evidence import as_table
 from annotation.models import Assignment, Study, Task, Turn
 from annotation.streams import Pieces
 

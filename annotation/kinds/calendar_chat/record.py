@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from annotation.calendars.conversations import as_dialogue, start_of
-from annotation.kinds.passages.evidence import Row, read_rows
+from annotation.kinds.evidence import Row, read_rows
 from annotation.models import Assignment, Study, Turn
 from annotation.streams import ROWS_AT_A_TIME
 from scoring.dataflow.files import dialogue_lines

@@ -12,7 +12,7 @@ from annotation.export_rows import read_export
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.record import rows_of
-from annotation.kinds.passages.evidence import COUNTS, Row
+from annotation.kinds.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
 from scoring.dataflow.success import GoalChat, SuccessAnalysis, analyse_success, success_tables
 from scoring.ranking.rater_results import RaterCheck

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotation.kinds.base import Table
-from annotation.kinds.passages.evidence import read_rows
+from annotation.kinds.evidence import Row, read_rows
 from annotation.models import Assignment, Conversation, Study, Turn
 from annotation.models.qa_chat import TurnJudgment
 from annotation.streams import ROWS_AT_A_TIME, Groups
@@ -16,7 +16,6 @@ from scoring.formats.evalconvqa import write_evalconvqa
 from scoring.qa import Answer
 
 State = Assignment.State
-Row = dict[str, Any]
 # From a Turn, and from a TurnJudgment.
 TURN_FIELDS = {
     "conversation": "conversation_id",

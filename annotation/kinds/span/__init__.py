@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Prefetch
 
 from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
-from annotation.kinds.passages.evidence import as_table
+from annotation.kinds.evidence import as_table
 from annotation.kinds.span import files, record, screen
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.plan import plan_study

@@ -7,7 +7,7 @@ from functools import partial
 
 from django.db.models import Exists, OuterRef, Q
 
-from annotation.kinds.passages.evidence import COUNTS
+from annotation.kinds.evidence import COUNTS
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.record import by_passage, cases, counted_questions
 from annotation.models import Study

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
-from annotation.kinds.passages.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
+from annotation.kinds.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
 from annotation.kinds.passages.material import stored_passages
 from annotation.models import Study
 from annotation.models.spans import Settlement, SpanAnswer, SpanQuestion

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from annotation.export_rows import read_export
 from annotation.kinds.base import Progress, Results
-from annotation.kinds.passages.evidence import COUNTS, Row
+from annotation.kinds.evidence import COUNTS, Row
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.plan import WRITTEN
 from annotation.kinds.span.record import as_annotated, rows_of

@@ -10,7 +10,7 @@ from django.http import Http404
 
 from annotation.competitions.organizing import create_from_dataset
 from annotation.kinds import definition_of
-from annotation.kinds.passages.evidence import COUNTS
+from annotation.kinds.evidence import COUNTS
 from annotation.kinds.passages.releases import release
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.files import gold_passages, require_gold
