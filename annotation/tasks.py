@@ -26,7 +26,7 @@ class SqliteTransport(sqlalchemy.Transport):
     """A file that is damaged, locked or gone counts as a broker that is down, and so never stops a worker."""
 
     polling_interval = 0.1  # it is refused as an option, and the default adds up to a second to every job
-    connection_errors = (SQLAlchemyError,)
+    connection_errors = (SQLAlchemyError,)  # type: ignore[assignment]
 
     def establish_connection(self) -> Any:
         """Uses the file at once, since Celery pauses between attempts only if connecting itself fails."""
