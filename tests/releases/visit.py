@@ -1,0 +1,41 @@
+"""Runs in an installation that holds an earlier version's data, and looks for all that `keep` wrote down."""
+
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+from django.test import Client
+
+from annotation.models import ProlificAccount
+from annotation.prolific.accounts import PURPOSE
+from annotation.sealing import unseal
+from tests.releases.keep import SECRET
+
+
+def visit(record_path):
+    record = json.loads(Path(record_path).read_text())
+    client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {record['token']}"})
+    assert client.post("/account/sign-in/", record["account"]).status_code == 302
+    assert [unseal(each.sealed_token, PURPOSE) for each in ProlificAccount.objects.all()] == [SECRET]
+    for path, text in record["tables"].items():
+        old, new = _rows(text), _rows(client.get(path).getvalue().decode())
+        assert [{name: row.get(name) for name in old[0]} for row in new] == old, path
+    for path, old in record["api"].items():
+        assert _keys(old) <= _keys(client.get(path).json()), path
+    assert [path for path in record["pages"] if client.get(path).status_code != 200] == []
+    for link, task in record["tasks"].items():
+        page = Client(SERVER_NAME="localhost").get(link, follow=True).text
+        assert re.findall(r'name="task" value="(\w+)"', page) == [task], link
+
+
+def _rows(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def _keys(value):
+    """Only the outermost, and those of a list's rows: the rest depends on the day, as when an invitation expires."""
+    rows = value.get("results") if isinstance(value, dict) else None
+    own = set(value) if isinstance(value, dict) else set()
+    return own | {f"results.{key}" for row in rows or () if isinstance(row, dict) for key in row}
