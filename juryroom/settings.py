@@ -1,4 +1,4 @@
-"""One settings module, driven by the environment. docs/operating.md lists the variables."""
+"""One settings module, driven by the environment. docs/operators.md lists the variables."""
 
 import os
 import re

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)#?([\w-]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_index_lists_every_page_of_the_reference():
+    folder = ROOT / "docs" / "reference"
+    listed = set(re.findall(r"\]\(([\w-]+\.md)\)", prose(folder / "README.md")))
+    assert listed == {page.name for page in folder.glob("*.md")} - {"README.md"}
+
+
+def test_operators_are_told_of_every_variable():
+    source = "".join(path.read_text() for path in (ROOT / "juryroom").rglob("*.py"))
+    variables = set(re.findall(r'environ(?:\.get\(|\[)"((?:JURYROOM|DATABASE|BROKER)_\w+)"', source))
+    assert "JURYROOM_HOME" in variables
+    assert {name for name in variables if f"`{name}`" not in (ROOT / "docs" / "operators.md").read_text()} == set()
