@@ -25,6 +25,7 @@ Row = tuple[str, list[str]]  # where it is, such as "line 7", and its cells
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 50
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_NUMBERED_COLUMNS = ("id", "item", "index", "number", "turn", "row", "rank")
 _ROW_NUMBER = re.compile(r"\s*+\d*+\s*+")
 _LINE_END = re.compile(rb"[\r\n]")
 
@@ -225,6 +226,8 @@ def _heads_one_column(rows: list[list[str]]) -> bool:
 
 def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
     """R's write.table numbers the rows, and gives that column no place in the header."""
+    if key(header[0]).endswith(_NUMBERED_COLUMNS):  # the numbers may be its own, and the last column the unnamed one
+        return False
     numbered = (len(cells) == len(header) + 1 and cells[0] == str(number) for number, cells in enumerate(rows, 1))
     return len(rows) > 1 and all(numbered) and any(cells[-1] for cells in rows)
 

@@ -35,7 +35,7 @@ _NAMES = {
 }
 _ONE_HOT = {"winnermodela": "model_a", "winnermodelb": "model_b", "winnertie": "tie"}
 # The analysis gives a result for each of these.
-_MOST_DISTINCT = {"item": limits.MAX_ROWS, "rater": limits.MAX_ROWS, "criterion": 1000}
+_MOST_DISTINCT = {"rater": limits.MAX_ROWS, "criterion": 1000}
 _KNOWN = {name for names in _NAMES.values() for name in names} | set(_ONE_HOT)
 
 Codes = NDArray[np.int32]

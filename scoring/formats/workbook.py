@@ -19,9 +19,10 @@ MAX_SHEETS = 200
 MAX_SHEET_ROWS = 1_048_576  # as in Excel
 _END_OF_ROW_OR_TEXT = re.compile(rb"[/:](?:row|si)>|[<:]row [^<>]*+(?<=/)>")
 _SHEET = re.compile(rb"[<:]sheet\s")
+_UNREAD_PARTS = ("xl/pivotCache/", "xl/calcChain.xml")  # they grow with the cells, but have no rows
 _AS_CSV = "Save the table as CSV."
 # Excel writes control characters as _x000D_. NUL and surrogates stay escaped, as they can't be stored.
-_ESCAPED = re.compile(r"_x(00(?:0[1-9A-F]|1[0-9A-F]|5F)|FFF[EF])_")
+_ESCAPED = re.compile(r"_x000D_\n|_x(00(?:0[1-9A-F]|1[0-9A-F]|5F)|FFF[EF])_")
 
 
 class UnreadableCell(InputError):
@@ -51,7 +52,7 @@ def _check_elements(source: Source) -> None:
                 at_once = 0 if _END_OF_ROW_OR_TEXT.search(block) else at_once + elements
                 if total > MAX_ELEMENTS:
                     raise limits.too_many(source.name, MAX_ELEMENTS, "XML elements", _AS_CSV)
-                if at_once > MAX_ELEMENTS_AT_ONCE:
+                if at_once > MAX_ELEMENTS_AT_ONCE and not member.filename.startswith(_UNREAD_PARTS):
                     raise limits.too_many(source.name, MAX_ELEMENTS_AT_ONCE, "XML elements in one row or part", _AS_CSV)
 
 
@@ -81,9 +82,7 @@ def _cell_text(cell: Any, name: str) -> str:
     if isinstance(value, str):
         if len(value) > limits.MAX_TEXT:
             raise limits.too_long(f"{name}, cell {cell.coordinate}")
-        return _ESCAPED.sub(
-            lambda match: chr(int(match[1], 16)), value.replace("_x000D_\n", "\n").replace("\r\n", "\n")
-        )
+        return _ESCAPED.sub(lambda match: chr(int(match[1] or "0A", 16)), value.replace("\r\n", "\n"))
     if isinstance(value, bool):
         return str(value).upper()  # as the spreadsheet shows it, and as a name such as TRUE was typed
     if isinstance(value, datetime.datetime):

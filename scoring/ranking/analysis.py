@@ -29,6 +29,8 @@ METHOD_VERSION = 2
 FEWEST_RESAMPLES = 10
 MOST_SYSTEMS = 2000  # memory grows with the square
 
+MAX_FITTED_ITEMS = 400_000
+
 
 def analyse(
     votes: Votes,
@@ -52,6 +54,8 @@ def analyse(
     usable = _usable(votes)
     if per_item and (usable.item == UNKNOWN).all():
         raise InputError("Per-item fits need the item of each vote. Add an item column, or do without them.")
+    if per_item and len(votes.items) > MAX_FITTED_ITEMS:
+        raise InputError(f"Per-item fits take at most {MAX_FITTED_ITEMS:,} items, the limit. Do without them.")
     parts = _by_criterion(usable, criteria_order)
     systems = {name for part in parts.values() for name in part.systems}
     to_fit = {name: _groups_to_fit(part, adaptive) if per_item else [] for name, part in parts.items()}

@@ -18,7 +18,9 @@ from scoring.formats.votes import read_votes
 from scoring.votes import Vote, Votes
 
 TEXT = st.text(st.characters(codec="utf-8", min_codepoint=32)) | st.text("'=-@\",; \t\r\n\u2028a")
-XLSX_TEXT = st.lists(st.sampled_from([*"'=\r\n\x01\x0b\uffff<&", "_x000D", "_x005F_", "_", "]]>"])).map("".join)
+XLSX_TEXT = st.lists(st.sampled_from([*"'=\r\n\x01\x0b\uffff<&", "_x000D", "_x000D_\n", "_x005F_", "_", "]]>"])).map(
+    "".join
+)
 NAMES = st.sampled_from(["=1+1", "-x", "'@y", "NA", "007", 'a "b", c', "é;"])
 NUMBERS = st.floats(0, 1e6) | st.just(math.nan)
 VOTES = st.builds(
