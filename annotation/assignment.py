@@ -15,6 +15,7 @@ from annotation.definition import LiveDefinition, StudyDefinition
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.pairwise.definition import is_adaptive
 from annotation.models import Assignment, Enrolment, Study, Task
+from annotation.records import fetch
 from annotation.schedule import check_schedule
 
 State, Role = Assignment.State, Task.Role
@@ -113,7 +114,7 @@ def quota(study: Study, definition: StudyDefinition) -> int:
 
 
 def release_lease(enrolment: Enrolment) -> None:
-    for lease in enrolment.assignments.filter(state=State.LEASED).select_related("task"):
+    for lease in fetch(Assignment, "enrolment_id = %s AND state = 'leased'", enrolment.pk):
         slots.release(lease, State.EXPIRED)
 
 
@@ -169,7 +170,7 @@ def _next(
         lease.save()
         return lease
     if not is_adaptive(definition):
-        return _take(lease, lambda: head(ready_at=now) or head(), definition.seed)
+        return _take(lease, lambda: head(ready_at=now, lock=True) or head(ready_at=now) or head(), definition.seed)
     if not sql.hold_budget(enrolment.study_id):
         return None
     chance = random.Random(f"{enrolment.seed}:pair:{len(history)}")

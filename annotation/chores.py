@@ -9,6 +9,7 @@ from functools import partial
 from django.db import DatabaseError, close_old_connections, connection
 
 from annotation import jobs, workers
+from annotation.outages import is_outage
 from annotation.prolific.sync import sync_live_studies
 from annotation.tasks import prune_read_messages
 
@@ -30,13 +31,17 @@ def start_chores(queue: str, threads: int) -> None:
 def _work_forever(seconds_between: dict[Callable[[], None], float]) -> None:
     due = dict.fromkeys(seconds_between, 0.0)
     while True:
-        for chore in [chore for chore in due if due[chore] <= time.monotonic()]:
+        for chore in due:
+            if due[chore] > time.monotonic():
+                continue
             pause = seconds_between[chore]
             try:
                 close_old_connections()
                 chore()
             except Exception as error:
                 pause = max(pause, 2)
+                if is_outage(error):  # no job could show life meanwhile, so give them time to
+                    due[jobs.sweep] = time.monotonic() + seconds_between[jobs.sweep]
                 log.warning(
                     "A chore failed, and will be tried again: %r", error, exc_info=not isinstance(error, DatabaseError)
                 )

@@ -8,6 +8,7 @@ from enum import StrEnum
 from django.db import transaction
 from django.utils import timezone
 
+from annotation import sql
 from annotation.assignment import Lease, claim, has_work, lock, release_lease
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Enrolment, Participant, Study, Task
@@ -140,22 +141,21 @@ def offers_stop(enrolment: Enrolment, lease: Lease) -> bool:
 
 def has_worked(enrolment: Enrolment) -> bool:
     # Hidden checks look like work, so they are paid as work.
-    answered = enrolment.assignments.filter(state__in=Assignment.ANSWERED)
-    finished_one = answered.exclude(task__role=Task.Role.PRACTICE).exists()
+    shown = sql.shown_to(enrolment.pk)
+    finished_one = any(each.state in Assignment.ANSWERED and each.role != Task.Role.PRACTICE for each in shown)
     return finished_one or kind_of(enrolment.study).counts_work_of(enrolment)
 
 
 @transaction.atomic
 def finish(enrolment: Enrolment, comments: str = "", now: datetime | None = None) -> None:
     if lock(enrolment, Stage.COMMENTS):
-        _move(enrolment, Stage.COMMENTS, comments=comments)
-        leave(enrolment, Stage.FINISHED, now)
+        leave(enrolment, Stage.FINISHED, now, comments=comments)
 
 
-def leave(enrolment: Enrolment, way_out: Enrolment.Stage, now: datetime | None = None) -> None:
+def leave(enrolment: Enrolment, way_out: Enrolment.Stage, now: datetime | None = None, **changes: object) -> None:
     """End a locked enrolment, and free what it holds."""
     release_lease(enrolment)
-    _move(enrolment, way_out, ended_at=now or timezone.now())
+    _move(enrolment, way_out, ended_at=now or timezone.now(), **changes)
 
 
 def may_carry_on(enrolment: Enrolment) -> bool:

@@ -49,7 +49,7 @@ def _reading(model: type[Model], defer: str, vendor: str) -> _Reading:
     fields = [field for field in model._meta.concrete_fields if field.name != defer]
     columns = [field.get_col(table) for field in fields]
     return _Reading(
-        f"SELECT {', '.join(connection.ops.quote_name(field.column) for field in fields)} FROM {table}",
+        f"SELECT {', '.join(connection.ops.quote_name(str(field.column)) for field in fields)} FROM {table}",
         [field.attname for field in fields],
         [
             (index, convert, column)

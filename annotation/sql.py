@@ -141,12 +141,19 @@ _SYSTEM_READY = """(task.system_id IS NULL OR NOT EXISTS (
 
 
 def first_open_task(
-    queue: Queue, enrolment: int | None, ready_at: datetime | None = None, pair: int | None = None
+    queue: Queue,
+    enrolment: int | None,
+    ready_at: datetime | None = None,
+    pair: int | None = None,
+    *,
+    lock: bool = False,
 ) -> OpenTask | None:
     """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation.
 
     With `ready_at`, it also skips the tasks of systems that are resting then. With `pair`, it looks only at that
     pair of an adaptive study. Rules that can't apply are left out, as planning them costs more than the search.
+
+    `lock` holds the task, and skips those that others hold, so that a crowd doesn't queue for one row.
     """
     rules = {
         "pair_id = %(pair)s" if pair else "study_id = %(study)s": True,
@@ -156,10 +163,11 @@ def first_open_task(
         _MAY_FOLLOW_UP: queue.has_follow_ups,
         _SYSTEM_READY: ready_at and queue.is_live,
     }
+    locking = "FOR NO KEY UPDATE OF task SKIP LOCKED" if lock and connection.features.has_select_for_update else ""
     statement = f"""
         {_SEEN if enrolment else ""} SELECT {", ".join(OpenTask._fields)} FROM annotation_task task
         WHERE open_slots > 0 AND {" AND ".join(rule for rule, applies in rules.items() if applies)}
-        ORDER BY open_slots DESC, position LIMIT 1
+        ORDER BY open_slots DESC, position LIMIT 1 {locking}
     """
     ready = connection.ops.adapt_datetimefield_value(ready_at)
     rows = _rows(statement, {"study": queue.study, "pair": pair, "person": enrolment or 0, "ready_at": ready})

@@ -32,6 +32,7 @@ ITEMS = {
 ARRIVAL_SECONDS = 60
 PACE_SECONDS = 10
 READING_SECONDS = 2  # on the consent page, and again on the instructions
+COMMENTS_SECONDS = 30  # at most
 DASHBOARD_SECONDS = 5
 LONGEST_SECONDS = 600
 TARGET = 0.2
@@ -55,6 +56,7 @@ async def participate(link: URL, number: int, tally: Tally) -> None:
             await asyncio.sleep(due - time.monotonic())
             page = await take_step(browser, link, page, chance)
         if 'name="comments"' in page:
+            await asyncio.sleep(chance.uniform(READING_SECONDS, COMMENTS_SECONDS))
             page = await browser.send("pages", link, hidden_fields(page) | {"action": "finish"})
         tally.codes += "submissions/complete?cc=" in page
 

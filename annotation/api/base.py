@@ -18,7 +18,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.cache import add_never_cache_headers
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import APIException, NotFound
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -99,8 +99,10 @@ class ApiView(APIView):
     def perform_authentication(self, request: Request) -> None:
         try:
             super().perform_authentication(request)
-        finally:
-            admit(request._request, _caller(request))  # here, so that requests with a wrong token count too
+        except APIException:
+            admit(request._request, Caller.stranger(request))  # requests with a wrong token count too
+            raise
+        admit(request._request, _caller(request))
 
     def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
         """Find what the path names and check the caller's right to it, taking its id out of `arguments`."""

@@ -33,13 +33,13 @@ def require_wins(study: Study) -> QuerySet[Attempt]:
     raise InputError("No question has been validated yet. Wait until someone has matched a writer's answer.")
 
 
-def with_questions(study: Study, wins: QuerySet[Attempt]) -> Iterator[qa.Passage]:
+def with_questions(study: Study, wins: Iterable[Row]) -> Iterator[qa.Passage]:
     """The passages that have any of these wins."""
-    return (_asking(passage, rows) for passage, rows in _by_passage(study, wins))
+    return starmap(_asking, _by_passage(study, wins))
 
 
-def _by_passage(study: Study, wins: QuerySet[Attempt]) -> Iterator[tuple[qa.Passage, list[Row]]]:
-    won = Groups(try_rows(study, wins), itemgetter("passage"))
+def _by_passage(study: Study, wins: Iterable[Row]) -> Iterator[tuple[qa.Passage, list[Row]]]:
+    won = Groups(wins, itemgetter("passage"))
     for pk, passage in stored_passages(study):
         if rows := won.of(pk):
             yield passage, rows
@@ -54,14 +54,14 @@ def _asking(passage: qa.Passage, wins: list[Row]) -> qa.Passage:
     return replace(passage, article=passage.article or passage.id, questions=questions)
 
 
-def model_answers(study: Study, wins: QuerySet[Attempt]) -> Iterator[str]:
-    return json_object((win["question_id"], win["model_answer"]) for win in try_rows(study, wins))
+def model_answers(wins: Iterable[Row]) -> Iterator[str]:
+    return json_object((win["question_id"], win["model_answer"]) for win in wins)
 
 
 def download(definition: AdversarialDefinition, study: Study, name: str) -> Pieces:
     wins = require_wins(study)
     if name == "model-answers.json":
-        return model_answers(study, wins)
+        return model_answers(try_rows(study, wins))
     # The one thing that is held whole: each passage's id and title, without its text.
     titles = Passage.objects.filter(dataset_id=study.dataset_id or 0).order_by("pk").values_list("key", "article")
     passages = [qa.Passage(key, "", article) for key, article in titles.iterator()]
@@ -74,7 +74,7 @@ def download(definition: AdversarialDefinition, study: Study, name: str) -> Piec
                 yield from flat_lines([_asking(passage, [win])], metadata=about | {"simulated": study.simulated})
 
     def written(suffix: str, split: str = "") -> Iterator[str]:
-        chosen = (each for each in _by_passage(study, wins) if split in ("", split_of[each[0].id]))
+        chosen = (each for each in _by_passage(study, try_rows(study, wins)) if split in ("", split_of[each[0].id]))
         if suffix == "json":
             return squad_json(starmap(_asking, chosen), "1.1", simulated=study.simulated)
         return flat(chosen)

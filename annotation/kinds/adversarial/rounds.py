@@ -10,7 +10,7 @@ from annotation.generalisation import runs
 from annotation.kinds import definition_of
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.files import model_answers, require_wins, with_questions
-from annotation.kinds.adversarial.record import validated_wins
+from annotation.kinds.adversarial.record import try_rows, validated_wins
 from annotation.kinds.passages.releases import release
 from annotation.models import Dataset, Event, Study, User
 from annotation.sources import stored_files
@@ -30,12 +30,13 @@ def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
     layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_1
     datasets = []
     for system in systems.of_study(study):
-        own = wins.filter(assignment__task__system=system)
+        # Read once, as validations go on and the answers must be to these very questions.
+        own = list(try_rows(study, wins.filter(assignment__task__system=system)))
         if passages := list(with_questions(study, own)):
             name = study.slug if len(definition.systems) == 1 else f"{study.slug}, against {system.name}"
             dataset, new = release(study, name, qa.QuestionSet(layout, passages), actor, system)
             if new:
-                runs.upload(dataset, system.name, [("in-the-loop.json", "".join(model_answers(study, own)).encode())])
+                runs.upload(dataset, system.name, [("in-the-loop.json", "".join(model_answers(own)).encode())])
             datasets.append(dataset)
     return datasets
 
