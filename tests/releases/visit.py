@@ -23,7 +23,11 @@ def visit(record_path):
         old, new = _rows(text), _rows(client.get(path).getvalue().decode())
         assert [{name: row.get(name) for name in old[0]} for row in new] == old, path
     for path, old in record["api"].items():
-        assert _keys(old) <= _keys(client.get(path).json()), path
+        new = client.get(path).json()
+        assert not isinstance(old, dict) or old.keys() <= new.keys(), path
+        # A list may have become shorter with time, as when an invitation expires.
+        for old_row, new_row in zip(_listed(old), _listed(new), strict=False):
+            assert old_row.keys() <= new_row.keys(), path
     assert [path for path in record["pages"] if client.get(path).status_code != 200] == []
     for link, task in record["tasks"].items():
         page = Client(SERVER_NAME="localhost").get(link, follow=True).text
@@ -34,8 +38,5 @@ def _rows(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
-def _keys(value):
-    """Only the outermost, and those of a list's rows: the rest depends on the day, as when an invitation expires."""
-    rows = value.get("results") if isinstance(value, dict) else None
-    own = set(value) if isinstance(value, dict) else set()
-    return own | {f"results.{key}" for row in rows or () if isinstance(row, dict) for key in row}
+def _listed(reply):
+    return reply["results"] if isinstance(reply, dict) and "previous" in reply else []
