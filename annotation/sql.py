@@ -166,7 +166,7 @@ def first_open_task(
     locking = "FOR NO KEY UPDATE OF task SKIP LOCKED" if lock and connection.features.has_select_for_update else ""
     statement = f"""
         {_SEEN if enrolment else ""} SELECT {", ".join(OpenTask._fields)} FROM annotation_task task
-        WHERE open_slots > 0 AND {" AND ".join(rule for rule, applies in rules.items() if applies)}
+        WHERE {" AND ".join(rule for rule, applies in rules.items() if applies)} AND open_slots > 0
         ORDER BY open_slots DESC, position LIMIT 1 {locking}
     """
     ready = connection.ops.adapt_datetimefield_value(ready_at)
