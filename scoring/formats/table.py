@@ -213,6 +213,11 @@ def _find_header(grid: Grid, known: Collection[str]) -> tuple[_Fit, Table] | Non
         width = max(map(_width, sample[index:]))
         header = (header + [""] * width)[:width]
     elif _has_row_names(sample[index], sample[index + 1 :]):
+        if key(header[0]).endswith(_NUMBERED_COLUMNS):
+            raise InputError(
+                f"{grid.name}: each row has one cell more than the header, and starts with its number. That may be "
+                f"{header[0][:40]!r}, or an index before it. Name every column."
+            )
         header = ["", *header]
     regular = sum(len(cells) == len(header) for cells in sample[index:]) if _filled(header) > 1 else 0
     return _Fit(matches[index] if index in named else 0, regular, len(header)), Table(grid, header, title_rows=index)
@@ -226,8 +231,6 @@ def _heads_one_column(rows: list[list[str]]) -> bool:
 
 def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
     """R's write.table numbers the rows, and gives that column no place in the header."""
-    if key(header[0]).endswith(_NUMBERED_COLUMNS):  # the numbers may be its own, and the last column the unnamed one
-        return False
     numbered = (len(cells) == len(header) + 1 and cells[0] == str(number) for number, cells in enumerate(rows, 1))
     return len(rows) > 1 and all(numbered) and any(cells[-1] for cells in rows)
 

@@ -68,10 +68,19 @@ def test_a_winner_may_be_a_name_and_a_label_in_any_case(save):
         assert samples.votes(save(untidy.untidy_table(changed))) == clean
 
 
+def with_unnamed_index(rows):
+    return untidy.as_csv([rows[0], *([number, *row] for number, row in enumerate(rows[1:], 1))], "\t")
+
+
 def test_r_gives_its_index_no_name(save):
     reader, rows = samples.FLAT["predictions"]
-    numbered = [rows[0], *([number, *row] for number, row in enumerate(rows[1:], 1))]
-    assert reader(save(untidy.as_csv(numbered, "\t"))) == reader(save(untidy.as_csv(rows)))
+    assert reader(save(with_unnamed_index([row[::-1] for row in rows]))) == reader(save(untidy.as_csv(rows)))
+
+
+def test_an_unnamed_index_before_ids_could_be_the_ids(save):
+    reader, rows = samples.FLAT["predictions"]
+    with pytest.raises(InputError, match=r"one cell more than the header.*or an index before it"):
+        reader(save(with_unnamed_index(rows)))
 
 
 def test_a_single_column_from_a_semicolon_spreadsheet_keeps_its_commas(save):

@@ -14,7 +14,7 @@ from tests.scoring.formats.test_writers import workbook as written
 
 
 def test_an_unnamed_last_column_is_not_taken_for_row_names(save):
-    with pytest.raises(InputError, match="has 5 cells, but the header has 4"):
+    with pytest.raises(InputError, match="one cell more than the header"):
         read_corpus(save("id,dialogue,a,b\n1,Hi,Yes,No,note\n2,Bye,So,Oh,note\n"))
 
 
