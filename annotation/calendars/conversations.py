@@ -39,9 +39,8 @@ def execution_of(turn: Turn) -> Execution | None:
 
 def say(conversation: Conversation, number: int, utterance: str, program: str | None = None) -> Turn | None:
     """As `turns.ask`. The parser is asked unless the program is given."""
-    history = tuple(
-        Exchange(turn.question, run.reply) for turn in turns_in(conversation) if (run := execution_of(turn))
-    )
+    earlier = [turn for turn in turns_in(conversation) if turn.state == Turn.State.ANSWERED]
+    history = tuple(Exchange(turn.question, turn.executed.reply) for turn in earlier)
     return turns.ask(
         conversation, number, Query(utterance, history=history), None if program is None else Reply(program)
     )
