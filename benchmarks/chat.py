@@ -18,7 +18,7 @@ import aiohttp
 import psutil
 from aiohttp import web
 
-from benchmarks.crowd import HTMX, hidden_fields
+from benchmarks.crowd import HTMX, hidden_fields, poll_pause
 from benchmarks.installation import Installation, scratch_installation
 
 PASSAGES = Path(__file__).resolve().parent.parent / "fixtures" / "qa-chat" / "passages.json"
@@ -61,9 +61,12 @@ async def annotate(link: str, questions: int, pause: float, together: asyncio.Ba
             question = f"{' '.join(chance.choices(WORDS, k=6))} {chance.getrandbits(40)}?"
             began, sent = time.monotonic(), form | {"place": hidden_fields(page)["place"], "question": question}
             page = await (await browser.post(link, data=sent, headers=HTMX)).text()
+            last_took = 0.0
             while 'data-wait="waiting"' in page:
-                await asyncio.sleep(min(max((time.monotonic() - began) / 12, 0.05), 0.25))
+                await asyncio.sleep(poll_pause(began, last_took))
+                asked = time.monotonic()
                 news = await browser.get(link, params={"reply": form["task"], "wait": "waiting"}, headers=HTMX)
+                last_took = time.monotonic() - asked
                 page = await news.text() or page
             if "data-wait" in page:
                 sys.exit("A model gave no reply.")

@@ -75,15 +75,22 @@ def filled_in(page: str, chance: random.Random) -> dict[str, str]:
     return form
 
 
+def poll_pause(began: float, last_took: float) -> float:
+    """As `awaitReply` in rater.js."""
+    usual = min(max((time.monotonic() - began) / 12, 0.05), 0.25)
+    return min(max(usual, 2 * last_took), 2)
+
+
 async def take_step(browser: Browser, link: URL, page: str, chance: random.Random) -> str:
     """Sends the task's form, and waits as the page's script does if a model has to reply."""
     began, form = time.monotonic(), filled_in(page, chance)
     page = await browser.send("answers", link, form, headers=HTMX)
-    asked_a_model = "data-wait=" in page
+    asked_a_model, last_took = "data-wait=" in page, 0.0
     while found := re.search(r'data-wait="(waiting|slow)"', page):
-        await asyncio.sleep(min(max((time.monotonic() - began) / 12, 0.05), 0.25) if found[1] == "waiting" else 2)
+        await asyncio.sleep(poll_pause(began, last_took) if found[1] == "waiting" else 2)
         news = link.with_query(reply=form["task"], wait=found[1])
         page = await browser.send("polls", news, headers=HTMX) or page
+        last_took = browser.tally.waits["polls"][-1]
     if "data-wait=" in page:
         browser.tally.errors["a model gave no reply"] += 1
     elif asked_a_model:

@@ -37,18 +37,22 @@
   }
 
   // Asks often at first, so that a quick reply shows at once, and less often as the wait goes on or fails.
+  // A slow answer means a busy server, which a crowd of waiting pages must not make busier.
   async function awaitReply(waiting) {
     const began = Date.now();
     const { wait } = waiting.dataset;
     const address = `${location.pathname}?reply=${waiting.elements.task.value}&wait=${wait}`;
     let answering = true;
+    let lastTook = 0;
     while (waiting.isConnected) {
-      const pause = wait === "waiting" && answering ? Math.min(Math.max((Date.now() - began) / 12, 50), 250) : 2000;
-      await new Promise((resume) => { setTimeout(resume, pause); });
+      const usual = wait === "waiting" && answering ? Math.min(Math.max((Date.now() - began) / 12, 50), 250) : 2000;
+      await new Promise((resume) => { setTimeout(resume, Math.min(Math.max(usual, 2 * lastTook), 2000)); });
+      const asked = Date.now();
       answering = false;
       try {
         const response = await fetch(address, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(20000) });
         answering = response.ok;
+        lastTook = Date.now() - asked;
         if (response.headers.has("HX-Redirect")) return location.reload();
         const html = response.status === 200 && await response.text();
         if (html && waiting.isConnected) return htmx.swap(waiting, html, { swapStyle: "outerHTML" });
