@@ -9,13 +9,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation import slots, sql, turns
-from annotation.assignment import Lease, lock, renew
+from annotation.assignment import Lease, extend, lock, regain
 from annotation.definition import StudyDefinition
 from annotation.enrolment import leave
 from annotation.exclusions import exclude
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.base import Action, Outcome
 from annotation.models import Assignment, Enrolment, Task
+from annotation.records import update
 
 PRACTICE_TRIES = 2
 State = Assignment.State
@@ -40,7 +41,7 @@ def submit(enrolment: Enrolment, assignment: Assignment, data: Mapping[str, Any]
     if assignment.state in Assignment.ANSWERED:
         return False
     now = now or timezone.now()
-    definition = definition_of(enrolment.study)
+    assignment.task.study, definition = enrolment.study, definition_of(enrolment.study)
     if assignment.task.system_id and data.get("do") in ("retry", "give-up"):
         recover = _give_up if data["do"] == "give-up" else _retry
         action = Action(forms.Form(data), lambda _: recover(enrolment, assignment, now), final=False)
@@ -66,8 +67,7 @@ def _finish(
         return False
     outcome = action.handle(action.form.cleaned_data) or Outcome()
     if outcome.passed is not None or outcome.reason:
-        assignment.passed, assignment.reason = outcome.passed, outcome.reason
-        assignment.save(update_fields=["passed", "reason"])
+        update(assignment, passed=outcome.passed, reason=outcome.reason)
     if outcome.passed is False:
         _after_failed_check(enrolment, assignment, definition, now)
     if enrolment.stage == Enrolment.Stage.NO_WORK and assignment.task.role == Task.Role.REGULAR:
@@ -80,10 +80,11 @@ def _finish(
 def _go_on(
     enrolment: Enrolment, assignment: Assignment, action: Action, definition: StudyDefinition, now: datetime
 ) -> bool:
-    assignment.refresh_from_db(fields=["state"])
-    if assignment.state in Assignment.ANSWERED or enrolment.excluded:
-        return False
-    renew(enrolment, assignment, definition, now)
+    if enrolment.excluded or not extend(assignment, definition, now):
+        assignment.refresh_from_db(fields=["state"])
+        if assignment.state in Assignment.ANSWERED or enrolment.excluded:
+            return False
+        regain(enrolment, assignment, definition, now)
     action.handle(action.form.cleaned_data)
     return True
 

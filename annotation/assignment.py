@@ -15,7 +15,7 @@ from annotation.definition import LiveDefinition, StudyDefinition
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.pairwise.definition import is_adaptive
 from annotation.models import Assignment, Enrolment, Study, Task
-from annotation.records import fetch
+from annotation.records import fetch, insert, update
 from annotation.schedule import check_schedule
 
 State, Role = Assignment.State, Task.Role
@@ -53,7 +53,7 @@ def claim(enrolment: Enrolment, now: datetime | None = None) -> Lease | None:
     definition = definition_of(enrolment.study)
     # Before the lock: someone's own overdue lease is freed like any other, and resumed below if it is still open.
     slots.expire_overdue(enrolment.study, now)
-    checks, most = sql.check_roles(enrolment.study_id), quota(enrolment.study, definition)
+    checks, most = _check_roles(enrolment.study), quota(enrolment.study, definition)
     with transaction.atomic():
         if not lock(enrolment, Enrolment.Stage.WORKING):
             return None
@@ -70,8 +70,12 @@ def lease_of(enrolment: Enrolment, assignment: Assignment) -> Lease:
     """Where an assignment that they were given earlier stands. Nothing is claimed."""
     study = enrolment.study
     return _lease(
-        assignment, _History(sql.shown_to(enrolment.pk)), sql.check_roles(study.pk), quota(study, definition_of(study))
+        assignment, _History(sql.shown_to(enrolment.pk)), _check_roles(study), quota(study, definition_of(study))
     )
+
+
+def _check_roles(study: Study) -> dict[int, str]:
+    return sql.check_roles(study.pk) if kind_of(study).has_checks else {}
 
 
 def lock(enrolment: Enrolment, stage: str | None = None) -> bool:
@@ -118,14 +122,16 @@ def release_lease(enrolment: Enrolment) -> None:
         slots.release(lease, State.EXPIRED)
 
 
-def renew(enrolment: Enrolment, assignment: Assignment, definition: StudyDefinition, now: datetime) -> None:
-    """Someone who is at work keeps their lease, or gets it back if its slot is still open. Lock them first."""
-    row = Assignment.objects.filter(pk=assignment.pk)
-    if row.filter(state=State.LEASED).update(expires_at=_expiry(definition, now)):
-        return
+def extend(assignment: Assignment, definition: StudyDefinition, now: datetime) -> bool:
+    """Someone who is at work keeps their lease. False if they hold it no longer."""
+    return update(assignment, "state = 'leased'", state=State.LEASED, expires_at=_expiry(definition, now))
+
+
+def regain(enrolment: Enrolment, assignment: Assignment, definition: StudyDefinition, now: datetime) -> None:
+    """Someone who is back at work gets their lease again if its slot is still open. Lock them first."""
     free = enrolment.stage == Enrolment.Stage.WORKING and not enrolment.assignments.filter(state=State.LEASED).exists()
-    assignment.state = State.LEASED if free and slots.retake(assignment) else State.EXPIRED
-    row.update(state=assignment.state, expires_at=_expiry(definition, now))
+    state = State.LEASED if free and slots.retake(assignment) else State.EXPIRED
+    update(assignment, state=state, expires_at=_expiry(definition, now))
 
 
 def _expiry(definition: StudyDefinition, now: datetime) -> datetime:
@@ -167,8 +173,7 @@ def _next(
         lease.attempt = 1 + sum(past.task == check for past in history)
         # A second try keeps its sides, so that the feedback on the first still applies.
         lease.swapped = random.Random(f"{enrolment.seed}:{sorted(checks).index(check)}").random() < 0.5
-        lease.save()
-        return lease
+        return insert(lease)
     if not is_adaptive(definition):
         return _take(lease, lambda: head(ready_at=now, lock=True) or head(ready_at=now) or head(), definition.seed)
     if not sql.hold_budget(enrolment.study_id):
@@ -185,8 +190,7 @@ def _take(lease: Assignment, find: Callable[[], sql.OpenTask | None], seed: int)
     while task := find():
         if (swapped := slots.take(task, seed)) is not None:
             lease.task, lease.swapped = Task(study_id=lease.enrolment.study_id, **task._asdict()), swapped
-            lease.save()
-            return lease
+            return insert(lease)
     return None
 
 

@@ -4,6 +4,7 @@ import logging
 import secrets
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,7 +13,7 @@ from annotation import sql
 from annotation.assignment import Lease, claim, has_work, lock, release_lease
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Enrolment, Participant, Study, Task
-from annotation.records import fetch_or_create
+from annotation.records import fetch_or_create, update
 from scoring.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -188,7 +189,5 @@ def completion_code(enrolment: Enrolment) -> str | None:
     return definition_of(enrolment.study).codes.for_stage(enrolment.stage) if enrolment.has_left else None
 
 
-def _move(enrolment: Enrolment, stage: Enrolment.Stage, **changes: object) -> None:
-    for name, value in {"stage": stage, **changes}.items():
-        setattr(enrolment, name, value)
-    enrolment.save(update_fields=["stage", *changes])
+def _move(enrolment: Enrolment, stage: Enrolment.Stage, **changes: Any) -> None:
+    update(enrolment, stage=stage, **changes)

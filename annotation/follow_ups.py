@@ -11,15 +11,14 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from annotation.models import Assignment, Enrolment, Item, Study, Task
+from annotation.records import insert
 
 State = Assignment.State
 
 
 def open_follow_up(source: Assignment, item: Item, people: int) -> Task:
-    task = source.task
-    return Task.objects.create(
-        study_id=task.study_id, item=item, follow_up=True, source=source, open_slots=people, position=source.pk
-    )
+    study = source.task.study_id
+    return insert(Task(study_id=study, item=item, follow_up=True, source=source, open_slots=people, position=source.pk))
 
 
 def extra_judgments(studies: Iterable[Study]) -> Counter[int]:

@@ -10,12 +10,13 @@ from typing import Any
 
 from django import db
 from django.db import connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.models import Job, Project, Study
 from annotation.outages import is_outage
+from annotation.records import fetch_one, insert, update
 from scoring.errors import InputError
 from scoring.systems.base import SystemFailure
 
@@ -63,6 +64,7 @@ class Running:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.share = 0.0
+        self.finished = False
 
     @property
     def study(self) -> Study:
@@ -72,22 +74,24 @@ class Running:
     def progress(self, share: float) -> None:
         self.share = share
 
-    def row(self) -> QuerySet[Job]:
-        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=State.RUNNING)
+    def record(self, **changes: Any) -> bool:
+        """Change the job, unless this attempt is over."""
+        return update(self.job, "attempt = %s AND state = 'running'", self.job.attempt, **changes)
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
         """The transaction in which to store a result: it commits only for the current attempt."""
         with transaction.atomic():
-            if not self.row().update(state=State.DONE, progress=1):
+            if not self.record(state=State.DONE, progress=1):
                 raise Superseded
             yield
+        self.finished = True
 
     @contextmanager
     def checkpoint(self) -> Iterator[None]:
         """As `finishing`, for a part of the result that a later attempt can go on from."""
         with transaction.atomic():
-            if not self.row().update(heartbeat_at=timezone.now(), progress=self.share):
+            if not self.record(heartbeat_at=timezone.now(), progress=self.share):
                 raise Superseded
             yield
 
@@ -97,7 +101,12 @@ def enqueue(owner: Study | Project, name: str, **arguments: Any) -> Job:
     waiting = owner.jobs.filter(name=name, state=State.QUEUED)
     if job := next((each for each in waiting if each.arguments == arguments and _hold_back(each)), None):
         return job
-    job = owner.jobs.create(name=name, arguments=arguments, heartbeat_at=timezone.now())
+    return add(name, arguments, **{"study" if isinstance(owner, Study) else "project": owner})
+
+
+def add(name: str, arguments: dict[str, Any], **owner: Any) -> Job:
+    """For a job that can't be waiting already."""
+    job = insert(Job(name=name, arguments=arguments, heartbeat_at=timezone.now(), **owner))
     transaction.on_commit(lambda: _wake_worker(job))
     return job
 
@@ -123,45 +132,53 @@ def cancel_all(study: Study) -> None:
 
 def run_in_lane(job_id: int) -> None:
     """Run a job unless its lane is busy. Whoever leaves a lane calls the next job that waits for it."""
-    queued = Job.objects.filter(state=State.QUEUED).order_by("pk")
-    job = queued.filter(pk=job_id).first()
+    job = _queued(job_id)
     if job is None:
         return
     lane = HANDLERS[job.name][1]
     if lane not in BATCH_LANES:
-        run(job_id)
+        _attempt(job)
     elif BATCH_LANES[lane].acquire(blocking=False):
         try:
-            run(job_id)
+            _attempt(job)
         finally:
             BATCH_LANES[lane].release()
-        if waiting := queued.filter(name__in=[name for name in HANDLERS if HANDLERS[name][1] == lane]).first():
+        names = [name for name in HANDLERS if HANDLERS[name][1] == lane]
+        if waiting := Job.objects.filter(state=State.QUEUED, name__in=names).order_by("pk").first():
             _wake_worker(waiting)
 
 
 def run(job_id: int) -> None:
-    claimed = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
-        state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now(), progress=0
-    )
-    if not claimed:
+    if job := _queued(job_id):
+        _attempt(job)
+
+
+def _queued(job_id: int) -> Job | None:
+    return fetch_one(Job, "id = %s AND state = 'queued'", job_id)
+
+
+def _attempt(job: Job) -> None:
+    claim = {"state": State.RUNNING, "attempt": job.attempt + 1, "heartbeat_at": timezone.now(), "progress": 0}
+    if not update(job, "state = 'queued' AND attempt = %s", job.attempt, **claim):
         return
-    running = Running(Job.objects.select_related("study").get(pk=job_id))
+    running = Running(job)
     try:
         with _heartbeat(running):
-            handler: Callable[[Running], None] = import_string(HANDLERS[running.job.name][0])
+            handler: Callable[[Running], None] = import_string(HANDLERS[job.name][0])
             handler(running)
-        running.row().update(state=State.DONE, progress=1)
+        if not running.finished:
+            running.record(state=State.DONE, progress=1)
     except Superseded:
-        log.info("Job %s went on elsewhere", job_id)
+        log.info("Job %s went on elsewhere", job.pk)
     except (InputError, SystemFailure) as error:
         _end_attempt(running, State.FAILED, str(error))
     except Exception as error:
         if not is_outage(error):
-            log.exception("Job %s failed", job_id)
+            log.exception("Job %s failed", job.pk)
             _end_attempt(running, State.FAILED, unexpected(error))
             return
-        log.warning("Job %s lost the database or ran out of disk: %s", job_id, error)
-        if running.job.attempt < MAX_ATTEMPTS:
+        log.warning("Job %s lost the database or ran out of disk: %s", job.pk, error)
+        if job.attempt < MAX_ATTEMPTS:
             _end_attempt(running, State.QUEUED)
         else:
             _end_attempt(
@@ -174,7 +191,7 @@ def _end_attempt(running: Running, state: Job.State, error: str = "") -> None:
     deadline = timezone.now() + STALE_AFTER
     while timezone.now() < deadline:
         try:
-            running.row().update(state=state, error=error.replace("\0", ""), heartbeat_at=timezone.now())
+            running.record(state=state, error=error.replace("\0", ""), heartbeat_at=timezone.now())
             return
         except db.Error as failure:
             if not is_outage(failure):
@@ -232,7 +249,7 @@ def _heartbeat(running: Running) -> Iterator[None]:
     def beat() -> None:
         while not over.wait(HEARTBEAT_SECONDS):
             try:
-                running.row().update(heartbeat_at=timezone.now(), progress=running.share)
+                running.record(heartbeat_at=timezone.now(), progress=running.share)
             except Exception as error:
                 log.warning("Job %s missed a heartbeat: %s", running.job.pk, error)
                 connection.close()

@@ -1,17 +1,13 @@
-"""The statements that run for every judgment, in SQL that SQLite and PostgreSQL both take.
+"""The statements that hand out tasks and take answers. CROSS JOIN tells SQLite to start from the first table."""
 
-The ORM spends ten times as long building each of these as the database spends running it, and on SQLite most
-of that time would be spent holding the one write lock. CROSS JOIN tells SQLite to start from the first table.
-"""
-
-from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import connection
 
-from annotation.models import Assignment, Enrolment, Participant, Study, Task
-from annotation.records import fetch
+from annotation.models import Assignment, Enrolment, Participant
+from annotation.records import fetch, fetch_one
+from annotation.statements import changed, locking, moment, rows
 
 
 class Shown(NamedTuple):
@@ -50,47 +46,28 @@ class OpenTask(NamedTuple):
     position: int
 
 
-def _rows(statement: str, parameters: Sequence[Any] | Mapping[str, Any]) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return cursor.fetchall()
-
-
-def _changes_a_row(statement: str, parameters: Sequence[Any]) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return cursor.rowcount == 1
-
-
 def enrolment_by_token(token: str) -> Enrolment | None:
     """With its study, and with its participant while they are still to be admitted."""
-    for enrolment in fetch(Enrolment, "token = %s", token):
-        (enrolment.study,) = fetch(Study, "id = %s", enrolment.study_id)
-        if enrolment.stage == Enrolment.Stage.CONSENT:
-            (enrolment.participant,) = fetch(Participant, "id = %s", enrolment.participant_id)
-        return enrolment
-    return None
+    enrolment = fetch_one(Enrolment, "enrolment.token = %s", token, along="study")
+    if enrolment and enrolment.stage == Enrolment.Stage.CONSENT:
+        (enrolment.participant,) = fetch(Participant, "id = %s", enrolment.participant_id)
+    return enrolment
 
 
 def assignment_by_token(enrolment: int, token: str) -> Assignment | None:
     """With its task."""
-    for assignment in fetch(Assignment, "token = %s AND enrolment_id = %s", token, enrolment):
-        (assignment.task,) = fetch(Task, "id = %s", assignment.task_id)
-        return assignment
-    return None
+    return fetch_one(Assignment, "assignment.token = %s AND enrolment_id = %s", token, enrolment, along="task")
 
 
 def lock_enrolment(enrolment: int) -> tuple[str, bool] | None:
     """Its stage and whether it is excluded, or None if it was erased."""
-    locking = "FOR NO KEY UPDATE" if connection.features.has_select_for_no_key_update else ""
-    rows = _rows(f"SELECT stage, excluded FROM annotation_enrolment WHERE id = %s {locking}", [enrolment])
-    return rows[0] if rows else None
+    statement = f"SELECT stage, excluded FROM annotation_enrolment WHERE id = %s {locking('FOR NO KEY UPDATE')}"
+    return next(iter(rows(statement, [enrolment])), None)
 
 
 def keep_study(study: int) -> bool:
     """Keep it from being deleted until the transaction ends, though not from changing. False if it has gone."""
-    locking = "FOR KEY SHARE" if connection.features.has_select_for_no_key_update else ""
-    return bool(_rows(f"SELECT 1 FROM annotation_study WHERE id = %s {locking}", [study]))
+    return bool(rows(f"SELECT 1 FROM annotation_study WHERE id = %s {locking('FOR KEY SHARE')}", [study]))
 
 
 def shown_to(enrolment: int) -> list[Shown]:
@@ -99,7 +76,7 @@ def shown_to(enrolment: int) -> list[Shown]:
         FROM annotation_assignment shown JOIN annotation_task task ON task.id = shown.task_id
         WHERE shown.enrolment_id = %s
     """
-    return [Shown(*row) for row in _rows(statement, [enrolment])]
+    return [Shown(*row) for row in rows(statement, [enrolment])]
 
 
 def check_roles(study: int) -> dict[int, str]:
@@ -107,7 +84,7 @@ def check_roles(study: int) -> dict[int, str]:
         SELECT id, role FROM annotation_task
         WHERE study_id = %s AND role IN ('practice', 'onboarding', 'attention', 'gold')
     """
-    return dict(_rows(statement, [study]))
+    return dict(rows(statement, [study]))
 
 
 def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
@@ -116,7 +93,7 @@ def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
         AND (SELECT study_id FROM annotation_task task WHERE task.id = task_id) = %s
         LIMIT %s
     """
-    return [row[0] for row in _rows(statement, [connection.ops.adapt_datetimefield_value(now), study, most])]
+    return [row[0] for row in rows(statement, [moment(now), study, most])]
 
 
 _SEEN = """
@@ -163,15 +140,15 @@ def first_open_task(
         _MAY_FOLLOW_UP: queue.has_follow_ups,
         _SYSTEM_READY: ready_at and queue.is_live,
     }
-    locking = "FOR NO KEY UPDATE OF task SKIP LOCKED" if lock and connection.features.has_select_for_update else ""
     statement = f"""
         {_SEEN if enrolment else ""} SELECT {", ".join(OpenTask._fields)} FROM annotation_task task
         WHERE {" AND ".join(rule for rule, applies in rules.items() if applies)} AND open_slots > 0
-        ORDER BY open_slots DESC, position LIMIT 1 {locking}
+        ORDER BY open_slots DESC, position LIMIT 1 {locking("FOR NO KEY UPDATE OF task SKIP LOCKED") if lock else ""}
     """
-    ready = connection.ops.adapt_datetimefield_value(ready_at)
-    rows = _rows(statement, {"study": queue.study, "pair": pair, "person": enrolment or 0, "ready_at": ready})
-    return OpenTask(*rows[0]) if rows else None
+    found = rows(
+        statement, {"study": queue.study, "pair": pair, "person": enrolment or 0, "ready_at": moment(ready_at)}
+    )
+    return OpenTask(*found[0]) if found else None
 
 
 def learn_sizes() -> None:
@@ -187,7 +164,7 @@ def take_slot(task: OpenTask, side_balance: int, position: int) -> bool:
         UPDATE annotation_task SET open_slots = open_slots - 1, side_balance = %s, position = %s
         WHERE id = %s AND open_slots = %s AND side_balance = %s
     """
-    return _changes_a_row(statement, [side_balance, position, task.id, task.open_slots, task.side_balance])
+    return bool(changed(statement, [side_balance, position, task.id, task.open_slots, task.side_balance]))
 
 
 def end_lease(assignment: int, now: datetime, seconds: float) -> bool:
@@ -196,15 +173,15 @@ def end_lease(assignment: int, now: datetime, seconds: float) -> bool:
         UPDATE annotation_assignment SET state = 'done', answered_at = %s, seconds = %s
         WHERE id = %s AND state = 'leased'
     """
-    return _changes_a_row(statement, [connection.ops.adapt_datetimefield_value(now), seconds, assignment])
+    return bool(changed(statement, [moment(now), seconds, assignment]))
 
 
 def pair_at(study: int, draw: float) -> int | None:
     """The pair whose share holds this number between 0 and 1."""
-    rows = _rows(
+    found = rows(
         "SELECT id FROM annotation_pair WHERE study_id = %s AND up_to > %s ORDER BY up_to LIMIT 1", [study, draw]
     )
-    return rows[0][0] if rows else None
+    return found[0][0] if found else None
 
 
 def may_hand_out(study: int) -> bool:
@@ -213,20 +190,20 @@ def may_hand_out(study: int) -> bool:
         SELECT 1 FROM annotation_steering JOIN annotation_study study ON study.id = study_id
         WHERE study_id = %s AND held < budget AND (stopped = '' OR study.state <> 'closed')
     """
-    return bool(_rows(statement, [study]))
+    return bool(rows(statement, [study]))
 
 
 def hold_budget(study: int) -> bool:
     """Set aside one judgment of an adaptive study's budget, if one is left."""
     statement = "UPDATE annotation_steering SET held = held + 1 WHERE study_id = %s AND held < budget"
-    return _changes_a_row(statement, [study])
+    return bool(changed(statement, [study]))
 
 
 def change_held(study: int, change: int) -> None:
-    _changes_a_row("UPDATE annotation_steering SET held = held + %s WHERE study_id = %s", [change, study])
+    changed("UPDATE annotation_steering SET held = held + %s WHERE study_id = %s", [change, study])
 
 
 def count_answer(study: int) -> tuple[int, int]:
     """An adaptive study's answers, with this one, and the number at which its next refit is due."""
-    _changes_a_row("UPDATE annotation_steering SET answers = answers + 1 WHERE study_id = %s", [study])
-    return _rows("SELECT answers, refit_at FROM annotation_steering WHERE study_id = %s", [study])[0]
+    changed("UPDATE annotation_steering SET answers = answers + 1 WHERE study_id = %s", [study])
+    return rows("SELECT answers, refit_at FROM annotation_steering WHERE study_id = %s", [study])[0]

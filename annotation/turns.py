@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Literal
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -14,6 +14,8 @@ from pydantic import TypeAdapter
 from annotation import jobs, systems
 from annotation.models import Assignment, Conversation, Turn
 from annotation.outages import is_outage
+from annotation.records import fetch_one, fetch_or_create, insert, update
+from annotation.statements import locking, moment, rows
 from scoring.systems.base import Query, Reply, SystemFailure
 
 # What a conversation of each purpose does with an answered Turn, in the transaction that stores the reply.
@@ -35,13 +37,16 @@ def turns_of(assignment: Assignment) -> list[Turn]:
 
 
 def last_turn(assignment: Assignment) -> Turn | None:
-    return Turn.objects.filter(conversation__assignment=assignment).defer("query").last()
+    its_own = "conversation_id = (SELECT id FROM annotation_conversation WHERE assignment_id = %s)"
+    return fetch_one(Turn, f"{its_own} ORDER BY number DESC LIMIT 1", assignment.pk, defer="query")
 
 
 def conversation_of(assignment: Assignment, purpose: str, **setting: object) -> Conversation:
     """Made on first use, with the task's system."""
     new = {"system_id": assignment.task.system_id, "purpose": purpose, "setting": setting}
-    return Conversation.objects.get_or_create(assignment=assignment, defaults=new)[0]
+    conversation = fetch_or_create(Conversation, {"assignment_id": assignment.pk}, **new)
+    conversation.assignment = assignment
+    return conversation
 
 
 def wait_for(turn: Turn | None, now: datetime | None = None) -> Wait:
@@ -63,26 +68,23 @@ def still_waiting(enrolment_token: str, assignment_token: str) -> bool:
         WHERE person.token = %s AND lease.token = %s AND lease.answered_at IS NULL
         AND turn.state = 'waiting' AND turn.tried_at >= %s
     """
-    since = connection.ops.adapt_datetimefield_value(timezone.now() - PATIENCE)
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [enrolment_token, assignment_token, since])
-        return cursor.fetchone() is not None
+    return bool(rows(statement, [enrolment_token, assignment_token, moment(timezone.now() - PATIENCE)]))
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def ask(conversation: Conversation, number: int, query: Query, reply: Reply | None = None) -> Turn | None:
     """Add the turn with this number, if it is the next and the last has its reply; so a repeat adds nothing.
 
     `reply` is for one that is known already, such as a program typed by hand.
     """
-    Conversation.objects.select_for_update().get(pk=conversation.pk)
-    states = list(conversation.turns.values_list("state", flat=True))
-    if number != len(states) or any(state != State.ANSWERED for state in states):
+    lock = f"conversation.id = %s {locking('FOR UPDATE OF conversation')}"
+    locked = fetch_one(Conversation, lock, conversation.pk, along="system", defer="setting")
+    states = rows("SELECT state FROM annotation_turn WHERE conversation_id = %s", [conversation.pk])
+    if locked is None or number != len(states) or any(state != State.ANSWERED for (state,) in states):
         return None
-    now = timezone.now()
-    turn = conversation.turns.create(
-        number=number, question=query.question, query=asdict(query), asked_at=now, tried_at=now
-    )
+    conversation.system, now = locked.system, timezone.now()
+    asked = {"question": query.question, "query": asdict(query), "asked_at": now, "tried_at": now}
+    turn = insert(Turn(conversation=conversation, number=number, **asked))
     if reply:
         store_reply(turn, reply, None)
     # A rehearsal makes its own replies up, so that it costs nothing and needs no download.
@@ -102,7 +104,7 @@ def retry(turn: Turn | None) -> None:
 
 
 def _send(turn: Turn) -> None:
-    jobs.enqueue(turn.conversation.system.project, "reply", turn=turn.pk, tries=turn.tries)
+    jobs.add("reply", {"turn": turn.pk, "tries": turn.tries}, project_id=turn.conversation.system.project_id)
 
 
 def query_of(turn: Turn) -> Query:
@@ -110,9 +112,9 @@ def query_of(turn: Turn) -> Query:
 
 
 def reply_in_background(running: jobs.Running) -> None:
-    arguments = running.job.arguments
-    this_try = Turn.objects.filter(pk=arguments["turn"], tries=arguments["tries"], state=State.WAITING)
-    turn = this_try.select_related("conversation__system").first()
+    this_try, tries = "tries = %s AND state = 'waiting'", running.job.arguments["tries"]
+    turn_id = running.job.arguments["turn"]
+    turn = fetch_one(Turn, f"turn.id = %s AND {this_try}", turn_id, tries, along="conversation__system")
     if turn is None:
         return
     system = turn.conversation.system
@@ -127,19 +129,17 @@ def reply_in_background(running: jobs.Running) -> None:
         if isinstance(error, jobs.Superseded) or is_outage(error):  # not the model's fault, and the job goes on
             raise
         reason = str(error) if isinstance(error, SystemFailure) else jobs.unexpected(error)
-        this_try.update(state=State.FAILED, error=reason)
+        update(turn, this_try, tries, state=State.FAILED, error=reason)
         systems.rest(system, REST_AFTER_FAILURE)
         raise
     if system.resting_until:
         systems.rest(system, None)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def store_reply(turn: Turn, reply: Reply, seconds: float | None) -> None:
     """The first reply stands, whichever try it came from."""
-    unanswered = Turn.objects.filter(pk=turn.pk).exclude(state=State.ANSWERED)
     changes = {"reply": reply.text, "start": reply.start, "model_seconds": seconds, "answered_at": timezone.now()}
-    if unanswered.update(state=State.ANSWERED, error="", **changes):
-        turn.refresh_from_db(fields=["state", *changes])
-        if after := AFTER_REPLY.get(turn.conversation.purpose):
-            import_string(after)(turn)
+    first = update(turn, "state <> 'answered'", state=State.ANSWERED, error="", **changes)
+    if first and (after := AFTER_REPLY.get(turn.conversation.purpose)):
+        import_string(after)(turn)

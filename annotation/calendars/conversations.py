@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from annotation import turns
 from annotation.models import Conversation, Turn
 from annotation.models.calendars import ExecutedTurn
-from annotation.records import fetch
+from annotation.records import fetch, insert
+from annotation.statements import rows
 from scoring.dataflow import dialogues
 from scoring.dataflow.conversation import Execution
 from scoring.dataflow.goals import Start
@@ -49,12 +50,11 @@ def say(conversation: Conversation, number: int, utterance: str, program: str | 
 def execute(turn: Turn) -> None:
     """The engine is deterministic and quick, so its state is rebuilt from the earlier programs and never stored."""
     agent = start_of(turn.conversation).conversation()
-    for program in turn.conversation.turns.filter(number__lt=turn.number).values_list("reply", flat=True):
+    earlier = "SELECT reply FROM annotation_turn WHERE conversation_id = %s AND number < %s ORDER BY number"
+    for (program,) in rows(earlier, [turn.conversation_id, turn.number]):
         agent.run(program)
     run = agent.run(turn.reply)
-    ExecutedTurn.objects.create(
-        turn=turn, reply=run.reply, faulty=bool(run.error), execution=run.model_dump(mode="json")
-    )
+    insert(ExecutedTurn(turn=turn, reply=run.reply, faulty=bool(run.error), execution=run.model_dump(mode="json")))
 
 
 def as_dialogue(name: str, start: Start, said: Sequence[Turn]) -> dialogues.Dialogue:

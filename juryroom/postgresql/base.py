@@ -1,16 +1,25 @@
-"""Django's PostgreSQL backend, with a limit on each wait that would otherwise last for minutes or for ever."""
+"""Django's PostgreSQL backend, with prepared statements and a limit on each wait that could last for minutes."""
 
+import select
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import psycopg
 from django.conf import settings
 from django.db.backends.postgresql import base
+from django.db.backends.utils import CursorWrapper
 
 # With these, either end notices within half a minute that the other's machine has gone, and the server frees its locks.
 KEEPALIVES = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
 CONNECTION_LIMITS = {"connect_timeout": 5, "tcp_user_timeout": 30_000, **KEEPALIVES}
+SECONDS_BETWEEN_CHECKS = 5
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    _checked_at = 0.0
+
     def get_connection_params(self) -> dict[str, Any]:
         return CONNECTION_LIMITS | super().get_connection_params()
 
@@ -19,3 +28,32 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # Set here, since a connection pooler refuses them as options of the connection.
         limits = {"lock_timeout": settings.LOCK_SECONDS * 1000} | {f"tcp_{key}": n for key, n in KEEPALIVES.items()}
         self.connection.execute("; ".join(f"SET {name} = {value}" for name, value in limits.items()))
+
+    @contextmanager
+    def prepared_cursor(self) -> Iterator[CursorWrapper]:
+        """For statements that run again and again: planning one costs the server more than running it."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        connection = self.connection
+        connection.prepare_threshold = 0  # only meanwhile, or psycopg would keep the text of every bulk insert
+        try:
+            with self.wrap_database_errors:
+                cursor = self._prepare_cursor(psycopg.Cursor(connection))  # type: ignore[attr-defined]
+            with cursor:
+                yield cursor
+        finally:
+            connection.prepare_threshold = None
+
+    def is_usable(self) -> bool:
+        """Django asks before every request. A server that ends a connection says so, which shows without asking it."""
+        if time.monotonic() - self._checked_at < SECONDS_BETWEEN_CHECKS and self._is_quiet():
+            return True
+        self._checked_at = time.monotonic()
+        return super().is_usable()
+
+    def _is_quiet(self) -> bool:
+        if self.connection is None or self.connection.closed or self.errors_occurred:
+            return False
+        news = select.poll()
+        news.register(self.connection.fileno(), select.POLLIN)
+        return not news.poll(0)

@@ -15,8 +15,10 @@ from annotation.kinds.adversarial.verdict import model_answer, record_validation
 from annotation.kinds.base import Action
 from annotation.kinds.passages.forms import AnswerForm, QuestionForm, out_of_date, refuse_repeat
 from annotation.kinds.passages.material import passage_of
-from annotation.models import Assignment, Item, Passage, Task
+from annotation.models import Assignment, Passage, Task
 from annotation.models.spans import Attempt
+from annotation.records import fetch, insert
+from annotation.statements import rows
 from scoring.questions.matching import tokens
 from scoring.systems.base import Query
 
@@ -34,7 +36,7 @@ class TryForm(QuestionForm):
 
 
 def attempts_of(assignment: Assignment) -> list[Attempt]:
-    return list(assignment.attempts.select_related("turn").defer("turn__query"))
+    return fetch(Attempt, "assignment_id = %s ORDER BY attempt.id", assignment.pk, along="turn", defer="query")
 
 
 def current_step(definition: AdversarialDefinition, assignment: Assignment) -> dict[str, Any]:
@@ -129,13 +131,24 @@ def _ask(definition: AdversarialDefinition, assignment: Assignment, passage: Pas
         raise forms.ValidationError(gettext("Wait for the AI's answer first."))
     if not step["may_ask"]:
         raise forms.ValidationError(gettext("You have asked all that you can about this text. Go on to the next."))
-    kept = Item.objects.filter(passage=passage).exclude(question="").values_list("question", flat=True)
-    own = Attempt.objects.filter(assignment__enrolment=assignment.enrolment_id, assignment__task__item__passage=passage)
-    refuse_repeat(question, [*kept, *own.values_list("turn__question", flat=True)])
+    refuse_repeat(question, _asked_about(passage, assignment.enrolment_id))
     query = Query(question, passage.text, title=passage.article, must_answer=True)
     turn = turns.ask(turns.conversation_of(assignment, "adversarial"), len(attempts), query)
     assert turn is not None
     since = (attempts[-1].turn.answered_at if attempts else None) or assignment.leased_at
     # After a longer pause than a lease lasts, the writer was away.
     seconds = min(max((timezone.now() - since).total_seconds(), 0), 60 * definition.lease_minutes)
-    assignment.attempts.create(turn=turn, text=span.text, start=span.start, seconds=round(seconds, 3))
+    insert(Attempt(assignment=assignment, turn=turn, text=span.text, start=span.start, seconds=round(seconds, 3)))
+
+
+def _asked_about(passage: Passage, writer: int) -> list[str]:
+    """Everyone's wins, and all of this writer's own tries."""
+    statement = """
+        SELECT question FROM annotation_item WHERE passage_id = %(passage)s AND question <> ''
+        UNION ALL SELECT turn.question FROM annotation_assignment own
+        JOIN annotation_task task ON task.id = own.task_id JOIN annotation_item item ON item.id = task.item_id
+        JOIN annotation_attempt attempt ON attempt.assignment_id = own.id
+        JOIN annotation_turn turn ON turn.id = attempt.turn_id
+        WHERE own.enrolment_id = %(writer)s AND item.passage_id = %(passage)s
+    """
+    return [question for (question,) in rows(statement, {"passage": passage.pk, "writer": writer})]

@@ -13,7 +13,8 @@ from annotation.kinds.base import Action
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.screen import Work, work_on
 from annotation.models import Assignment
-from annotation.models.calendars import ExecutedTurn, GoalVerdict
+from annotation.models.calendars import GoalVerdict
+from annotation.records import insert, update
 
 
 def _choice(*values: str, **options: Any) -> forms.ChoiceField:
@@ -62,17 +63,12 @@ def _take_step(definition: CalendarChatDefinition, assignment: Assignment, check
     if given["do"] == "say":
         conversations.say(conversation, len(work.turns), " ".join(given["message"].split()))
     else:
-        conversation.setting["ended"] = given["do"] == "finish"
-        conversation.save(update_fields=["setting"])
+        update(conversation, setting=conversation.setting | {"ended": given["do"] == "finish"})
 
 
 def _send(assignment: Assignment, given: dict[str, Any]) -> None:
     if work_on(assignment).place != given["place"]:
         raise forms.ValidationError(gettext("That can't be done at this step."), "unavailable")
-    executed = ExecutedTurn.objects.filter(turn__conversation__assignment=assignment)
-    marked = [
-        ExecutedTurn(pk=pk, right=given[f"turn-{number + 1}"] == "right")
-        for pk, number in executed.values_list("pk", "turn__number")
-    ]
-    ExecutedTurn.objects.bulk_update(marked, ["right"])
-    GoalVerdict.objects.create(assignment=assignment, achieved=given["goal"] == "achieved")
+    for turn in conversations.turns_in(turns.conversation_of(assignment, conversations.PURPOSE)):
+        update(turn.executed, right=given[f"turn-{turn.number + 1}"] == "right")
+    insert(GoalVerdict(assignment=assignment, achieved=given["goal"] == "achieved"))

@@ -9,7 +9,7 @@ from annotation.calendars.conversations import execution_of, turns_in
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.models import Assignment, Conversation, Item
 from annotation.models.calendars import GoalStart
-from annotation.records import fetch
+from annotation.records import fetch, fetch_one
 from annotation.turns import Wait, wait_for
 from scoring.dataflow.calendars import Calendar, Difference, Moment, difference
 from scoring.dataflow.conversation import Execution
@@ -68,12 +68,12 @@ class Work:
 
 
 def _goal(item_id: int) -> tuple[str, Start]:
-    (item,), (goal,) = fetch(Item, "id = %s", item_id), fetch(GoalStart, "item_id = %s", item_id)
-    return item.question, Start.model_validate(goal.start)
+    (goal,) = fetch(GoalStart, "item_id = %s", item_id, along="item")
+    return goal.item.question, Start.model_validate(goal.start)
 
 
 def work_on(assignment: Assignment) -> Work:
-    conversation = next(iter(fetch(Conversation, "assignment_id = %s", assignment.pk)), None)
+    conversation = fetch_one(Conversation, "assignment_id = %s", assignment.pk)
     said = turns_in(conversation) if conversation else []
     return Work(
         *_goal(assignment.task.item_id),

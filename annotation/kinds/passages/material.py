@@ -65,6 +65,14 @@ def stored_passages(study: Study) -> Iterator[tuple[int, qa.Passage]]:
         yield pk, qa.Passage(key, text, article)
 
 
+def item_of(task: Task) -> Item:
+    """With its passage. It is read once for a task."""
+    if not Task.item.is_cached(task):
+        (task.item,) = fetch(Item, "item.id = %s", task.item_id, along="passage")
+    return task.item
+
+
 def passage_of(task: Task) -> Passage:
-    (passage,) = fetch(Passage, "id = (SELECT passage_id FROM annotation_item WHERE id = %s)", task.item_id)
+    passage = item_of(task).passage
+    assert passage
     return passage

@@ -14,6 +14,7 @@ from annotation.kinds.qa_chat.screen import offered_actions
 from annotation.kinds.qa_chat.work import PURPOSE, Label, Work, declined, work_on
 from annotation.models import Assignment, Turn
 from annotation.models.qa_chat import TurnJudgment
+from annotation.records import insert, update
 from annotation.spans import SpanForm
 from scoring.systems.base import Exchange, Query
 
@@ -75,16 +76,16 @@ def _take_step(definition: QaChatDefinition, assignment: Assignment, checked_at:
     if doing == "ask":
         turns.ask(turns.conversation_of(assignment, PURPOSE), work.number, _query(work, given["question"]))
     elif doing == "judge":
-        _end_chat(assignment)
+        _end_chat(assignment, work)
     elif doing == "back":
         work.judgments[-1].delete()
     elif work.stage == "question":
         # Declining an answerable question is incorrect, so there is nothing to ask about that.
         label = Label.INCORRECT if doing == Label.ANSWERABLE and declined(work.turn) else doing
-        TurnJudgment.objects.create(assignment=assignment, turn=work.turn, label=label)
+        insert(TurnJudgment(assignment=assignment, turn=work.turn, label=label))
     else:
         changes = {"spans": [given["span"]._asdict()]} if doing == "select" else {"label": doing}
-        TurnJudgment.objects.filter(pk=work.judgments[-1].pk).update(**changes)
+        update(work.judgments[-1], **changes)
 
 
 def _query(work: Work, question: str) -> Query:
@@ -94,12 +95,12 @@ def _query(work: Work, question: str) -> Query:
     return Query(question, passage.text, history, passage.article, passage.section, passage.background)
 
 
-def _end_chat(assignment: Assignment) -> None:
+def _end_chat(assignment: Assignment, work: Work) -> None:
     conversation = turns.conversation_of(assignment, PURPOSE)
-    conversation.setting["ended"] = True
-    conversation.save(update_fields=["setting"])
-    # A question that got no reply can't be judged, and a reply that comes now has nowhere to go.
-    conversation.turns.exclude(state=Turn.State.ANSWERED).delete()
+    update(conversation, setting=conversation.setting | {"ended": True})
+    if work.answered < len(work.turns):
+        # A question that got no reply can't be judged, and a reply that comes now has nowhere to go.
+        conversation.turns.exclude(state=Turn.State.ANSWERED).delete()
 
 
 def _send(definition: QaChatDefinition, assignment: Assignment) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from annotation.kinds.passages.material import passage_of
+from annotation.kinds.passages.material import item_of
 from annotation.models import Assignment, Conversation, Item, Turn
 from annotation.models.qa_chat import TurnJudgment
 from annotation.records import fetch
@@ -58,8 +58,7 @@ class Work:
 
 def work_on(assignment: Assignment) -> Work:
     task = assignment.task
-    (item,) = fetch(Item, "id = %s", task.item_id)
-    item.passage = passage_of(task)
+    item = item_of(task)
     held = fetch(Conversation, "assignment_id = %s", task.source_id if task.follow_up else assignment.pk)
     turns = fetch(Turn, "conversation_id = %s ORDER BY number", held[0].pk, defer="query") if held else []
     if not task.follow_up and not (held and held[0].setting.get("ended")):

@@ -15,6 +15,7 @@ from annotation.kinds.passages.material import passage_of
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.models import Assignment, Passage, Task
 from annotation.models.spans import SpanAnswer, SpanQuestion
+from annotation.records import fetch, insert
 
 
 class AnsweredQuestion(BaseModel, extra="forbid"):
@@ -49,12 +50,17 @@ class FinishForm(forms.Form):
 
 def questions_of(task: Task) -> list[SpanQuestion]:
     """What the task asks. Nothing means that its questions are to be written."""
-    return list(SpanQuestion.objects.filter(item=task.item_id, author=task.source_id))
+    return fetch(
+        SpanQuestion, "item_id = %s AND COALESCE(author_id, 0) = %s ORDER BY id", task.item_id, task.source_id or 0
+    )
+
+
+def _answers_of(assignment: Assignment) -> list[SpanAnswer]:
+    return fetch(SpanAnswer, "assignment_id = %s ORDER BY spananswer.id", assignment.pk, along="question")
 
 
 def current_step(definition: SpanDefinition, assignment: Assignment) -> dict[str, Any]:
-    answers = assignment.span_answers.values_list("question__text", "text")
-    done = [AnsweredQuestion(question=question, answer=answer) for question, answer in answers]
+    done = [AnsweredQuestion(question=each.question.text, answer=each.text) for each in _answers_of(assignment)]
     asked = [question.text for question in questions_of(assignment.task)]
     return _step(definition, passage_of(assignment.task), asked, done)
 
@@ -106,14 +112,14 @@ def _numbered(form: forms.Form) -> forms.Form:
 def _record(
     definition: SpanDefinition, assignment: Assignment, asked: list[SpanQuestion], last: bool, answer: dict[str, Any]
 ) -> None:
-    done, number = list(assignment.span_answers.select_related("question")), answer["number"]
+    done, number = _answers_of(assignment), answer["number"]
     text, start = answer["span"] or ("", None)
     if number != len(done):
         if number < len(done) and _is_repeat(done[number], answer.get("question"), text):
             return
         raise out_of_date()
     question = asked[number] if asked else _add_question(assignment, answer["question"])
-    assignment.span_answers.create(question=question, text=text, start=start)
+    insert(SpanAnswer(assignment=assignment, question=question, text=text, start=start))
     if last and not asked:
         _hand_on(definition, assignment)
 
@@ -145,7 +151,7 @@ def _hand_on(definition: SpanDefinition, assignment: Assignment) -> None:
 
 
 def _take_back(assignment: Assignment, answer: dict[str, Any]) -> None:
-    done = list(assignment.span_answers.all())
+    done = _answers_of(assignment)
     if done and answer["number"] == len(done):
         assignment.written_questions.filter(pk=done[-1].question_id).delete()
         assignment.span_answers.filter(pk=done[-1].pk).delete()

@@ -1,0 +1,50 @@
+"""Runs the statements that every judgment needs, written in SQL that SQLite and PostgreSQL both take.
+
+The ORM spends ten times as long building such a statement as the database spends running it, and on SQLite most
+of that time would be spent holding the one write lock.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+def database() -> BaseDatabaseWrapper:
+    """This thread's connection. `django.db.connection` would look it up again for each attribute."""
+    return connections[DEFAULT_DB_ALIAS]
+
+
+def rows(statement: str, parameters: Parameters) -> list[tuple[Any, ...]]:
+    with _cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.fetchall()
+
+
+def changed(statement: str, parameters: Parameters) -> int:
+    """The number of rows that it changes."""
+    with _cursor() as cursor:
+        cursor.execute(statement, parameters)
+        count: int = cursor.rowcount
+        return count
+
+
+def moment(time: datetime | None) -> Any:
+    """As the database stores it."""
+    return database().ops.adapt_datetimefield_value(time)
+
+
+def locking(clause: str) -> str:
+    """Nothing on SQLite, where a transaction locks everything."""
+    return clause if database().features.has_select_for_update else ""
+
+
+def _cursor() -> AbstractContextManager[CursorWrapper]:
+    connection = database()
+    return getattr(connection, "prepared_cursor", connection.cursor)()

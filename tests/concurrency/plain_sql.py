@@ -1,0 +1,85 @@
+"""annotation.records and the backend under it, with the ORM as the reference. test_plain_sql.py runs these."""
+
+from datetime import UTC, datetime
+
+import pytest
+from django.db import IntegrityError, close_old_connections, connection
+from django.forms import model_to_dict
+
+from annotation.models import Job, Participant, Project
+from annotation.records import fetch, fetch_one, fetch_or_create, insert, update
+from annotation.statements import rows
+from tests.concurrency.races import interrupt
+
+TEXT = "100% \"sure\" '; -- %s %(name)s \\ ñ 😀\n"
+MOMENT = datetime(2027, 3, 8, 9, 30, 15, 123456, UTC)
+
+
+def new_job(**fields):
+    return insert(Job(name="report", heartbeat_at=MOMENT, **fields))
+
+
+def what_is_inserted_reads_back_the_same_either_way(project):
+    arguments = {TEXT: [1, 2.5, None, True, 2**40]}
+    job = new_job(project=project, error=TEXT, arguments=arguments, progress=0.1)
+    for stored in (Job.objects.get(pk=job.pk), fetch_one(Job, "error = %s", TEXT)):
+        assert (stored.error, stored.arguments, stored.progress) == (TEXT, arguments, 0.1)
+        assert (stored.heartbeat_at, stored.created_at) == (MOMENT, job.created_at)
+        assert model_to_dict(stored) == model_to_dict(job)
+    job.save()
+    assert Job.objects.filter(error=TEXT).count() == 1
+
+
+def a_joined_row_may_be_absent(project):
+    owned, loose = new_job(project=project), new_job()
+    found = fetch(Job, "job.id IN (%s, %s) ORDER BY job.id", owned.pk, loose.pk, along="project", defer="arguments")
+    assert Job.project.is_cached(found[0]) and model_to_dict(found[0].project) == model_to_dict(project)
+    assert (found[1].pk, found[1].project) == (loose.pk, None)
+    assert found[0].get_deferred_fields() == {"arguments"}
+
+
+def an_update_needs_its_condition_and_changes_one_row(project):
+    job, other = new_job(), new_job()
+    assert not update(job, "attempt = %s", 1, error="late")
+    assert job.error == ""
+    assert update(job, "attempt = %s OR state = 'queued'", 1, error="now", project_id=project.pk, arguments={"a": 1})
+    assert model_to_dict(Job.objects.get(pk=job.pk)) == model_to_dict(job)
+    assert (job.error, job.project, Job.objects.get(pk=other.pk).error) == ("now", project, "")
+
+
+def two_who_create_at_once_get_one_row(project):
+    person, got = {"project_id": project.pk, "source": "open", "external_id": "twice"}, []
+
+    def create():
+        got.append(fetch_or_create(Participant, person).pk)
+
+    interrupt(create, create, lambda: None)
+    assert got == [Participant.objects.get(external_id="twice").pk] * 2
+
+
+def another_broken_rule_is_not_taken_for_a_repeat(project):
+    with pytest.raises(IntegrityError):
+        fetch_or_create(Participant, {"project_id": project.pk, "source": "open", "external_id": "a"}, pseudonym=None)
+
+
+def only_plain_statements_are_prepared():
+    fetch(Project, "name = %s", "Lab")
+    for _ in range(10):
+        Project.objects.filter(name="by the ORM").count()
+    prepared = [statement for (statement,) in rows("SELECT statement FROM pg_prepared_statements", [])]
+    assert any(each.endswith("WHERE name = $1") for each in prepared)
+    assert not any("COUNT" in each for each in prepared)
+
+
+def a_connection_that_the_server_ended_is_replaced_before_the_next_request():
+    def request():
+        close_old_connections()
+        return rows("SELECT pg_backend_pid()", [])[0][0]
+
+    first = request()
+    assert request() == first
+    other = connection.copy()
+    with other.cursor() as cursor:
+        cursor.execute("SELECT pg_terminate_backend(%s, 5000)", [first])
+    other.close()
+    assert request() != first
