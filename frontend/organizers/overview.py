@@ -39,14 +39,13 @@ def home(request: HttpRequest) -> HttpResponse:
     )
     listed = list(projects.visible_studies(user).annotate(done=monitoring.count_of(counted)))
     extra = follow_ups.extra_judgments(listed)
-    for study in listed:
-        vars(study)["needed"] = study.summary["judgments"] + extra[study.pk]
+    with_needs = [(study, study.summary["judgments"] + extra[study.pk]) for study in listed]
     roles = dict(user.memberships.values_list("project_id", "role"))
     sections = [
         {
             "project": project,
             "role": Role.OWNER if user.is_superuser else roles[project.pk],
-            "studies": [study for study in listed if study.project_id == project.pk],
+            "studies": [(study, needed) for study, needed in with_needs if study.project_id == project.pk],
         }
         for project in projects.visible_projects(user)
     ]
