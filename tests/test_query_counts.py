@@ -120,8 +120,11 @@ def walk(world, client, studies, by_route):
             counts[f"{label}, again"] = counted(client.get, path)
     assert [route for route, seen in statuses.items() if not (seen & {200, 405} or NOT_REACHED.search(route))] == []
     assert list(Job.objects.filter(state="failed").values_list("name", "error")) == []
-    for kind, (study, _) in studies.items():
-        counts |= rater_counts(kind, study)
+    with pytest.MonkeyPatch.context() as patch:
+        # A validator's miss takes more queries than a match, so chance must not decide which is counted.
+        patch.setattr("annotation.kinds.adversarial.simulation.ANSWERABLE", 0)
+        for kind, (study, _) in studies.items():
+            counts |= rater_counts(kind, study)
     return counts
 
 

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import openpyxl
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -101,6 +102,19 @@ def test_an_item_shows_its_votes_and_reasons_as_the_export_does(study, viewer, h
     assert export.streaming
     rows = map(json.loads, export.getvalue().splitlines())
     assert [{key: row[key] for key in ("criterion", "left", "right", "winner")} for row in rows] == answer["votes"]
+
+
+def test_the_export_comes_as_a_workbook_too(study, viewer, here):
+    rater = start_rater(study, "one")
+    submit(rater, steps.next_task(rater).assignment, choose("right", "=1+1"))
+    export = viewer.send("get", f"{here}/export/?format=xlsx")
+    assert export["Content-Type"] == "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    header, *rows = openpyxl.load_workbook(io.BytesIO(export.getvalue())).active.rows
+    votes = [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows]
+    assert len(votes) == Comparison.objects.count() > 0
+    assert {(vote["winner"].value, vote["reason"].value, vote["reason"].data_type) for vote in votes} == {
+        ("right", "=1+1", "s")
+    }
 
 
 def test_personal_links_are_made_once(study, editor, here):

@@ -53,7 +53,7 @@ def attempt_in_a_fork(job, fault):
     writes = []
 
     def watch(execute, statement, parameters, *rest):
-        if statement.startswith('UPDATE "annotation_job"') and len(writes) < 3:
+        if statement.startswith("UPDATE annotation_job") and len(writes) < 3:
             writes.append(statement)  # the first is the claim
             if len(writes) == 3 or "done" in parameters:
                 writes.append(fault())

@@ -11,7 +11,7 @@ from annotation.records import fetch, fetch_one, fetch_or_create, insert, update
 from annotation.statements import rows
 from tests.concurrency.races import interrupt
 
-TEXT = "100% \"sure\" '; -- %s %(name)s \\ ñ 😀\n"
+TEXT = '100% "sure" \'; -- %s %(name)s \\ ñ 😀\n'
 MOMENT = datetime(2027, 3, 8, 9, 30, 15, 123456, UTC)
 
 

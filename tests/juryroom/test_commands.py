@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -105,8 +106,7 @@ def test_serve_leaves_no_process_behind(installation, ending):
 def test_serve_restarts_a_web_server_that_was_killed(installation):
     with installation.serving() as server:
         web = next(child for child in psutil.Process(server.process.pid).children() if "web" in child.cmdline())
-        for process in [*web.children(), web]:
-            process.kill()
+        os.killpg(web.pid, signal.SIGKILL)  # at one stroke, since it may still be forking
         time.sleep(0.1)
         assert httpx.get(f"{server.url}/healthz", timeout=60).status_code == 200
 
