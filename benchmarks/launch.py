@@ -25,7 +25,7 @@ ITEMS = {
     "pairwise": USUAL_ITEMS,
     "adaptive": 400,
     "span": 1500,
-    "adversarial": 700,
+    "adversarial": 1300,
     "qa-chat": 400,
     "calendar-chat": 400,
 }
@@ -88,21 +88,25 @@ async def launch(server: Server, raters: int) -> Tally:
 def wrong_quotas(site: Installation, settings: Settings) -> int:
     """Tasks with more or fewer answers than they need.
 
-    An adaptive study has a budget to meet instead. A check of the last writer's work may find nobody left, and must
-    then still be open.
+    An adaptive study has a budget to meet instead. A win needs one validator more than have missed it, up to the limit.
+    A check of the last writer's work may find nobody left, and must then still be open.
     """
     tasks = site.rows("""
-        SELECT task.follow_up, task.open_slots, COUNT(done.id) FROM annotation_task task
+        SELECT task.follow_up, task.open_slots, COUNT(done.id), COUNT(miss.id) FROM annotation_task task
         LEFT JOIN annotation_assignment done ON done.task_id = task.id AND done.state = 'done'
+        LEFT JOIN annotation_validation miss ON miss.assignment_id = done.id AND NOT miss.matched
         WHERE task.role = 'regular' GROUP BY task.id
     """)
-    answers, needed = sum(done for *_, done in tasks), (settings["ratings_per_task"], settings.get("validators"))
-    waiting = sum(open_slots for is_check, open_slots, _ in tasks if is_check)
+    answers = waiting = wrong = 0
+    for is_check, open_slots, done, misses in tasks:
+        needed = settings["validators" if is_check else "ratings_per_task"]
+        if is_check and settings["kind"] == "adversarial":
+            needed = min(needed, misses + 1)
+        answers += done
+        waiting += open_slots * is_check
+        wrong += done + open_slots != needed or (open_slots > 0 and not is_check and "budget" not in settings)
     print(f"  {len(tasks):,} tasks have {answers:,} answers" + f", and {waiting} checks are still open" * bool(waiting))
-    miscounted = sum(done + open_slots != needed[is_check] for is_check, open_slots, done in tasks)
-    if "budget" in settings:
-        return miscounted + (answers != settings["budget"])
-    return miscounted + sum(open_slots > 0 for is_check, open_slots, _ in tasks if not is_check)
+    return wrong + (answers != settings.get("budget", answers))
 
 
 def percentiles(waits: list[float]) -> list[float]:
