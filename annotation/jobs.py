@@ -68,8 +68,12 @@ class Running:
 
     @property
     def study(self) -> Study:
-        assert self.job.study is not None
-        return self.job.study
+        try:
+            study = self.job.study
+        except Study.DoesNotExist:
+            raise Superseded from None
+        assert study is not None
+        return study
 
     def progress(self, share: float) -> None:
         self.share = share

@@ -16,6 +16,7 @@ from annotation.models import Assignment, Conversation, Turn
 from annotation.outages import is_outage
 from annotation.records import fetch_one, fetch_or_create, insert, update
 from annotation.statements import locking, moment, rows
+from scoring.errors import InputError
 from scoring.systems.base import Query, Reply, SystemFailure
 
 # What a conversation of each purpose does with an answered Turn, in the transaction that stores the reply.
@@ -79,8 +80,10 @@ def ask(conversation: Conversation, number: int, query: Query, reply: Reply | No
     """
     lock = f"conversation.id = %s {locking('FOR UPDATE OF conversation')}"
     locked = fetch_one(Conversation, lock, conversation.pk, along="system", defer="setting")
+    if locked is None:
+        raise InputError("That conversation has just been deleted. Start a new one.")
     states = rows("SELECT state FROM annotation_turn WHERE conversation_id = %s", [conversation.pk])
-    if locked is None or number != len(states) or any(state != State.ANSWERED for (state,) in states):
+    if number != len(states) or any(state != State.ANSWERED for (state,) in states):
         return None
     conversation.system, now = locked.system, timezone.now()
     asked = {"question": query.question, "query": asdict(query), "asked_at": now, "tried_at": now}

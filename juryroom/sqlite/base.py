@@ -11,10 +11,15 @@ from pathlib import Path
 from typing import IO
 
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, features
+
+
+class DatabaseFeatures(features.DatabaseFeatures):
+    minimum_database_version = (3, 35)  # for RETURNING
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = DatabaseFeatures
     _turn: IO[str] | None = None
     _waiter: threading.Thread | None = None
 

@@ -7,7 +7,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from annotation import exclusions, jobs, reports, tasks, turns
+from annotation import exclusions, fitting, jobs, reports, tasks, turns
 from annotation.kinds import KINDS
 from annotation.kinds.base import Results
 from annotation.models import Job, Report
@@ -83,6 +83,20 @@ def test_a_worker_that_was_given_up_on_leaves_no_result(job, during_fit):
     during_fit(lambda: jobs.sweep(timezone.now() + LATER))
     jobs.run(job.pk)
     assert (state(job), Report.objects.count()) == (("queued", 1), 0)
+
+
+def test_a_job_whose_study_is_deleted_as_it_starts_ends_quietly(job, monkeypatch, caplog):
+    make_report = fitting.make_report
+
+    def delete_first(running):
+        Job.objects.filter(pk=job.pk).delete()
+        running.job.study_id += 1  # no study has this id
+        make_report(running)
+
+    monkeypatch.setattr(fitting, "make_report", delete_first)
+    jobs.run(job.pk)
+    assert not Report.objects.exists()
+    assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
 
 
 def test_a_fit_that_an_exclusion_overtook_is_dropped_for_a_new_one(job, rater, during_fit):
