@@ -27,7 +27,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().init_connection_state()
         # Set here, since a connection pooler refuses them as options of the connection.
         limits = {"lock_timeout": settings.LOCK_SECONDS * 1000} | {f"tcp_{key}": n for key, n in KEEPALIVES.items()}
-        self.connection.execute("; ".join(f"SET {name} = {value}" for name, value in limits.items()))
+        # A new study's ids lie beyond those that the planner has seen, so it would take for short a merge join that
+        # reads every task there is. That would last until the statistics are renewed: just when the crowd arrives.
+        chosen = limits | {"enable_mergejoin": "off"}
+        self.connection.execute("; ".join(f"SET {name} = {value}" for name, value in chosen.items()))
 
     @contextmanager
     def prepared_cursor(self) -> Iterator[CursorWrapper]:

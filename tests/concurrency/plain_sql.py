@@ -3,12 +3,13 @@
 from datetime import UTC, datetime
 
 import pytest
-from django.db import IntegrityError, close_old_connections, connection
+from django.db import IntegrityError, close_old_connections, connection, transaction
 from django.forms import model_to_dict
 
 from annotation.models import Job, Participant, Project
 from annotation.records import fetch, fetch_one, fetch_or_create, insert, update
 from annotation.statements import rows
+from tests.builders import answer_next, make_study, start_rater, work_through
 from tests.concurrency.races import interrupt
 
 TEXT = '100% "sure" \'; -- %s %(name)s \\ ñ 😀\n'
@@ -83,3 +84,18 @@ def a_connection_that_the_server_ended_is_replaced_before_the_next_request():
         cursor.execute("SELECT pg_terminate_backend(%s, 5000)", [first])
     other.close()
     assert request() != first
+
+
+def a_new_study_is_not_read_whole_for_what_the_planner_learnt_of_its_pilot(project):
+    pilot = make_study(project, slug="pilot", items=10)
+    for name in ("one", "two"):
+        work_through(start_rater(pilot, name))
+    connection.cursor().execute("ANALYZE")
+    rater = start_rater(make_study(project, slug="main", items=1000), "three")
+    read = "SELECT idx_tup_fetch + seq_tup_read FROM pg_stat_xact_user_tables WHERE relname = 'annotation_task'"
+    with transaction.atomic():
+        [(before,)] = rows(read, [])
+        for _ in range(10):
+            answer_next(rater)
+        [(after,)] = rows(read, [])
+    assert 10 < after - before < 1000  # the study has 3,000 tasks

@@ -19,6 +19,7 @@ plain_sql.two_who_create_at_once_get_one_row(project)
 plain_sql.another_broken_rule_is_not_taken_for_a_repeat(project)
 if connection.vendor == "postgresql":
     plain_sql.only_plain_statements_are_prepared()
+    plain_sql.a_new_study_is_not_read_whole_for_what_the_planner_learnt_of_its_pilot(project)
     plain_sql.a_connection_that_the_server_ended_is_replaced_before_the_next_request()
 """
 
