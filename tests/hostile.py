@@ -4,11 +4,12 @@ import json
 import random
 from functools import wraps
 
-from django.test import Client
+from django.test import Client, override_settings
+from django.utils import timezone
 from matplotlib.figure import Figure
 
 from annotation import enrolment as steps
-from annotation import exclusions, playground, reports, studies, systems, turns
+from annotation import exclusions, playground, reports, responses, studies, systems, turns
 from annotation.answers import submit
 from annotation.bundle import actions as sharing
 from annotation.calendars import benchmarks
@@ -16,11 +17,17 @@ from annotation.calendars import playground as calendar_playground
 from annotation.competitions import teams
 from annotation.generalisation import datasets, runs
 from annotation.kinds import definition_of, kind_of, parse_definition
-from annotation.models import Job, Project, User
+from annotation.models import Job, Participant, Project, ProlificStudy, ProlificSubmission, User
+from annotation.prolific import accounts
 from annotation.protocols import evaluations
+from annotation.study_metrics.choices import score_with
+from scoring.access import Access
+from scoring.metrics.bertscore import BertScore
 from scoring.systems.base import Reply
 from tests import competitions
 from tests.builders import json_lines, make_member, run_jobs, start_rater
+from tests.model_server import completion, model_server
+from tests.prolific_stand_in import TOKEN
 
 # Whatever of it stops being text leaves a tag, an attribute, an address or a command that is called zq.
 MARKUP = r"""<zq>"zq=1 'zq=1 {{7*7}}![a](//zq)\zq$\zq$&#%^~/../"""
@@ -52,7 +59,11 @@ class HostileProject:
         self.studies = [self._run(*each) for each in (_pairwise(), _qa_chat(), _adversarial(), _span(), _calendar())]
         self._add_competition()
         self._add_tools()
+        self._add_draft()
+        competitions.by_length(monkeypatch, BertScore)
+        score_with(self.studies[0], "bertscore", {}, self.owner)
         run_jobs()
+        self._add_prolific(self.studies[2])
         assert not Job.objects.filter(state="failed").values_list("name", "error")
 
     def _run(self, settings, files):
@@ -90,6 +101,30 @@ class HostileProject:
             submit(rater, lease.assignment, data)
         steps.finish(rater, TEXT)
         return rater
+
+    def _add_draft(self):
+        """Only a draft offers generated checks, and takes a live system's responses."""
+        settings, files = _pairwise()
+        document = settings | {"slug": "draft", "data": next(iter(files))}
+        draft = studies.create(self.project, parse_definition(document), files)
+        with (
+            override_settings(MODEL_ACCESS=Access(private_network=True)),
+            model_server(lambda call: completion(f"{TEXT}?")) as server,
+        ):
+            writer = systems.add(self.project, "+=" + MARKUP, f"openai:tiny@{server.url}/v1", {})
+            responses.generate(draft, writer.name, TEXT, self.owner)
+            run_jobs()
+
+    def _add_prolific(self, study):
+        """Prolific passes on whatever a participant types as their code."""
+        accounts.set_token(self.project, TOKEN)
+        described = {"status": NAME[:40], "url": "javascript:zq", "codes": [NAME], "unmatched": {NAME: 1}}
+        ProlificStudy.objects.create(study=study, remote_id="remote", synced_at=timezone.now(), **described)
+        Participant.objects.filter(enrolments__study=study).update(source=Participant.Source.PROLIFIC)
+        payment = study.bonus_payments.create(remote_id=NAME, currency="GBP", total_cents=100)
+        for rater, status in zip(study.enrolments.all(), (NAME[:40], *["AWAITING REVIEW"] * 2), strict=True):
+            ProlificSubmission.objects.create(enrolment=rater, status=status, code=NAME, seconds=900)
+            payment.bonuses.create(enrolment=rater, cents=10)
 
     def _add_competition(self):
         phase = competitions.make_phase(

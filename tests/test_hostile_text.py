@@ -22,6 +22,7 @@ from annotation.kinds import summary_of
 from frontend.middleware import POLICY
 from scoring.formats.source import open_source
 from scoring.formats.table import read_table
+from tests.annotation.prolific.support import prolific  # noqa: F401
 from tests.hostile import HostileProject
 from tests.scoring.test_tables import compiled
 
@@ -108,7 +109,7 @@ def crawl(client, *starts):
 
 
 def faults_of(response, latex):
-    content, name = getattr(response, "body", None) or response.content, file_name(response)
+    content, name = response.body if hasattr(response, "body") else response.content, file_name(response)
     yield from faults_in(name, content, latex) if name else Page(content.decode()).faults
     if response.status_code not in (200, 302) or "/" in (name or ""):
         yield response.status_code, name
@@ -130,13 +131,15 @@ def assert_exports_read_back(study, files, folder):
 
 def assert_plots_name_the_systems(study, files):
     """Matplotlib would take a $ for mathematics, and leave a name that starts with _ out of a legend."""
-    plots = [content for name, content in files.items() if re.fullmatch(f"{study.slug}-.*svg", name)]
+    of_systems = f"{study.slug}-(?!metric-agreement|metric-correlation).*svg"  # those two compare metrics
+    plots = [content for name, content in files.items() if re.fullmatch(of_systems, name)]
     assert plots
     for plot in plots:
         labels = "".join(ElementTree.fromstring(plot).itertext())
         assert [name for name in summary_of(study).systems if name[:12] not in labels] == []
 
 
+@pytest.mark.usefixtures("prolific")
 def test_hostile_text_stays_text_in_every_page_and_file(monkeypatch, tmp_path):
     hostile, client = HostileProject(monkeypatch), Client()
     client.force_login(hostile.owner)
@@ -147,6 +150,8 @@ def test_hostile_text_stays_text_in_every_page_and_file(monkeypatch, tmp_path):
     assert [(address, fault) for address, response in responses for fault in faults_of(response, latex)] == []
     visited = {resolve(urlsplit(address).path).route for address, _ in responses}
     assert len(visited) > 80 and len(responses) > 300  # so that the links did lead through the site
+    rare = ("checks/drafts/", "metrics/files/", "data/responses/", "prolific/approve/", "prolific/bonuses/<")
+    assert [part for part in rare if not any(part in route for route in visited)] == []
     files = {name: response.body for _, response in responses if (name := file_name(response))}
     for study in hostile.studies:
         assert_exports_read_back(study, files, tmp_path)
