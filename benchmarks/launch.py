@@ -26,7 +26,7 @@ ITEMS = {
     "adaptive": 400,
     "span": 1500,
     "adversarial": 1300,
-    "qa-chat": 400,
+    "qa-chat": 600,
     "calendar-chat": 400,
 }
 ARRIVAL_SECONDS = 60
@@ -122,6 +122,7 @@ def measure(set_up: str, study: str, raters: int) -> dict[str, bool]:
             time.sleep(5)  # the workers are still importing
             tally = asyncio.run(launch(server, raters))
         stored = {token for (token,) in site.rows("SELECT token FROM annotation_assignment WHERE state = 'done'")}
+        ((judges,),) = site.rows("SELECT COUNT(DISTINCT enrolment_id) FROM annotation_assignment WHERE state = 'done'")
         wrong = wrong_quotas(site, settings)
     requests = [wait for sort, waits in tally.waits.items() if sort not in NOT_RATERS_REQUESTS for wait in waits]
     for sort, waits in {**tally.waits, "all raters' requests": requests}.items():
@@ -134,6 +135,7 @@ def measure(set_up: str, study: str, raters: int) -> dict[str, bool]:
         f"no errors {dict(tally.errors) or ''}": not tally.errors,
         "every acknowledged answer is stored, and no other": stored == tally.finished_tasks,
         f"exact quotas ({wrong} are not)": not wrong,
+        f"everyone gets work ({judges} do)": judges == raters,
         f"everyone leaves with a code ({tally.codes} do)": tally.codes == raters,
         "answers and pages at a 95th percentile under 200 ms": all(
             percentiles(tally.waits[sort])[94] < TARGET for sort in ("answers", "pages")
