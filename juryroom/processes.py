@@ -6,6 +6,8 @@ import signal
 import sys
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -72,6 +74,16 @@ def run_worker(queue: str) -> None:
     app.worker_main(["--quiet", "worker", "--queues", queue, "--without-heartbeat", *options.split()])
 
 
+@contextmanager
+def exiting_at_once() -> Iterator[None]:
+    """Python's own exit aborts if a job is still inside torch. That job starts again at the next start."""
+    try:
+        yield
+    except SystemExit as ending:
+        os._exit(1 if ending.code else 0)
+    os._exit(0)
+
+
 def _load_live_models() -> None:
     """Otherwise, after a restart, each model's first annotator would wait for it to load."""
     from annotation import systems
@@ -97,11 +109,8 @@ def main(role: str, *arguments: str) -> None:
     if role == "web":
         WebServer(*map(int, arguments)).run()
         return
-    try:
+    with exiting_at_once():
         run_worker(role)
-    except SystemExit as ending:
-        # Python's own exit aborts if a job is still inside torch. That job starts again at the next start.
-        os._exit(1 if ending.code else 0)
 
 
 if __name__ == "__main__":

@@ -41,13 +41,14 @@ def demo(host: str, port: int, processes: int) -> None:
 @click.argument("queue", type=click.Choice(["chat", "batch"]))
 def worker(queue: str) -> None:
     """Run one worker alone, beside `manage.py runserver` or on another machine."""
-    from juryroom.processes import run_worker
+    from juryroom.processes import exiting_at_once, run_worker
 
     prepare_installation()
-    try:
-        run_worker(queue)
-    finally:
-        _sign_off([queue])
+    with exiting_at_once():
+        try:
+            run_worker(queue)
+        finally:
+            _sign_off([queue])
 
 
 def _run(host: str, port: int, processes: int, with_examples: bool, with_workers: bool) -> None:

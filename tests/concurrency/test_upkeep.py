@@ -1,12 +1,15 @@
 """Backups, upgrades and the doctor, on real processes and both databases."""
 
 import json
+import re
+import signal
 import sqlite3
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from tests.concurrency.test_many_raters import (
     ITEMS,
@@ -19,7 +22,7 @@ from tests.concurrency.test_many_raters import (
     results_page,
     stored,
 )
-from tests.servers import Installation
+from tests.servers import Installation, eventually
 
 
 def elsewhere(tmp_path, name, **environment):
@@ -159,3 +162,37 @@ old.get_model("annotation", "Project").objects.create(name="From before")
 def test_the_production_settings_pass_djangos_own_check(tmp_path):
     online = Installation(tmp_path, JURYROOM_URL="https://rate.example.org")
     assert "no issues (0 silenced)" in online.run("manage", "check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+# Python runs this as it starts. The thread stands for a job that the worker began by itself, without a message.
+INSIDE_TORCH = """
+import threading, torch
+
+def multiply():
+    while True:
+        torch.ones(200, 200) @ torch.ones(200, 200)
+
+threading.Thread(target=multiply, daemon=True).start()
+"""
+
+
+def test_a_worker_that_is_stopped_inside_a_model_ends_cleanly(tmp_path):
+    here = Installation(tmp_path)
+    (tmp_path / "sitecustomize.py").write_text(INSIDE_TORCH)
+    here.environment |= {"PYTHONPATH": str(tmp_path), "OMP_NUM_THREADS": "1"}
+
+    def rows(statement):
+        with closing(sqlite3.connect(here.home / "juryroom.sqlite3")) as database:
+            return database.execute(statement).fetchall()
+
+    with here.working("chat") as worker:
+        eventually(lambda: catches(worker, signal.SIGTERM))
+        eventually(lambda: rows("SELECT queue FROM annotation_worker"))
+        worker.terminate()
+        assert worker.wait(60) == 0, (tmp_path / "server.log").read_text()
+    assert not rows("SELECT queue FROM annotation_worker")
+
+
+def catches(process, signal_number):
+    caught = re.search(r"SigCgt:\s+(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+    return int(caught, 16) >> (signal_number - 1) & 1
