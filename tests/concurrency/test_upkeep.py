@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from tests.concurrency.sites import OneMachine
 from tests.concurrency.test_many_raters import (
     ITEMS,
     PAIRS,
@@ -177,20 +178,14 @@ threading.Thread(target=multiply, daemon=True).start()
 
 
 def test_a_worker_that_is_stopped_inside_a_model_ends_cleanly(tmp_path):
-    here = Installation(tmp_path)
+    site = OneMachine(tmp_path, PYTHONPATH=str(tmp_path), OMP_NUM_THREADS="1")
     (tmp_path / "sitecustomize.py").write_text(INSIDE_TORCH)
-    here.environment |= {"PYTHONPATH": str(tmp_path), "OMP_NUM_THREADS": "1"}
-
-    def rows(statement):
-        with closing(sqlite3.connect(here.home / "juryroom.sqlite3")) as database:
-            return database.execute(statement).fetchall()
-
-    with here.working("chat") as worker:
+    with site.web.working("chat") as worker:
         eventually(lambda: catches(worker, signal.SIGTERM))
-        eventually(lambda: rows("SELECT queue FROM annotation_worker"))
+        eventually(lambda: site.rows("SELECT queue FROM annotation_worker"))
         worker.terminate()
-        assert worker.wait(60) == 0, (tmp_path / "server.log").read_text()
-    assert not rows("SELECT queue FROM annotation_worker")
+        assert worker.wait(60) == 0, (site.web.folder / "server.log").read_text()
+    assert not site.rows("SELECT queue FROM annotation_worker")
 
 
 def catches(process, signal_number):
