@@ -14,6 +14,7 @@ from annotation.assignment import Lease, claim, has_work, lock, release_lease
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Enrolment, Participant, Study, Task
 from annotation.records import fetch_or_create, update
+from annotation.statements import rows
 from scoring.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -156,7 +157,12 @@ def finish(enrolment: Enrolment, comments: str = "", now: datetime | None = None
 def leave(enrolment: Enrolment, way_out: Enrolment.Stage, now: datetime | None = None, **changes: object) -> None:
     """End a locked enrolment, and free what it holds."""
     release_lease(enrolment)
-    _move(enrolment, way_out, ended_at=now or timezone.now(), **changes)
+    change_way_out(enrolment, way_out, ended_at=now or timezone.now(), **changes)
+
+
+def change_way_out(enrolment: Enrolment, way_out: Enrolment.Stage, **changes: object) -> None:
+    """The code is stored, so that no later change of the study's codes takes away the one that they were given."""
+    _move(enrolment, way_out, code=definition_of(enrolment.study).codes.for_stage(way_out), **changes)
 
 
 def may_carry_on(enrolment: Enrolment) -> bool:
@@ -180,13 +186,17 @@ def reopen(enrolment: Enrolment, now: datetime | None = None) -> None:
     """Take a locked enrolment that has ended back to where it was."""
     enrolment.refresh_from_db(fields=["consented_at", "ended_at", "seconds_away"])
     if enrolment.consented_at is None or enrolment.ended_at is None:
-        return _move(enrolment, Stage.CONSENT, ended_at=None)
+        return _move(enrolment, Stage.CONSENT, ended_at=None, code="")
     away = ((now or timezone.now()) - enrolment.ended_at).total_seconds()
-    _move(enrolment, Stage.WORKING, ended_at=None, seconds_away=enrolment.seconds_away + away)
+    _move(enrolment, Stage.WORKING, ended_at=None, code="", seconds_away=enrolment.seconds_away + away)
 
 
 def completion_code(enrolment: Enrolment) -> str | None:
-    return definition_of(enrolment.study).codes.for_stage(enrolment.stage) if enrolment.has_left else None
+    if not enrolment.has_left:
+        return None
+    # Read afresh: locking an enrolment renews its stage, which another request may have just changed, but not this.
+    stored = rows("SELECT code FROM annotation_enrolment WHERE id = %s", [enrolment.pk])
+    return stored[0][0] if stored else enrolment.code
 
 
 def _move(enrolment: Enrolment, stage: Enrolment.Stage, **changes: Any) -> None:

@@ -40,6 +40,9 @@ class Phase(models.Model):
     cap = models.PositiveIntegerField(null=True)  # submissions for each team
     hide = models.CharField(max_length=10, choices=Secrecy, default=Secrecy.NOTHING)
     items = models.PositiveIntegerField()
+    erased_ids = models.JSONField(default=list)  # went with an erased rater, but may be in a file that entrants hold
+    # The organizer's choice among the studies of its finalists. Without one, the first to be launched stands.
+    rater_study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [
@@ -139,6 +142,8 @@ class Finalist(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="finalists")
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="finals")
     name = models.TextField()
+    # The system that holds its very replies in the launched study: blank if none does, and null until that is checked.
+    rated_as = models.TextField(null=True)  # noqa: DJ001
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "submission"], name="one_final_per_study")]

@@ -54,6 +54,9 @@ class Enrolment(models.Model):
     submission_id = models.CharField(max_length=200, blank=True)  # Prolific's SESSION_ID
     verified = models.BooleanField(default=False)  # Prolific vouched for the ID
     excluded = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False)  # they returned their Prolific submission, and so are excluded
+    unlisted = models.BooleanField(default=False)  # Prolific has no submission with the IDs that they came with
+    code = models.CharField(max_length=40, blank=True, default="")  # the completion code that they left with
     comments = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     consented_at = models.DateTimeField(null=True)

@@ -25,7 +25,7 @@ class ProlificAccount(models.Model):
 class ProlificStudy(models.Model):
     """A study's counterpart on Prolific, as Prolific last described it."""
 
-    UNPUBLISHED, ACTIVE, COMPLETED = "UNPUBLISHED", "ACTIVE", "COMPLETED"
+    UNPUBLISHED, ACTIVE, PAUSED, COMPLETED = "UNPUBLISHED", "ACTIVE", "PAUSED", "COMPLETED"
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="prolific")
     remote_id = models.CharField(max_length=100, blank=True)  # blank until Prolific confirms the draft
@@ -37,6 +37,9 @@ class ProlificStudy(models.Model):
     places = models.PositiveIntegerField(default=0)
     signed_links = models.BooleanField(default=False)
     workspace_id = models.CharField(max_length=100, blank=True)
+    child_ids = models.JSONField(default=list)  # a quota or a representative sample runs as several studies
+    # Only a pause that Juryroom asked for is ended by Juryroom.
+    paused_here = models.BooleanField(default=False)
     # Set before the call that drafts or publishes, so that only one request makes it.
     calling_since = models.DateTimeField(null=True)
     sync_asked_at = models.DateTimeField(null=True)
@@ -58,12 +61,15 @@ class ProlificSubmission(models.Model):
     """Prolific's view of an enrolment. The status is free text, since Prolific has undocumented ones."""
 
     AWAITING_REVIEW, APPROVED = "AWAITING REVIEW", "APPROVED"
-    GIVEN_UP = ("RETURNED", "TIMED-OUT")
+    RETURNED, TIMED_OUT = "RETURNED", "TIMED-OUT"
+    GIVEN_UP = (RETURNED, TIMED_OUT)
+    REWARDED = (AWAITING_REVIEW, APPROVED)  # Prolific pays these the reward, unless the organizer steps in
 
     enrolment = models.OneToOneField(Enrolment, models.CASCADE, related_name="prolific_submission")
     status = models.CharField(max_length=40)
     code = models.CharField(max_length=100, blank=True)  # as the participant entered it
     seconds = models.FloatField(null=True)
+    left_out = models.BooleanField(default=False)  # an organizer unticked it, so no default approves it
 
 
 class BonusPayment(models.Model):
@@ -80,7 +86,7 @@ class BonusPayment(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="bonus_payments")
     remote_id = models.CharField(max_length=100)
-    top_up = models.BooleanField(default=False)
+    top_up = models.BooleanField(default=False)  # no new payment is one: see annotation.prolific.shortfall
     state = models.CharField(max_length=10, choices=State, default=State.PREPARED)
     currency = models.CharField(max_length=3)
     total_cents = models.PositiveIntegerField()  # with fees and VAT
@@ -104,6 +110,7 @@ class Bonus(models.Model):
     # The sum stays in the books when its recipient is erased.
     enrolment = models.ForeignKey(Enrolment, models.SET_NULL, null=True, related_name="bonuses")
     cents = models.PositiveIntegerField()
+    status = models.CharField(max_length=40, blank=True, default="")  # of their submission, when this was prepared
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["payment", "enrolment"], name="one_bonus_per_payment")]

@@ -4,6 +4,7 @@ from django.db import models
 
 from annotation.models.background import Job
 from annotation.models.data import Dataset, Item, System
+from annotation.models.studies import Study
 
 
 class Evaluation(models.Model):
@@ -15,6 +16,7 @@ class Evaluation(models.Model):
     resolver = models.TextField()  # see scoring.convqa.resolvers
     resolver_system = models.ForeignKey(System, models.PROTECT, null=True, related_name="+")  # for a chat resolver
     rewrites = models.JSONField(default=dict)  # {question's key: a person's rewrite}; large, so lists defer it
+    study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")  # gives people's accuracy
     created_at = models.DateTimeField(auto_now_add=True)
 
 

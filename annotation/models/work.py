@@ -61,9 +61,10 @@ class Assignment(models.Model):
         DONE = "done"
         LATE = "late"  # answered after the slot went to someone else: payable, but not analysed
         EXCLUDED = "excluded"  # answered by a rater who is excluded
+        WITHDRAWN = "withdrawn"  # answered by a rater who withdrew: kept, but in no result and no export
         INTERRUPTED = "interrupted"  # the model failed: payable, and the slot goes to someone else
 
-    ANSWERED = (State.DONE, State.LATE, State.EXCLUDED, State.INTERRUPTED)
+    ANSWERED = (State.DONE, State.LATE, State.EXCLUDED, State.WITHDRAWN, State.INTERRUPTED)
 
     task = models.ForeignKey(Task, models.PROTECT, related_name="assignments", db_index=False)
     enrolment = models.ForeignKey(Enrolment, models.PROTECT, related_name="assignments")
