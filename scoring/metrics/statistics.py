@@ -51,8 +51,14 @@ def mean_measure(
     return Measure(value=mean, low=low, high=high, per_item=dict(per_item))
 
 
-def paired_test(first: Measure, second: Measure, clusters: Mapping[str, str]) -> PairedTest | None:
-    """A two-sided t test on the differences. None if the measures share no per-item values."""
+def paired_test(
+    first: Measure, second: Measure, clusters: Mapping[str, str], tries: tuple[int, int] = (1, 1)
+) -> PairedTest | None:
+    """A two-sided t test on the differences. None if the measures share no per-item values.
+
+    `tries` says how many runs each was picked from by its score. Picking flatters a system and never harms it, so its
+    lead is tested, and its end of the interval set, as one of that many (Bonferroni).
+    """
     items = [item for item in first.per_item if item in second.per_item]
     if not items:
         return None
@@ -64,12 +70,18 @@ def paired_test(first: Measure, second: Measure, clusters: Mapping[str, str]) ->
         p = t_tails(abs(mean) / math.sqrt(spread.variance), spread.freedom)
     else:  # the same difference everywhere has no variance, so only its sign is evidence
         p = 0.5 ** (spread.clusters - 1) if abs(mean) > 1e-12 else 1.0
-    return PairedTest(mean, len(items), *_symmetric(mean, spread), p=p, p_holm=p)
+    p = min(p * tries[0 if mean > 0 else 1], 1.0)
+    below, above = (t_critical(spread.freedom, 0.05 / runs) * math.sqrt(spread.variance) for runs in tries)
+    return PairedTest(mean, len(items), mean - below, mean + above, p=p, p_holm=p)
 
 
-def paired_tests(measures: Mapping[str, Measure], clusters: Mapping[str, str]) -> dict[tuple[str, str], PairedTest]:
+def paired_tests(
+    measures: Mapping[str, Measure], clusters: Mapping[str, str], tries: Mapping[str, int] | None = None
+) -> dict[tuple[str, str], PairedTest]:
     """Every pair of systems on one measure, in the order given, with Holm's adjustment across the pairs."""
-    tried = {(a, b): paired_test(measures[a], measures[b], clusters) for a, b in combinations(measures, 2)}
+    runs = dict.fromkeys(measures, 1) | dict(tries or {})
+    pairs = combinations(measures, 2)
+    tried = {(a, b): paired_test(measures[a], measures[b], clusters, (runs[a], runs[b])) for a, b in pairs}
     tests = {pair: test for pair, test in tried.items() if test}
     raw = {pair: test.p for pair, test in tests.items() if test.p is not None}
     adjusted = dict(zip(raw, holm(list(raw.values())).tolist(), strict=True))
@@ -114,12 +126,12 @@ def _wilson(mean: float, spread: _Spread, bounds: tuple[float, float]) -> tuple[
     return min(floor + width * low, mean), max(floor + width * high, mean)
 
 
-def t_critical(freedom: float) -> float:
-    """The value that Student's t exceeds in size 5% of the time, for one degree of freedom or more."""
-    low, high = 1.9, 13.0
+def t_critical(freedom: float, chance: float = 0.05) -> float:
+    """The value that Student's t exceeds in size with that chance (5% or less), for one degree of freedom or more."""
+    low, high = 1.9, 0.65 / chance
     for _ in range(40):
         middle = (low + high) / 2
-        low, high = (middle, high) if t_tails(middle, freedom) > 0.05 else (low, middle)
+        low, high = (middle, high) if t_tails(middle, freedom) > chance else (low, middle)
     return high
 
 
