@@ -1,5 +1,7 @@
 """Changes to a draft's practice, attention and gold tasks, which are part of its definition."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +12,6 @@ from annotation import studies
 from annotation.errors import DefinitionError
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import Study, User
-from annotation.sources import stored_files
 
 
 def listed(study: Study) -> list[dict[str, Any]]:
@@ -25,12 +26,20 @@ def generate(study: Study, seed: int) -> Sequence[BaseModel]:
     return kind_of(study).draft_checks(definition_of(study), study, seed)
 
 
-def add(study: Study, checks: list[dict[str, Any]], actor: User | None = None) -> None:
-    definition = studies.revised(study, checks=[*listed(study), *checks])
+def add(study: Study, checks: list[dict[str, Any]], actor: User | None = None) -> int:
+    """Gives the number added. One that the study has already is passed over, so a repeated request adds nothing."""
+    present = listed(study)
+    given = studies.revised(study, checks=[*present, *checks]).model_dump(mode="json")["checks"][len(present) :]
+    new = [check for place, check in enumerate(given) if check not in present + given[:place]]
     if summary_of(study).problems:
         raise DefinitionError([((), "Mend the study's data before you add checks.")])
-    studies.check(definition, stored_files(study))  # a draft would otherwise keep a check that doesn't fit
-    studies.update(study, definition, actor)
+    studies.update(study, studies.revised(study, checks=[*present, *new]), actor, keep_if_unfit=False)
+    return len(new)
+
+
+def fingerprint(check: dict[str, Any]) -> str:
+    """Names a check on a page, where its place in the list may be another's by the time that the form is sent."""
+    return hashlib.blake2s(json.dumps(check, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
 def remove(study: Study, index: int, actor: User | None = None) -> None:

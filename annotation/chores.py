@@ -8,7 +8,7 @@ from functools import partial
 
 from django.db import DatabaseError, close_old_connections, connection
 
-from annotation import jobs, workers
+from annotation import jobs, removal, workers
 from annotation.outages import is_outage
 from annotation.prolific.sync import sync_live_studies
 from annotation.tasks import prune_read_messages
@@ -24,6 +24,7 @@ def start_chores(queue: str, threads: int) -> None:
         sync_live_studies: 5,
         prune_read_messages: 5,
         jobs.forget_old_replies: 3600,
+        removal.look_for_leftovers: 3600,
     }
     threading.Thread(target=_work_forever, args=[seconds_between], daemon=True).start()
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 
 from annotation.tokens import new_completion_code
 from scoring.errors import InputError
-from scoring.systems import ADAPTERS
+from scoring.systems import ADAPTERS, Skill
 
 
 def _storable(text: str) -> str:
@@ -98,11 +98,19 @@ class StudyDefinition(Settings):
         }
     )
 
+    # A draft keeps its items and tasks when only these change. The first kind doesn't even need its files read again.
+    UNPLANNED_SETTINGS: ClassVar[frozenset[str]] = LIVE_SETTINGS - {"tasks_per_rater"} | {"slug", "entry"}
+    SUMMARY_SETTINGS: ClassVar[frozenset[str]] = frozenset({"tasks_per_rater", "repeat_items", "language"})
+
     @model_validator(mode="after")
     def _fixed_reward_needs_fixed_work(self) -> Self:
         if self.entry == "prolific" and self.tasks_per_rater is None:
             raise ValueError("Prolific pays a fixed reward, so set tasks_per_rater.")
         return self
+
+    def blinded(self, systems: list[str]) -> list[str]:
+        """Those of the study's systems whose names raters mustn't read."""
+        return systems
 
     @abstractmethod
     def file_names(self) -> list[str]:
@@ -144,6 +152,11 @@ def as_text(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 
+def kept_from(may_edit: bool) -> set[str]:
+    """The settings that a member can't read. Anyone with a completion code could claim the reward."""
+    return set() if may_edit else {"codes"}
+
+
 class OneFileDefinition(StudyDefinition):
     """For kinds whose only input file is their data."""
 
@@ -166,6 +179,8 @@ class LiveDefinition(OneFileDefinition):
 
     systems: Annotated[tuple[SystemChoice, ...], Field(max_length=50)] = ()
     ratings_per_task: Annotated[int, Field(ge=1, le=1000)] = 1
+
+    SKILL: ClassVar[Skill] = "answers"  # what the systems must be able to do
 
     @field_validator("systems", mode="before")
     @classmethod

@@ -4,15 +4,16 @@ from annotation import jobs
 from annotation.kinds import definition_of, kind_of
 from annotation.methods import methods_text
 from annotation.models import Report, ReportFile, Study
-from annotation.reports import counted_answers
+from annotation.reports import basis_of
 from annotation.snapshots import snapshot
 
 
 def make_report(running: jobs.Running) -> None:
     study = running.study
     with snapshot():
-        judgments = counted_answers(study).count()
-        results = kind_of(study).results(definition_of(study), study, running.progress) if judgments else None
+        study.refresh_from_db()
+        basis = basis_of(study)
+        results = kind_of(study).results(definition_of(study), study, running.progress) if basis["judgments"] else None
         methods = methods_text(study, results.document) if results else ""
     with running.finishing():
         # An exclusion or erasure during the fit has queued another; what was withdrawn must not come back.
@@ -20,9 +21,7 @@ def make_report(running: jobs.Running) -> None:
             return
         Report.objects.filter(study=study).delete()
         if results:
-            report = Report.objects.create(
-                study=study, revision=study.revision, judgments=judgments, document=results.document, methods=methods
-            )
+            report = Report.objects.create(study=study, document=results.document, methods=methods, **basis)
             ReportFile.objects.bulk_create(
                 ReportFile(report=report, name=name, content=content) for name, content in results.files.items()
             )

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -24,9 +24,12 @@ log = logging.getLogger(__name__)
 
 # Each job's handler and lane. A handler takes a Running and is safe to run twice.
 HANDLERS = {
-    "reply": ("annotation.turns.reply_in_background", "chat"),
-    "load_system": ("annotation.systems.load_in_background", "chat"),
+    "reply": ("annotation.replying.reply_in_background", "chat"),
+    "load_system": ("annotation.replying.load_in_background", "chat"),
     "prolific_sync": ("annotation.prolific.sync.sync_in_background", "chat"),
+    "import": ("annotation.importing.import_in_background", "imports"),
+    "add_systems": ("annotation.adaptive.newcomers.add_in_background", "imports"),
+    "tidy": ("annotation.removal.tidy_in_background", "imports"),
     "report": ("annotation.fitting.make_report", "fits"),
     "bundle": ("annotation.bundle.jobs.make_bundle", "fits"),
     "rehearse": ("annotation.rehearsal.rehearse_in_background", "fits"),
@@ -42,8 +45,8 @@ HANDLERS = {
     "evaluate_parser": ("annotation.calendars.jobs.evaluate_parser", "models"),
 }
 # The batch worker runs one job of each of these lanes at a time. So only one holds a model in memory, only one
-# draws, which Matplotlib needs, and an hour of scoring doesn't hold up a ranking.
-BATCH_LANES = {"fits": threading.Lock(), "models": threading.Lock()}
+# draws, which Matplotlib needs, and an hour of scoring doesn't hold up a ranking or an import.
+BATCH_LANES = {"fits": threading.Lock(), "models": threading.Lock(), "imports": threading.Lock()}
 HEARTBEAT_SECONDS = 1.0
 RECONNECT_SECONDS = 0.5
 STALE_AFTER = timedelta(seconds=45)
@@ -100,9 +103,9 @@ class Running:
             yield
 
 
-def enqueue(owner: Study | Project, name: str, **arguments: Any) -> Job:
+def enqueue(owner: Study | Project | None, name: str, **arguments: Any) -> Job:
     """Ask for a job, unless the same one is waiting already."""
-    waiting = owner.jobs.filter(name=name, state=State.QUEUED)
+    waiting = (owner.jobs if owner else Job.objects).filter(name=name, state=State.QUEUED)
     if job := next((each for each in waiting if each.arguments == arguments and _hold_back(each)), None):
         return job
     return add(name, arguments, **{"study" if isinstance(owner, Study) else "project": owner})
@@ -113,6 +116,27 @@ def add(name: str, arguments: dict[str, Any], **owner: Any) -> Job:
     job = insert(Job(name=name, arguments=arguments, heartbeat_at=timezone.now(), **owner))
     transaction.on_commit(lambda: _wake_worker(job))
     return job
+
+
+def reserve(study: Study, name: str) -> Job:
+    """A job for the caller to do itself, in `running_here`. A worker takes it over only if the caller fails or dies."""
+    return insert(Job(study=study, name=name, state=State.RUNNING, attempt=1, heartbeat_at=timezone.now()))
+
+
+@contextmanager
+def running_here(job: Job) -> Iterator[Running]:
+    running = Running(job)
+    try:
+        with _heartbeat(running):
+            yield running
+    except Superseded:
+        raise InputError(
+            "The study was deleted meanwhile, or a worker has taken this over. Look at it again."
+        ) from None
+    except BaseException:
+        with suppress(db.Error):  # the sweep will then see to it
+            running.record(state=State.QUEUED)
+        raise
 
 
 def _hold_back(job: Job) -> bool:

@@ -8,9 +8,9 @@ from statistics import median
 from django.db.models import Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from annotation import follow_ups, reports
+from annotation import follow_ups
 from annotation.kinds import definition_of, kind_of
-from annotation.models import Assignment, Enrolment, Item, Study, Task
+from annotation.models import Assignment, Enrolment, Item, Report, Study, Task
 from annotation.pay import hourly_rate, minimum_hourly_rate
 from scoring.ranking.rater_results import RaterCheck
 
@@ -46,6 +46,10 @@ class RaterRow:
     reasons: list[str]  # one sentence for each flag
 
 
+def counted_answers(study: Study) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(task__study=study, task__role=Role.REGULAR, state=State.DONE)
+
+
 def progress(study: Study, now: datetime | None = None) -> Progress:
     now = now or timezone.now()
     assignments = Assignment.objects.filter(task__study=study)
@@ -69,7 +73,7 @@ def progress(study: Study, now: datetime | None = None) -> Progress:
         interrupted=states[State.INTERRUPTED],
         **leases,
         stages=dict(study.enrolments.values_list("stage").annotate(Count("pk"))),
-        median_task_seconds=_median_seconds(reports.counted_answers(study), states[State.DONE]),
+        median_task_seconds=_median_seconds(counted_answers(study), states[State.DONE]),
         median_session_seconds=session,
         hourly_pay=rate,
         underpaid=rate is not None and rate < minimum_hourly_rate(pay.currency),
@@ -84,7 +88,7 @@ def _median_seconds(answers: QuerySet[Assignment], count: int) -> float | None:
 
 def rater_rows(study: Study, only: Enrolment | None = None) -> list[RaterRow]:
     """Everyone who came or was invited, flagged raters first."""
-    report = reports.stored_report(study)
+    report = Report.objects.filter(study=study).first()
     figures = {each["rater"]: RaterCheck.model_validate(each) for each in report.document["raters"]} if report else {}
     answered = Q(assignments__state__in=Assignment.ANSWERED)
     passed = Q(assignments__passed=True)

@@ -1,40 +1,71 @@
 """Passages, questions and their references, between the database and scoring.qa."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
 
-from annotation.models import Dataset, Item, Passage, Project, Reference
+from annotation.batches import Batches
+from annotation.models import Dataset, Item, Output, Passage, Project, Reference
 from annotation.models.generalisation import AnswerDetail
 from annotation.streams import ROWS_AT_A_TIME, Groups
 from scoring import qa
 
 
-@transaction.atomic
-def store(project: Project, name: str, questions: qa.QuestionSet, **details: Any) -> Dataset:
+def store(project: Project, name: str, questions: qa.QuestionSet, listed: bool = False, **details: Any) -> Dataset:
     """A new data set with an item for each question. `details` are more of the Dataset's fields."""
-    dataset = project.datasets.create(name=name, format=questions.format, warnings=questions.warnings, **details)
-    rows = store_passages(dataset, questions.passages)
+    with staged(project, questions, name=name, **details) as dataset:
+        dataset.listed = listed
+    return dataset
+
+
+@contextmanager
+def staged(project: Project, questions: qa.QuestionSet, **details: Any) -> Iterator[Dataset]:
+    """Write a data set out of sight. The block is the transaction that lists it, and if that fails, nothing is left."""
+    dataset = project.datasets.create(format=questions.format, warnings=questions.warnings, **details)
+    try:
+        _store_questions(dataset, questions, Batches())
+        with transaction.atomic():
+            yield dataset
+            dataset.save()
+    except Exception:
+        delete(dataset)
+        raise
+
+
+def delete(dataset: Dataset) -> None:
+    """For one that is out of sight."""
+    empty_dataset(dataset, Batches())
+    dataset.delete()
+
+
+def empty_dataset(dataset: Dataset, batches: Batches) -> None:
+    batches.delete(Output.objects.filter(item__dataset=dataset))
+    batches.delete(dataset.items.all())
+    batches.delete(dataset.passages.all())
+
+
+def _store_questions(dataset: Dataset, questions: qa.QuestionSet, batches: Batches) -> None:
+    rows = store_passages(dataset, questions.passages, batches)
     asked = [
         (row, question) for row, passage in zip(rows, questions.passages, strict=True) for question in passage.questions
     ]
-    items = Item.objects.bulk_create(
+    items = batches.insert(
         Item(dataset=dataset, key=question.id, passage=row, question=question.text) for row, question in asked
     )
-    Reference.objects.bulk_create(
+    batches.insert(
         Reference(item=item, text=answer.text, start=answer.start)
         for item, (_, question) in zip(items, asked, strict=True)
         for answer in question.answers
     )
-    AnswerDetail.objects.bulk_create(
+    batches.insert(
         _detail(item, question)
         for item, (_, question) in zip(items, asked, strict=True)
         if question.withheld or question.original
     )
-    return dataset
 
 
 def _detail(item: Item, question: qa.Question) -> AnswerDetail:
@@ -42,8 +73,8 @@ def _detail(item: Item, question: qa.Question) -> AnswerDetail:
     return AnswerDetail(item=item, withheld=question.withheld, original=told.text, original_start=told.start)
 
 
-def store_passages(dataset: Dataset, passages: list[qa.Passage]) -> list[Passage]:
-    return Passage.objects.bulk_create(
+def store_passages(dataset: Dataset, passages: list[qa.Passage], batches: Batches) -> list[Passage]:
+    return batches.insert(
         Passage(
             dataset=dataset,
             key=each.id,

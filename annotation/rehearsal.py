@@ -2,8 +2,8 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -15,6 +15,7 @@ from annotation import follow_ups, jobs, reports, sql, studies
 from annotation.adaptive.jobs import refit_if_due
 from annotation.answers import submit
 from annotation.assignment import has_work
+from annotation.batches import Batches, Transaction
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.kinds.base import Progress, SimulatedParticipant
 from annotation.models import Enrolment, Participant, Study, User
@@ -24,27 +25,26 @@ SUFFIX = "-rehearsal"
 TYPICAL_SECONDS = 25
 # One commit for several answers is quicker, but real raters wait while it holds the database.
 ANSWERS_PER_COMMIT = 20
-Transaction = Callable[[], AbstractContextManager[object]]
 
 
-def make_copy(study: Study, actor: User | None = None) -> Study:
-    """An empty simulated copy, in place of any earlier rehearsal."""
+def make_copy(study: Study, actor: User | None = None, *, wait: bool = True) -> Study:
+    """An empty simulated copy, in place of any earlier rehearsal. A link to the earlier results leads to its own."""
     if study.simulated:
         raise InputError(f"{study.slug} is itself a rehearsal. Rehearse the real study.")
     if problems := summary_of(study).problems:
         raise InputError("\n".join(["Mend the study's data before you rehearse it.", *problems]))
     slug = study.slug[: 80 - len(SUFFIX)] + SUFFIX
-    with transaction.atomic():
-        if earlier := study.project.studies.filter(slug=slug).first():
-            if not earlier.simulated:
-                raise InputError(f"{slug} is a real study, so a rehearsal can't take its name. Clone {study.slug}.")
-            studies.delete(earlier)
-        return studies.clone(study, slug, actor, simulated=True)
+    earlier = study.project.studies.filter(slug=slug).first()
+    if earlier and not earlier.simulated:
+        raise InputError(f"{slug} is a real study, so a rehearsal can't take its name. Clone {study.slug}.")
+    return studies.clone(study, slug, actor, simulated=True, wait=wait, replacing=earlier)
 
 
-def start_rehearsal(study: Study, seed: int, actor: User | None = None) -> Study:
-    copy = make_copy(study, actor)
-    jobs.enqueue(copy, "rehearse", seed=seed)
+def start_rehearsal(study: Study, seed: int, actor: User | None = None, *, wait: bool = True) -> Study:
+    """Without `wait`, a large study's copy is imported by a job, which then has it filled with the study's own seed."""
+    copy = make_copy(study, actor, wait=wait)
+    if not copy.importing:
+        jobs.enqueue(copy, "rehearse", seed=seed)
     return copy
 
 
@@ -55,7 +55,7 @@ def rehearse_in_background(running: jobs.Running) -> None:
 def fill(copy: Study, seed: int, progress: Progress, storing: Transaction = transaction.atomic) -> None:
     if not copy.simulated:
         raise InputError(f"{copy.slug} is a real study, and simulated answers never go into one.")
-    step = partial(_step, copy, storing)
+    step = partial(_step, copy, Batches(storing))
     with step():
         if copy.state != Study.State.CLOSED:  # an interrupted one may already have stopped itself
             studies.change_state(copy, "launch")
@@ -81,9 +81,9 @@ def fill(copy: Study, seed: int, progress: Progress, storing: Transaction = tran
 
 
 @contextmanager
-def _step(copy: Study, storing: Transaction) -> Iterator[None]:
+def _step(copy: Study, batches: Batches) -> Iterator[None]:
     """A transaction that a deletion waits for, before either holds a lock that the other needs."""
-    with storing():
+    with batches.turn():
         if not sql.keep_study(copy.pk):
             raise InputError(f"{copy.slug} was deleted or started again while it was being filled.")
         yield

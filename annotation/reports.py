@@ -1,46 +1,87 @@
 """Keeps a study's results up to date. Requests only ever read them, or ask for a job."""
 
+import hashlib
+import json
 from datetime import timedelta
+from importlib.metadata import version
+from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation import jobs, kinds
-from annotation.models import Assignment, Job, Report, Study, Task
+from annotation import follow_ups, jobs, kinds, methods
+from annotation.models import Job, Report, Study
+from annotation.models.background import Statement
+from annotation.monitoring import counted_answers
 
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
+VERSION = version("juryroom")
 
 
-def counted_answers(study: Study) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(task__study=study, task__role=Task.Role.REGULAR, state=Assignment.State.DONE)
+def basis_of(study: Study) -> dict[str, Any]:
+    """The fields of a Statement that is made now."""
+    judgments = counted_answers(study).count()
+    return {"revision": study.revision, "judgments": judgments, "terms": _terms(study), "facts": _facts(study)}
+
+
+def _terms(study: Study) -> str:
+    return _digest(json.dumps([VERSION, study.state, study.document], sort_keys=True))
+
+
+def _facts(study: Study) -> str:
+    return _digest(methods.conduct_text(study))
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2s(text.encode(), digest_size=16).hexdigest()
 
 
 def stored_report(study: Study) -> Report | None:
     return Report.objects.filter(study=study).first()
 
 
+def quotable_report(study: Study) -> Report | None:
+    """For places that give the results or the methods as they are now, such as the public page."""
+    report = stored_report(study)
+    return report if report and holds(study, report) else None
+
+
+def holds(study: Study, statement: Statement) -> bool:
+    """Whether it is still true. While answers keep coming in, it may lack the latest, and must say when it was made."""
+    if not _has_same_terms(study, statement):
+        return False
+    return is_collecting(study) or statement.facts == _facts(study)
+
+
+def is_collecting(study: Study) -> bool:
+    return study.state == Study.State.OPEN and counted_answers(study).count() < follow_ups.judgments_needed(study)
+
+
+def _has_same_terms(study: Study, statement: Statement) -> bool:
+    return (statement.revision, statement.terms) == (study.revision, _terms(study))
+
+
 def is_current(study: Study, report: Report | None) -> bool:
     judgments = counted_answers(study).count()
     if report is None:
         return judgments == 0
-    if (report.revision, report.judgments) != (study.revision, judgments):
+    if report.judgments != judgments or not _has_same_terms(study, report) or report.facts != _facts(study):
         return False
     return not kinds.kind_of(study).is_behind(study, report.document)
 
 
 def refresh(study: Study, pause: timedelta = timedelta(0)) -> Job | None:
-    """Have the results refitted if they are out of date, but no sooner than `pause` after the last fit.
+    """Have the results refitted if they are out of date, but no sooner than `pause` after a fit that still holds.
 
     Gives the job that is under way, or that has just failed.
     """
     job = jobs.latest(study, "report")
     if job and job.pending:
         return job
-    if is_current(study, stored_report(study)):
+    if is_current(study, report := stored_report(study)):
         return None
     if job and job.state == Job.State.FAILED and timezone.now() - job.heartbeat_at < PAUSE_AFTER_FAILURE:
         return job
-    if job and timezone.now() - job.heartbeat_at < pause:
+    if job and timezone.now() - job.heartbeat_at < pause and report and holds(study, report):
         return None
     return jobs.enqueue(study, "report")
 

@@ -91,4 +91,4 @@ def _attach(study: Study, system: System, content: bytes) -> None:
     while name in files:
         name = f"new-{name}"
     definition = studies.revised(study, systems=[*study.document["systems"], {"file": name, "name": system.name}])
-    studies.update(study, definition, files=files | {name: content})
+    studies.update(study, definition, files=files | {name: content}, wait=False)

@@ -18,6 +18,7 @@ from django.db.models import F
 
 from annotation import sql
 from annotation.adaptive import steering
+from annotation.batches import Batches
 from annotation.definition import StudyDefinition
 from annotation.models import Assignment, Study, Task, Turn
 
@@ -25,13 +26,13 @@ EXPIRY_BATCH = 50
 State = Assignment.State
 
 
-def open_tasks(tasks: list[Task], definition: StudyDefinition) -> None:
+def open_tasks(tasks: list[Task], definition: StudyDefinition, batches: Batches) -> None:
     """Save new regular tasks with all their slots open."""
     chance = random.Random(definition.seed)
     for task in tasks:
         task.open_slots = definition.ratings_per_task
         task.position = _position(task.block, chance.getrandbits(24), task.open_slots, definition.seed)
-    Task.objects.bulk_create(tasks, batch_size=2000)
+    batches.insert(tasks)
 
 
 def _position(block: int, previous: int, open_slots: int, seed: int) -> int:

@@ -12,7 +12,7 @@ from scoring.formats.corpus import table_header
 
 
 def stored_files(study: Study) -> dict[str, bytes]:
-    return {name: bytes(content) for name, content in study.files.order_by("pk").values_list("name", "content")}
+    return {file.name: file.blob.read() for file in study.files.select_related("blob").order_by("pk")}
 
 
 def data_columns(study: Study) -> list[str] | None:
@@ -20,7 +20,7 @@ def data_columns(study: Study) -> list[str] | None:
     file = study.files.filter(name=study.document["data"] or "").first()
     if file is None or "columns" not in study.document:
         return None
-    with on_disk({file.name: bytes(file.content)}) as locate:
+    with on_disk({file.name: file.blob.read()}) as locate:
         try:
             return table_header(locate(file.name))
         except InputError:

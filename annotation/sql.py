@@ -67,7 +67,8 @@ def lock_enrolment(enrolment: int) -> tuple[str, bool] | None:
 
 def keep_study(study: int) -> bool:
     """Keep it from being deleted until the transaction ends, though not from changing. False if it has gone."""
-    return bool(rows(f"SELECT 1 FROM annotation_study WHERE id = %s {locking('FOR KEY SHARE')}", [study]))
+    lock = locking("FOR KEY SHARE")
+    return bool(rows(f"SELECT 1 FROM annotation_study WHERE id = %s AND hidden_at IS NULL {lock}", [study]))
 
 
 def shown_to(enrolment: int) -> list[Shown]:

@@ -1,27 +1,22 @@
 """What an organizer does to a study."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import DatabaseError, IntegrityError, transaction
+from django.utils import timezone
 
-from annotation import jobs, sql
+from annotation import blinding, blobs, importing, jobs, removal
 from annotation import systems as live_systems
-from annotation.definition import StudyDefinition
+from annotation.batches import Batches
+from annotation.definition import LiveDefinition, StudyDefinition
 from annotation.errors import DefinitionError
 from annotation.kinds import KINDS, definition_of, parse_definition, summary_of
-from annotation.kinds.base import Plan, Summary
-from annotation.models import (
-    Assignment,
-    Comparison,
-    Dataset,
-    Event,
-    Participant,
-    Project,
-    SourceFile,
-    Study,
-    User,
-)
-from annotation.sources import on_disk, stored_files
+from annotation.kinds.base import Plan, PlanWithChecks, Summary
+from annotation.models import Blob, Event, Project, Publication, SourceFile, Study, User
+from annotation.prolific import recruiting
+from annotation.sources import stored_files
 from scoring.errors import InputError
 
 State = Study.State
@@ -32,12 +27,12 @@ TRANSITIONS = {
     "pause": ((State.OPEN,), State.PAUSED),
     "close": ((State.OPEN, State.PAUSED), State.CLOSED),
 }
+# Someone in a browser waits for files up to this size. For larger ones, they watch a job.
+QUICK_BYTES = 1_000_000
 
 
 def check(definition: StudyDefinition, files: Mapping[str, bytes]) -> Plan:
-    """Read the files and plan the work, without touching the database."""
-    with on_disk(files) as locate:
-        return KINDS[definition.kind].plan(definition, locate)
+    return importing.plan(definition, files)
 
 
 def create(
@@ -48,13 +43,40 @@ def create(
     *,
     simulated: bool = False,
     keep_if_unfit: bool = False,
+    wait: bool = True,
+    replacing: Study | None = None,
 ) -> Study:
-    """Make a draft, whole or not at all. `keep_if_unfit` keeps it when its files don't fit, to be mended later."""
-    plan = _try_plan(definition, files) if keep_if_unfit else check(definition, files)
-    with transaction.atomic():
-        study = Study(project=project, kind=definition.kind, simulated=simulated)
-        _store(study, definition, files, plan)
-        Event.objects.create(study=study, actor=actor, action="created")
+    """Make a draft, whole or not at all. `keep_if_unfit` keeps it when its files don't fit, to be mended later.
+
+    Without `wait`, a worker imports large files, and the draft is kept whether or not they fit. The study that it
+    is `replacing` stays until the new one is whole, and hands it its name and its public link.
+    """
+    study = Study(project=project, kind=definition.kind, simulated=simulated, hidden_at=timezone.now())
+    _set_definition(study, definition, replacing)
+    outcome = None
+    if wait or _is_quick(files):
+        outcome = importing.try_plan(definition, files) if keep_if_unfit else check(definition, files)
+    study.save()
+    try:
+        with blobs.stored(files) as contents:
+            _attach(study, contents)
+        if outcome:
+            importing.fill(study, outcome, Batches())
+        with transaction.atomic():
+            if replacing:
+                _hide(replacing)
+                Publication.objects.filter(study=replacing).update(study=study)
+            study.hidden_at = None
+            _save(study, "hidden_at", "summary", "state", "simulated")
+            Event.objects.create(study=study, actor=actor, action="created")
+            if outcome is None:
+                importing.begin(study, here=False)
+    except Exception:
+        with suppress(DatabaseError):  # a worker tidies up later
+            removal.purge(study)
+        raise
+    if replacing:
+        removal.purge(replacing)
     return study
 
 
@@ -63,49 +85,144 @@ def update(
     definition: StudyDefinition,
     actor: User | None = None,
     files: Mapping[str, bytes] | None = None,
+    *,
+    keep_if_unfit: bool = True,
+    wait: bool = True,
 ) -> None:
-    """Change a study's settings and, if given, replace its files. After launch, only live settings may change."""
+    """Change a study's settings and, if given, replace its files. After launch, only live settings may change.
+
+    Only what the change touches is made again. The options are those of `create`.
+    """
     old = definition_of(study)
     if definition.kind != old.kind:
         raise DefinitionError([(("kind",), "A study keeps its kind. Make a new study instead.")])
     changed = [name for name in type(old).model_fields if getattr(old, name) != getattr(definition, name)]
-    if study.state == State.DRAFT:
-        if "slug" in changed:
-            _check_not_named_elsewhere(study)
-        _replan(study, definition, stored_files(study) if files is None else files)
-    else:
-        frozen = [name for name in changed if name not in old.LIVE_SETTINGS] + ([] if files is None else ["files"])
-        if frozen:
-            advice = "This can't change after launch, as answers depend on it. Clone the study instead."
-            raise DefinitionError([((name,), advice) for name in frozen])
-        _check_keep_out(study, definition)
-        before, study.document = study.document, definition.model_dump(mode="json")
-        if {"tasks_per_rater", "budget"} & set(changed):  # the number of raters needed follows from these
-            study.summary = check(definition, stored_files(study)).summary.model_dump(mode="json")
-        _save_settings(study, before)
+    _check_may_change(study, [*changed, *([] if files is None else ["files"])])
+    if not changed and files is None:
+        return
+    event = Event(study=study, actor=actor, action="changed", detail=", ".join(changed) or "files")
+    planned = set(changed) - old.UNPLANNED_SETTINGS
+    if files is None and not planned:
+        return _change_settings(study, definition, summary_of(study), event)
+    only_summary = files is None and planned <= old.SUMMARY_SETTINGS and not summary_of(study).problems
+    files = stored_files(study) if files is None else files
+    outcome = importing.try_plan(definition, files) if wait or only_summary or _is_quick(files) else None
+    if only_summary and outcome and not isinstance(outcome, DefinitionError):
+        return _change_settings(study, definition, outcome.summary, event, outcome if "checks" in planned else None)
+    if isinstance(outcome, DefinitionError) and not (keep_if_unfit and study.state == State.DRAFT):
+        raise outcome
+    _import_again(study, definition, files, outcome, event)
+
+
+def _is_quick(files: Mapping[str, bytes]) -> bool:
+    return sum(map(len, files.values())) <= QUICK_BYTES
+
+
+def _check_may_change(study: Study, names: list[str]) -> None:
+    live = definition_of(study).LIVE_SETTINGS
+    if study.state != State.DRAFT and (frozen := [name for name in names if name not in live]):
+        advice = "This can't change after launch, as answers depend on it. Clone the study instead."
+        raise DefinitionError([((name,), advice) for name in frozen])
+    if "slug" in names:
+        _check_not_named_elsewhere(study)
+
+
+def _change_settings(
+    study: Study, definition: StudyDefinition, summary: Summary, event: Event, new_checks: Plan | None = None
+) -> None:
+    summary.warnings = blinding.with_wording_warnings(summary.warnings, definition, summary.systems)
+    with transaction.atomic():
+        _lock_unchanged(study)
+        _set_definition(study, definition)
+        study.summary = summary.model_dump(mode="json")
+        _save(study, "slug", "document", "summary")
+        event.save()
+        if isinstance(new_checks, PlanWithChecks):
+            importing.remove_checks(study)
+            new_checks.store_checks(study)
+    if study.state != State.DRAFT:
         KINDS[study.kind].after_change(study)
-    if changed or files is not None:
-        Event.objects.create(study=study, actor=actor, action="changed", detail=", ".join(changed) or "files")
 
 
-@transaction.atomic
-def _save_settings(study: Study, before: dict[str, object]) -> None:
-    if Study.objects.select_for_update().get(pk=study.pk).document != before:
+def _import_again(
+    study: Study,
+    definition: StudyDefinition,
+    files: Mapping[str, bytes],
+    outcome: importing.Outcome | None,
+    event: Event,
+) -> None:
+    present = {file.name: file.blob for file in study.files.select_related("blob")}
+    kept = {name: blob for name, blob in present.items() if name in files and blob.read() == files[name]}
+    with blobs.stored({name: files[name] for name in files if name not in kept}) as new, transaction.atomic():
+        _lock_unchanged(study)
+        _set_definition(study, definition)
+        _save(study, "slug", "document")
+        if isinstance(definition, LiveDefinition) and outcome and not isinstance(outcome, DefinitionError):
+            live_systems.resolve(study.project, definition)  # now, while a refusal still changes nothing
+        _attach(study, {name: (kept | new)[name] for name in files})
+        event.save()
+        job = importing.begin(study, here=outcome is not None)
+    blobs.release(blob.pk for blob in present.values())
+    if outcome:
+        importing.run_here(study, job, outcome)
+
+
+def _lock_unchanged(study: Study) -> None:
+    """Hold the study until the transaction ends, unless it is no longer as the caller saw it."""
+    now = Study.objects.select_for_update().filter(pk=study.pk).first()
+    if now and now.importing:
+        raise InputError(importing.UNDER_WAY)
+    if now and study.state == State.DRAFT and now.state != State.DRAFT:
+        raise InputError("Someone launched this study just now, so nothing was changed.")
+    if now is None or (now.document, now.dataset_id) != (study.document, study.dataset_id):
         raise InputError("Someone changed this study just now, so nothing was saved. Look at it, and try again.")
-    study.save(update_fields=["document", "summary"])
 
 
-def attach_files(study: Study, data: Upload | None, systems: list[Upload], actor: User | None = None) -> None:
+def _set_definition(study: Study, definition: StudyDefinition, replacing: Study | None = None) -> None:
+    _check_keep_out(study, definition)
+    if study.project.studies.filter(slug=definition.slug).exclude(pk=(replacing or study).pk).exists():
+        raise _name_taken(definition.slug)
+    study.slug, study.document = definition.slug, definition.model_dump(mode="json")
+
+
+def _save(study: Study, *fields: str) -> None:
+    try:
+        study.save(update_fields=fields)
+    except IntegrityError as error:
+        raise _name_taken(study.slug) from error
+
+
+def _name_taken(slug: str) -> DefinitionError:
+    return DefinitionError([(("slug",), f"This project already has a study called {slug}. Choose another.")])
+
+
+def _attach(study: Study, contents: Mapping[str, Blob]) -> None:
+    study.files.all().delete()
+    SourceFile.objects.bulk_create(SourceFile(study=study, name=name, blob=blob) for name, blob in contents.items())
+
+
+def attach_files(
+    study: Study, data: Upload | None, systems: list[Upload], actor: User | None = None, *, wait: bool = True
+) -> None:
     """Give a draft new data, or more systems. A file takes the place of one that has its name."""
-    files = stored_files(study) | _by_name(data, systems)
-    definition = revised(study, **definition_of(study).with_files(data and data[0], [name for name, _ in systems]))
-    update(study, definition, actor, {name: files[name] for name in definition.file_names() if name in files})
+    definition, files = with_uploads(definition_of(study), stored_files(study), data, systems)
+    update(study, definition, actor, files, wait=wait)
 
 
-def detach_file(study: Study, name: str, actor: User | None = None) -> None:
+def with_uploads(
+    definition: StudyDefinition, files: dict[str, bytes], data: Upload | None, systems: list[Upload]
+) -> tuple[StudyDefinition, dict[str, bytes]]:
+    """The definition that uses the uploads too, and the files that it then names."""
+    files = files | _by_name(data, systems)
+    changes = definition.with_files(data and data[0], [name for name, _ in systems])
+    definition = parse_definition(definition.model_dump(mode="json") | changes)
+    return definition, {name: files[name] for name in definition.file_names() if name in files}
+
+
+def detach_file(study: Study, name: str, actor: User | None = None, *, wait: bool = True) -> None:
     files = stored_files(study)
     files.pop(name, None)
-    update(study, revised(study, **definition_of(study).without_file(name)), actor, files)
+    update(study, revised(study, **definition_of(study).without_file(name)), actor, files, wait=wait)
 
 
 def _by_name(data: Upload | None, systems: list[Upload]) -> dict[str, bytes]:
@@ -123,91 +240,55 @@ def revised(study: Study, **changes: object) -> StudyDefinition:
 
 
 @transaction.atomic
-def change_state(study: Study, action: str, actor: User | None = None) -> None:
+def change_state(study: Study, action: str, actor: User | None = None, why: str = "") -> None:
     sources, target = TRANSITIONS[action]
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     if study.state == target:
         return
     if study.state not in sources:
         raise InputError(f"Can't {action} a study whose state is {study.state}.")
+    if study.importing:
+        raise InputError(importing.UNDER_WAY)
     if problems := summary_of(study).problems:
         raise InputError("\n".join(["Mend the study's data before you launch it.", *problems]))
     study.state = target
     study.save(update_fields=["state"])
-    Event.objects.create(study=study, actor=actor, action=target)
+    Event.objects.create(study=study, actor=actor, action=target, detail=why)
+    recruiting.follow_state(study)
     if target == State.OPEN:
         KINDS[study.kind].after_change(study, reopened=True)
         if not study.simulated:
-            live_systems.load_ahead(study)
+            live_systems.load_ahead(study, trial=True)
 
 
-def clone(study: Study, slug: str, actor: User | None = None, *, simulated: bool = False) -> Study:
-    """A draft with the same settings and files, and its own link and codes."""
+def why_paused(study: Study) -> str:
+    """Empty unless the study has paused itself."""
+    pauses = study.events.filter(action=State.PAUSED).order_by("pk")
+    return (study.state == State.PAUSED and pauses.values_list("detail", flat=True).last()) or ""
+
+
+def clone(study: Study, slug: str, actor: User | None = None, **options: Any) -> Study:
+    """A draft with the same settings and files, and its own link and codes. The options are those of `create`."""
     definition = revised(study, slug=slug, codes={})
-    return create(study.project, definition, stored_files(study), actor, simulated=simulated, keep_if_unfit=True)
+    return create(study.project, definition, stored_files(study), actor, keep_if_unfit=True, **options)
+
+
+def delete(study: Study) -> None:
+    """Only where no person's work would go with it."""
+    _hide(study)
+    removal.purge(study)
 
 
 @transaction.atomic
-def delete(study: Study) -> None:
-    """Only where no person's work would go with it."""
+def _hide(study: Study) -> None:
+    """The first step in deleting it, which frees its name."""
     jobs.cancel_all(study)
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+    study.refresh_from_db(from_queryset=Study.with_hidden.select_for_update())
     if not study.simulated and study.state != State.DRAFT:
         raise InputError("Only drafts and rehearsals can be deleted. Close the study instead.")
     _check_not_named_elsewhere(study)
-    people = list(study.enrolments.values_list("participant_id", flat=True))
-    Comparison.objects.filter(assignment__task__study=study).delete()
-    Assignment.objects.filter(task__study=study).delete()
-    study.enrolments.all().delete()
-    Participant.objects.filter(pk__in=people, enrolments=None).delete()
-    _unplan(study)
-    study.delete()
-
-
-def _try_plan(definition: StudyDefinition, files: Mapping[str, bytes]) -> Plan | DefinitionError:
-    try:
-        return check(definition, files)
-    except DefinitionError as error:
-        return error
-
-
-def _replan(study: Study, definition: StudyDefinition, files: Mapping[str, bytes]) -> None:
-    plan = _try_plan(definition, files)
-    with transaction.atomic():
-        study.refresh_from_db(from_queryset=Study.objects.select_for_update())
-        if study.state != State.DRAFT:
-            raise InputError("Someone launched this study just now, so nothing was changed.")
-        _unplan(study)
-        study.files.all().delete()
-        _store(study, definition, files, plan)
-
-
-def _store(study: Study, definition: StudyDefinition, files: Mapping[str, bytes], plan: Plan | DefinitionError) -> None:
-    _check_keep_out(study, definition)
-    study.slug, study.document = definition.slug, definition.model_dump(mode="json")
-    try:
-        study.save()
-    except IntegrityError as error:
-        taken = f"This project already has a study called {definition.slug}. Choose another."
-        raise DefinitionError([(("slug",), taken)]) from error
-    SourceFile.objects.bulk_create(SourceFile(study=study, name=name, content=data) for name, data in files.items())
-    if isinstance(plan, DefinitionError):
-        summary = Summary(problems=[message for _, message in plan.problems])
-    else:
-        plan.store(study)
-        transaction.on_commit(sql.learn_sizes, robust=True)
-        summary = plan.summary
-    study.summary = summary.model_dump(mode="json")
-    study.save()
-
-
-def _unplan(study: Study) -> None:
-    datasets = set(study.tasks.values_list("item__dataset_id", flat=True).distinct())
-    study.tasks.all().delete()
-    study.entrants.all().delete()
-    study.dataset = None
-    study.save(update_fields=["dataset"])
-    Dataset.objects.filter(pk__in=datasets).delete()
+    study.hidden_at = timezone.now()
+    study.save(update_fields=["hidden_at"])
 
 
 def _check_keep_out(study: Study, definition: StudyDefinition) -> None:

@@ -1,7 +1,7 @@
 """A project's live systems. A key goes in once, and only the adapter ever sees it again."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 from importlib import import_module
 from typing import Any
@@ -14,7 +14,7 @@ from django.views.decorators.debug import sensitive_variables
 from pydantic.fields import FieldInfo
 
 from annotation import jobs
-from annotation.definition import SystemChoice, as_text
+from annotation.definition import LiveDefinition, SystemChoice, as_text
 from annotation.errors import DefinitionError
 from annotation.models import Project, Study, System
 from annotation.sealing import seal, unseal
@@ -22,6 +22,7 @@ from scoring import systems as adapters
 from scoring.access import HUB_NAME
 from scoring.errors import InputError
 from scoring.systems import base
+from scoring.wording import counted
 
 KEY_PURPOSE = "system key"
 LONGEST_LOAD = timedelta(minutes=30)
@@ -36,26 +37,27 @@ def able_to(project: Project, skill: adapters.Skill) -> list[System]:
     return [system for system in live(project) if skill in adapters.adapter_of(system.spec).skills]
 
 
-def check(choices: Sequence[SystemChoice], skill: adapters.Skill) -> None:
+def check(definition: LiveDefinition) -> None:
     """Check a definition's `systems` as far as is possible without the database."""
-    if not choices:
+    if not definition.systems:
         raise DefinitionError([(("systems",), "Choose at least one system in the study's settings.")])
-    for index, choice in enumerate(choices):
+    for index, choice in enumerate(definition.systems):
         try:
             if choice.spec:
                 adapters.check_system(choice.spec, choice.options, settings.MODEL_ACCESS)
-                require(choice.name, choice.spec, skill)
+                require(choice.name, choice.spec, definition.SKILL)
         except InputError as error:
             raise DefinitionError([(("systems", index), str(error))]) from error
 
 
-def resolve(project: Project, choices: Sequence[SystemChoice], skill: adapters.Skill) -> list[System]:
+@transaction.atomic
+def resolve(project: Project, definition: LiveDefinition) -> list[System]:
     """The project's system for each choice. One with a spec is added if its name is free."""
     found = []
-    for index, choice in enumerate(choices):
+    for index, choice in enumerate(definition.systems):
         try:
             system = _named(project, choice)
-            require(system.name, system.spec, skill)
+            require(system.name, system.spec, definition.SKILL)
         except InputError as error:
             raise DefinitionError([(("systems", index), str(error))]) from error
         found.append(system)
@@ -112,6 +114,11 @@ def _sealed(key: str) -> str:
 
 @transaction.atomic
 def remove(system: System) -> None:
+    if kept := system.conversations.filter(assignment=None).exclude(purpose="playground").count():
+        raise InputError(
+            f"{system.name} has {counted(kept, 'conversation')} under Calendars, which would be lost with it. "
+            "Delete each there first, or only remove the system's key."
+        )
     system.conversations.filter(assignment=None).delete()
     try:
         system.delete()
@@ -135,19 +142,15 @@ def of_study(study: Study) -> QuerySet[System]:
     return System.objects.filter(pk__in=study.tasks.exclude(system=None).values("system_id")).order_by("name")
 
 
-def load_ahead(study: Study) -> None:
-    """Have the chat worker fetch and load a study's models before anyone waits for them."""
+def load_ahead(study: Study, *, trial: bool = False) -> None:
+    """Have the chat worker fetch and load a study's models before anyone waits for them.
+
+    With `trial`, it also asks each a question, and pauses the study if one fails.
+    """
     for system in of_study(study):
         if adapters.hub_model(system.spec):  # from now, since the worker may itself be starting
             rest(system, LONGEST_LOAD)
-        jobs.enqueue(study.project, "load_system", system=system.pk)
-
-
-def load_in_background(running: jobs.Running) -> None:
-    if system := System.objects.filter(pk=running.job.arguments["system"]).first():
-        rest(system, LONGEST_LOAD)
-        load(system)
-        rest(system, None)
+        jobs.enqueue(study.project, "load_system", system=system.pk, trial_for=study.pk if trial else None)
 
 
 def rest(system: System, period: timedelta | None) -> None:

@@ -1,6 +1,5 @@
 """Asks a live system, through the chat worker. A turn is saved before it is sent, and a failure is never a reply."""
 
-import time
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Literal
@@ -11,13 +10,12 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from pydantic import TypeAdapter
 
-from annotation import jobs, systems
+from annotation import jobs
 from annotation.models import Assignment, Conversation, Turn
-from annotation.outages import is_outage
 from annotation.records import fetch_one, fetch_or_create, insert, update
 from annotation.statements import locking, moment, rows
 from scoring.errors import InputError
-from scoring.systems.base import Query, Reply, SystemFailure
+from scoring.systems.base import Query, Reply
 
 # What a conversation of each purpose does with an answered Turn, in the transaction that stores the reply.
 AFTER_REPLY = {
@@ -26,7 +24,6 @@ AFTER_REPLY = {
 }
 # After this long, someone who is waiting is offered a retry and a way out, though the reply may still come.
 PATIENCE = timedelta(seconds=45)
-REST_AFTER_FAILURE = timedelta(minutes=2)
 MAX_TRIES = 20
 _QUERY = TypeAdapter(Query)
 State = Turn.State
@@ -112,31 +109,6 @@ def _send(turn: Turn) -> None:
 
 def query_of(turn: Turn) -> Query:
     return _QUERY.validate_python(turn.query)
-
-
-def reply_in_background(running: jobs.Running) -> None:
-    this_try, tries = "tries = %s AND state = 'waiting'", running.job.arguments["tries"]
-    turn_id = running.job.arguments["turn"]
-    turn = fetch_one(Turn, f"turn.id = %s AND {this_try}", turn_id, tries, along="conversation__system")
-    if turn is None:
-        return
-    system = turn.conversation.system
-    try:
-        model = systems.load(system)
-        began = time.perf_counter()
-        reply = model.answer(query_of(turn))
-        seconds = time.perf_counter() - began
-        with running.finishing():
-            store_reply(turn, reply, seconds)
-    except Exception as error:
-        if isinstance(error, jobs.Superseded) or is_outage(error):  # not the model's fault, and the job goes on
-            raise
-        reason = str(error) if isinstance(error, SystemFailure) else jobs.unexpected(error)
-        update(turn, this_try, tries, state=State.FAILED, error=reason)
-        systems.rest(system, REST_AFTER_FAILURE)
-        raise
-    if system.resting_until:
-        systems.rest(system, None)
 
 
 @transaction.atomic(savepoint=False)

@@ -16,8 +16,8 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
+from annotation import blobs, jobs, rehearsal, reports, studies
 from annotation import enrolment as steps
-from annotation import jobs, rehearsal, reports, studies
 from annotation.answers import submit
 from annotation.kinds import definition_of, kind_of, parse_definition
 from annotation.models import Enrolment, Job, Participant, Project, SourceFile, Study, Task, User
@@ -107,8 +107,9 @@ def _describe_as(study: Study, imported: Study, files: dict[str, bytes]) -> None
     """The copied rows get the settings, summary and files of a study that was imported at their size."""
     study.document, study.summary = imported.document, imported.summary
     study.save()
-    for name, content in files.items():
-        SourceFile.objects.filter(study=study, name=name).update(content=content)
+    with blobs.stored(files) as contents:
+        for name, blob in contents.items():
+            SourceFile.objects.filter(study=study, name=name).update(blob=blob)
     done = reports.counted_answers(study).count()
     Steering.objects.update(budget=2 * done, held=done, answers=done, refit_at=2 * done, basis="")
     if connection.vendor == "postgresql":

@@ -3,7 +3,8 @@
 from django.db import transaction
 from django.db.models import F
 
-from annotation import studies
+from annotation import blobs, jobs, studies
+from annotation.batches import Batches
 from annotation.kinds import summary_of
 from annotation.kinds.pairwise.material import name_some
 from annotation.kinds.pairwise.plan import PairwisePlan
@@ -12,6 +13,8 @@ from annotation.models import Event, SourceFile, Study, User
 from annotation.models.adaptive import Steering
 from annotation.sources import stored_files
 from scoring.errors import InputError
+
+JOB = "add_systems"
 
 
 def add_systems(study: Study, uploads: list[studies.Upload], actor: User | None = None) -> list[str]:
@@ -23,22 +26,36 @@ def add_systems(study: Study, uploads: list[studies.Upload], actor: User | None 
     plan = studies.check(definition, files | dict(uploads))
     assert isinstance(plan, PairwisePlan)
     added = _newcomers(study, plan)
-    with transaction.atomic():
-        Steering.objects.select_for_update().get(study=study)
+    with blobs.stored(dict(uploads)) as contents, transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-        if study.document != document:
-            raise InputError("Someone changed this study just now, so nothing was added. Try again.")
-        SourceFile.objects.bulk_create(SourceFile(study=study, name=name, content=data) for name, data in uploads)
-        plan.store_systems(study, added)
-        Study.objects.filter(pk=study.pk).update(
-            document=definition.model_dump(mode="json"),
-            summary=plan.summary.model_dump(mode="json"),
-            revision=F("revision") + 1,
-        )
-        study.refresh_from_db()
+        earlier = jobs.latest(study, JOB)
+        if study.document != document or (earlier and earlier.pending):
+            raise InputError("Someone is changing this study just now, so nothing was added. Try again.")
+        SourceFile.objects.bulk_create(SourceFile(study=study, name=name, blob=blob) for name, blob in contents.items())
+        study.document = definition.model_dump(mode="json")
+        study.save(update_fields=["document"])
         Event.objects.create(study=study, actor=actor, action="added systems", detail=", ".join(added))
-        follow_change(study, reopened=False)
+        job = jobs.reserve(study, JOB)
+    with jobs.running_here(job) as running:
+        _store(study, plan, running)
     return added
+
+
+def add_in_background(running: jobs.Running) -> None:
+    """Goes on from wherever a request that was cut short had got to."""
+    plan = studies.check(settings_of(running.study), stored_files(running.study))
+    assert isinstance(plan, PairwisePlan)
+    _store(running.study, plan, running)
+
+
+def _store(study: Study, plan: PairwisePlan, running: jobs.Running) -> None:
+    plan.store_systems(study, Batches(running.checkpoint))
+    with running.finishing():
+        Steering.objects.select_for_update().get(study=study)
+        summary = plan.summary.model_dump(mode="json")
+        Study.objects.filter(pk=study.pk).update(summary=summary, revision=F("revision") + 1)
+        study.refresh_from_db()
+        follow_change(study, reopened=False)
 
 
 def _check_may_add(study: Study, names: list[str], stored: list[str]) -> None:

@@ -24,11 +24,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation import projects
+from annotation import importing, projects
 from annotation.api import openapi
 from annotation.api.parsing import validated
 from annotation.models import Enrolment, Project, Role, Study, User
-from annotation.request_limits import Caller, admit
+from annotation.outages import RETRY_SECONDS
+from annotation.request_limits import Caller, RequestRefused, admit
 
 Handler = Callable[..., Any]
 
@@ -149,6 +150,12 @@ class StudyView(ProjectView):
     """For paths with `study_id`."""
 
     study: Study
+    while_importing: tuple[str, ...] = ()  # the methods that need none of the study's items and tasks
+
+    def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
+        super().authorize(needed, arguments)
+        if self.study.importing and self.request.method not in self.while_importing:
+            raise RequestRefused(503, importing.job_of(self.study).error or importing.UNDER_WAY, RETRY_SECONDS)
 
     def find(self, arguments: dict[str, Any]) -> None:
         self.study = get_object_or_404(projects.visible_studies(self.user), pk=arguments.pop("study_id"))

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
-from django.db.models.functions import Length
+from django.db.models import F
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -53,7 +53,7 @@ class Files(StudyView):
     @operation("list_files", Role.VIEWER, returns=Page[FileInfo])
     def get(self, request: Request) -> Response:
         """List a study's input files."""
-        files = self.study.files.order_by("pk").values("name", size=Length("content"))
+        files = self.study.files.order_by("pk").values("name", size=F("blob__size"))
         return paged(request, files, FileInfo.model_validate)
 
     @operation("add_files", Role.EDITOR, parts=NewFiles, returns=StudyInfo)
@@ -82,7 +82,7 @@ class OneFile(StudyView):
     @operation("download_file", Role.VIEWER, returns=bytes)
     def get(self, request: Request, name: str) -> HttpResponseBase:
         """Download an input file as it was given."""
-        return download(PurePosixPath(name).name, bytes(self.file(name).content))
+        return download(PurePosixPath(name).name, self.file(name).blob.read())
 
     @operation("remove_file", Role.EDITOR, returns=StudyInfo)
     def delete(self, request: Request, name: str) -> StudyInfo:

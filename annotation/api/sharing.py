@@ -24,7 +24,7 @@ class PackedReport(Reply):
 
 class ReportStatus(Reply):
     job: JobInfo | None = Field(description="The latest job that was asked to make it.")
-    report: PackedReport | None = Field(description="Null until one is made, and again after an exclusion.")
+    report: PackedReport | None = Field(description="Null until one is made, and again once it is out of date.")
 
 
 class PublicLink(Reply):

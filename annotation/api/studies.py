@@ -16,7 +16,7 @@ from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads
 from annotation.api.responses import paged
 from annotation.api.shapes import DEFINITIONS, Body, Definition, File, Page, Reply, documented_as
-from annotation.definition import StudyDefinition
+from annotation.definition import StudyDefinition, kept_from
 from annotation.downloads import download
 from annotation.kinds import definition_of, parse_definition, summary_of
 from annotation.kinds.base import Summary
@@ -83,14 +83,14 @@ class CheckedStudy(Reply):
     pay_warning: str | None
 
 
-def study_info(study: models.Study, with_links: bool = True) -> StudyInfo:
+def study_info(study: models.Study, for_editor: bool = True) -> StudyInfo:
     definition = definition_of(study)
     return StudyInfo(
         **dict(StudyListing.model_validate(study)),
-        definition=definition.model_dump(mode="json"),
+        definition=definition.model_dump(mode="json", exclude=kept_from(for_editor)),
         summary=summary_of(study),
         pay_warning=planned_pay_warning(definition.pay),
-        links=Links(token=study.link_token, open=study.link, prolific=study_url(study)) if with_links else None,
+        links=Links(token=study.link_token, open=study.link, prolific=study_url(study)) if for_editor else None,
     )
 
 
@@ -139,6 +139,7 @@ class DryRun(ProjectView):
 
 class Study(StudyView):
     tag = "Studies"
+    while_importing = ("GET", "DELETE")
 
     @operation("get_study", Role.VIEWER, returns=StudyInfo)
     def get(self, request: Request) -> StudyInfo:
@@ -173,7 +174,8 @@ class StudyFile(StudyView):
     @operation("download_study_file", Role.VIEWER, returns=bytes)
     def get(self, request: Request) -> HttpResponseBase:
         """Download the definition as a YAML study file."""
-        return download(f"{self.study.slug}.yaml", study_file_text(definition_of(self.study)).encode())
+        text = study_file_text(definition_of(self.study), without=kept_from(self.may_edit))
+        return download(f"{self.study.slug}.yaml", text.encode())
 
 
 class StateChange(StudyView):

@@ -113,7 +113,10 @@ class System(SystemView):
 
     @operation("remove_system", Role.EDITOR)
     def delete(self, request: Request) -> None:
-        """Remove a system that is in no study and has no results."""
+        """Remove a system that is in no study and has no results or calendar conversations.
+
+        Its playground conversations go with it.
+        """
         systems.remove(self.system)
 
 

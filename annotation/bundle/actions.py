@@ -16,8 +16,9 @@ def request_bundle(study: Study) -> Job:
 
 
 def stored_bundle(study: Study) -> Bundle | None:
-    """None once a rater has been excluded or reinstated since, as its numbers no longer hold."""
-    return Bundle.objects.filter(study=study, revision=study.revision).defer("content").first()
+    """None once its numbers or its methods no longer hold."""
+    bundle = Bundle.objects.filter(study=study).defer("content").first()
+    return bundle if bundle and reports.holds(study, bundle) else None
 
 
 def publication_of(study: Study) -> Publication | None:

@@ -6,10 +6,10 @@ from annotation.models import Bundle
 
 def make_bundle(running: jobs.Running) -> None:
     study = running.study
-    content, judgments = pack(study, running.progress)
+    content, basis = pack(study, running.progress)
     with running.finishing():
         if not is_unchanged(study):
             jobs.enqueue(study, "bundle")
             return
         Bundle.objects.filter(study=study).delete()
-        Bundle.objects.create(study=study, revision=study.revision, judgments=judgments, content=content)
+        Bundle.objects.create(study=study, content=content, **basis)

@@ -12,7 +12,7 @@ from annotation.kinds import definition_of, kind_of
 from annotation.kinds.base import Progress, Results
 from annotation.methods import methods_text
 from annotation.models import Study
-from annotation.reports import counted_answers, download_name
+from annotation.reports import basis_of, download_name
 from annotation.snapshots import snapshot
 from annotation.streams import Pieces, zipped
 from annotation.study_file import study_file_text
@@ -22,14 +22,14 @@ from scoring.errors import InputError
 from scoring.latex import tex_paragraphs
 
 
-def pack(study: Study, progress: Progress) -> tuple[bytes, int]:
-    """The zip, and the number of judgments in it. This is slow, so only a job or a command calls it."""
+def pack(study: Study, progress: Progress) -> tuple[bytes, dict[str, Any]]:
+    """The zip, and what it rests on. This is slow, so only a job or a command calls it."""
     with snapshot():
         require_judgments(study)
-        judgments = counted_answers(study).count()
+        basis = basis_of(study)
         files, folder = _contents(study, progress), download_name(study, "report")
         # The data goes straight from the database into the zip, so only its compressed form is ever whole.
-        return b"".join(zipped((f"{folder}/{name}", pieces) for name, pieces in files.items())), judgments
+        return b"".join(zipped((f"{folder}/{name}", pieces) for name, pieces in files.items())), basis
 
 
 def _contents(study: Study, progress: Progress) -> dict[str, Pieces]:

@@ -14,6 +14,7 @@ from annotation import jobs, question_sets
 from annotation.errors import DefinitionError
 from annotation.models import Dataset, Item, Passage, Project, Reference, System
 from annotation.models.generalisation import MetricChoice, TableRun
+from annotation.models.spans import Release
 from annotation.sources import on_disk
 from annotation.studies import Upload
 from scoring.errors import InputError
@@ -72,8 +73,8 @@ def add(project: Project, upload: Upload, name: str = "", metric: str = "", writ
             found = read_questions(path)
         except InputError as error:
             raise DefinitionError([(("file",), str(error))]) from error
-    with transaction.atomic():
-        dataset = question_sets.store(project, "", found, listed=True)
+    with question_sets.staged(project, found) as dataset:
+        dataset.listed = True
         describe(dataset, name or system_name(path)[:LONGEST_NAME], metric, written_against)
     return dataset
 
@@ -117,14 +118,15 @@ def forget_if_unused(system: System | None) -> None:
             System.objects.filter(pk=system.pk).delete()
 
 
-@transaction.atomic
 def delete(dataset: Dataset) -> None:
-    if Dataset.objects.select_for_update().get(pk=dataset.pk).runs.exists():
-        raise InputError(f"{dataset.name} has runs, which would be lost with it. Remove them first.")
-    try:
-        dataset.delete()
-    except ProtectedError as error:
-        raise InputError(f"{dataset.name} is used by a study, a competition or an evaluation, so it stays.") from error
+    with transaction.atomic():
+        if Dataset.objects.select_for_update().get(pk=dataset.pk).table_runs.exists():
+            raise InputError(f"{dataset.name} has runs, which would be lost with it. Remove them first.")
+        if dataset.studies.exists() or dataset.evaluations.exists() or hasattr(dataset, "phase"):
+            raise InputError(f"{dataset.name} is used by a study, a competition or an evaluation, so it stays.")
+        Dataset.objects.filter(pk=dataset.pk).update(listed=False)
+        Release.objects.filter(dataset=dataset).delete()
+    question_sets.delete(dataset)
     forget_if_unused(dataset.written_against)
 
 

@@ -9,9 +9,10 @@ from django.db import IntegrityError, transaction
 from django.db.models import Prefetch, QuerySet
 
 from annotation import jobs, systems
+from annotation.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.generalisation import datasets
-from annotation.models import Dataset, Job, Output, Project, Run, Score, System
+from annotation.models import Dataset, Job, Output, Project, Run, Score
 from annotation.models.generalisation import AnswerDetail, TableRun
 from annotation.sources import on_disk
 from annotation.studies import Upload
@@ -74,18 +75,34 @@ def upload(dataset: Dataset, system: str, files: Sequence[Upload], seed: str = "
     _require_answers(dataset)
     items = dict(dataset.items.order_by("pk").values_list("key", "pk"))
     read = [_read(dataset, file, items) for file in files]
-    rows = []
-    with transaction.atomic():
-        owner = datasets.system_called(dataset.project, system, "system")
-        for (name, _), (predictions, warnings) in zip(files, read, strict=True):
-            texts = {items[key]: text for key, text in predictions.texts.items() if key in items}
-            own_seed = system_name(Path(name))[-LONGEST_SEED:] if len(files) > 1 else seed
-            facts = {"questions": len(items), "answered": len(texts), "complete": True, "warnings": warnings}
-            rows.append(row := _new_run(dataset, owner, seed=own_seed, **facts))
-            outputs = (Output(run=row.run, item_id=item, text=text, length=len(text)) for item, text in texts.items())
-            Output.objects.bulk_create(outputs, batch_size=1000)
-        jobs.enqueue(dataset.project, "generalisation_table")
-    return rows
+    owner = datasets.system_called(dataset.project, system, "system")
+    seeds = [system_name(Path(name))[-LONGEST_SEED:] for name, _ in files] if len(files) > 1 else [seed]
+    stored: list[Run] = []  # out of sight until each has its row in the table
+    try:
+        for predictions, _ in read:
+            stored.append(Run.objects.create(system=owner, dataset=dataset))
+            _store_outputs(stored[-1], predictions, items)
+        with transaction.atomic():
+            jobs.enqueue(dataset.project, "generalisation_table")
+            facts = {"questions": len(items), "complete": True}
+            return [
+                _enter(run, seed=own_seed, answered=run.outputs.count(), warnings=warnings, **facts)
+                for run, own_seed, (_, warnings) in zip(stored, seeds, read, strict=True)
+            ]
+    except Exception:
+        _delete_runs(Run.objects.filter(pk__in=[run.pk for run in stored]))
+        datasets.forget_if_unused(owner)
+        raise
+
+
+def _store_outputs(run: Run, predictions: Predictions, items: dict[str, int]) -> None:
+    texts = {items[key]: text for key, text in predictions.texts.items() if key in items}
+    Batches().insert(Output(run=run, item_id=item, text=text, length=len(text)) for item, text in texts.items())
+
+
+def _delete_runs(runs: QuerySet[Run]) -> None:
+    Batches().delete(Output.objects.filter(run__in=runs))
+    runs.delete()
 
 
 def _read(dataset: Dataset, file: Upload, items: dict[str, int]) -> tuple[Predictions, list[str]]:
@@ -108,7 +125,8 @@ def start(dataset: Dataset, system: str, sample: int | None = None) -> TableRun:
         raise DefinitionError([(("system",), problem)])
     _require_answers(dataset)
     total = dataset.items.count()
-    row = _new_run(dataset, found, live=True, sample=sample or 0, questions=min(sample or total, total))
+    run = Run.objects.create(system=found, dataset=dataset)
+    row = _enter(run, live=True, sample=sample or 0, questions=min(sample or total, total))
     resume(row)
     return row
 
@@ -122,12 +140,13 @@ def resume(row: TableRun) -> None:
         row.save(update_fields=["job"])
 
 
-@transaction.atomic
 def remove(row: TableRun) -> None:
     """This also stops a run that is under way."""
     pending = Job.objects.filter(pk=row.job_id or 0, state__in=(Job.State.QUEUED, Job.State.RUNNING))
-    pending.update(state=Job.State.FAILED, error="The run was removed.")
-    Run.objects.filter(pk=row.run_id).delete()
+    with transaction.atomic():
+        pending.update(state=Job.State.FAILED, error="The run was removed.")
+        TableRun.objects.filter(pk=row.pk).delete()
+    _delete_runs(Run.objects.filter(pk=row.run_id))
     datasets.forget_if_unused(row.system)
     jobs.enqueue(row.dataset.project, "generalisation_table")
 
@@ -157,13 +176,12 @@ def _require_answers(dataset: Dataset) -> None:
         raise InputError(f"{dataset.name} lacks answers to score against. Upload the gold file as a data set.")
 
 
-def _new_run(dataset: Dataset, system: System, **facts: Any) -> TableRun:
+def _enter(run: Run, **facts: Any) -> TableRun:
     try:
         with transaction.atomic():
-            run = Run.objects.create(system=system, dataset=dataset)
-            return TableRun.objects.create(run=run, dataset=dataset, system=system, **facts)
+            return TableRun.objects.create(run=run, dataset=run.dataset, system=run.system, **facts)
     except IntegrityError as error:
         seed = f" with the seed {facts['seed']}" if facts.get("seed") else ""
         remedy = "Remove that run first" + ("" if facts.get("live") else ", or give this one another seed")
-        problem = f"{system.name} already has such a run on this data set{seed}. {remedy}."
+        problem = f"{run.system.name} already has such a run on this data set{seed}. {remedy}."
         raise DefinitionError([(("system" if facts.get("live") else "seed",), problem)]) from error

@@ -5,12 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
 
 from django import forms
 from django.db.models import Prefetch
 from pydantic import BaseModel
 
+from annotation.batches import Batches
 from annotation.definition import StudyDefinition
 from annotation.models import Assignment, Enrolment, Study, Task
 from annotation.streams import Pieces
@@ -41,8 +42,14 @@ class Plan(Protocol):
     @property
     def summary(self) -> Summary: ...
 
-    def store(self, study: Study) -> None:
-        """Create the study's data and tasks, and set its dataset."""
+    def store(self, study: Study, batches: Batches) -> None:
+        """Create the study's tasks, and the items of its dataset, which is empty."""
+
+
+@runtime_checkable
+class PlanWithChecks(Protocol):
+    def store_checks(self, study: Study) -> None:
+        """Create only the tasks with a known answer. They are few, and have a dataset of their own."""
 
 
 @dataclass(frozen=True)

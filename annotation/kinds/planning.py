@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -35,12 +34,6 @@ def sample(rows: Sequence[Content], size: int | None, seed: int) -> list[Content
 def fewest_raters(definition: StudyDefinition, judgments: int, available: int) -> int:
     """Where one person can get at most `available` tasks."""
     return math.ceil(judgments / min(available, definition.tasks_per_rater or available))
-
-
-def is_named(system: str, texts: Iterable[str]) -> bool:
-    """A name of one or two letters could be any word."""
-    mention = re.compile(rf"(?<!\w){re.escape(system)}(?!\w)", re.IGNORECASE)
-    return len(system) > 2 and any(map(mention.search, texts))
 
 
 def task_for_each_system(study: Study, items: Iterable[Item], systems: Sequence[System]) -> list[Task]:

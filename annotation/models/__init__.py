@@ -11,6 +11,7 @@ from annotation.models import (  # noqa: F401
 )
 from annotation.models.access import Invitation, Membership, Project, Role, User
 from annotation.models.background import Bundle, Job, Publication, Report, ReportFile, Worker
+from annotation.models.blobs import Blob, BlobPart
 from annotation.models.conversations import Conversation, Turn
 from annotation.models.data import Dataset, Item, Output, Passage, Reference, Run, Score, System
 from annotation.models.people import Enrolment, Participant
@@ -21,6 +22,8 @@ from annotation.models.work import Assignment, Comparison, Task
 
 __all__ = [
     "Assignment",
+    "Blob",
+    "BlobPart",
     "Bonus",
     "BonusPayment",
     "Bundle",

@@ -32,12 +32,24 @@ class Job(models.Model):
         return self.state in (self.State.QUEUED, self.State.RUNNING)
 
 
-class Report(models.Model):
+class Statement(models.Model):
+    """Something that was made from a study as it stood. annotation.reports tells whether it still holds."""
+
+    revision = models.PositiveIntegerField()
+    judgments = models.PositiveIntegerField()
+    terms = models.CharField(
+        max_length=32, default=""
+    )  # a digest of the settings, the state and the analysis's version
+    facts = models.CharField(max_length=32, default="")  # and one of what the methods say has happened
+
+    class Meta:
+        abstract = True
+
+
+class Report(Statement):
     """The latest results of a study. It can always be made again from the evidence."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="report")
-    revision = models.PositiveIntegerField()
-    judgments = models.PositiveIntegerField()
     document = models.JSONField()  # its shape is the study kind's
     methods = models.TextField(blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -54,12 +66,10 @@ class ReportFile(models.Model):
         constraints = [models.UniqueConstraint(fields=["report", "name"], name="one_report_file_per_name")]
 
 
-class Bundle(models.Model):
+class Bundle(Statement):
     """The latest zip of a study's report. Like a Report, it can always be made again."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="bundle")
-    revision = models.PositiveIntegerField()
-    judgments = models.PositiveIntegerField()
     content = models.BinaryField()
     created_at = models.DateTimeField(auto_now_add=True)
 

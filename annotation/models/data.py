@@ -81,6 +81,8 @@ class Output(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="outputs")
     text = models.TextField(blank=True)
     conversation = models.JSONField(default=list)  # [{"text", "judged"}]
+    # What raters get in place of the text or the conversation, where the system names itself in it.
+    masked = models.JSONField(null=True)
     length = models.PositiveIntegerField()  # characters that the system itself produced
     # Equal for a conversation that stands in several items, so that nobody has to read it twice.
     digest = models.CharField(max_length=32, blank=True)

@@ -2,8 +2,14 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models.access import Project, User
+from annotation.models.blobs import Blob
 from annotation.models.data import Dataset, Run
 from annotation.tokens import new_token
+
+
+class _NotHidden(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().filter(hidden_at=None)
 
 
 class Study(models.Model):
@@ -26,9 +32,18 @@ class Study(models.Model):
     # Goes up when past answers start or stop counting, which outdates the results.
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    importing = models.BooleanField(default=False)  # a draft whose items and tasks are not all there yet
+    hidden_at = models.DateTimeField(null=True)  # while it is being made or deleted, which takes many transactions
+
+    objects = _NotHidden()
+    with_hidden = models.Manager["Study"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "slug"], name="one_study_per_slug")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "slug"], condition=models.Q(hidden_at=None), name="one_study_per_slug"
+            )
+        ]
 
     @property
     def link(self) -> str:
@@ -40,7 +55,7 @@ class SourceFile(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="files")
     name = models.TextField()
-    content = models.BinaryField()
+    blob = models.OneToOneField(Blob, models.PROTECT, related_name="source_file")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_file_per_name")]

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods
 
 from annotation import accounts
 from annotation.models import Project, Role, User
+from frontend import repeats
 from frontend.organizers.access import OrganizerRequest, project_page
 
 
@@ -40,10 +41,14 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 @project_page(get=Role.VIEWER, post=Role.OWNER)
 def members(request: OrganizerRequest, project: Project) -> HttpResponse:
+    if repeats.is_repeat(request):
+        messages.info(request, "That invitation was made already, and its link still works. It is shown only once.")
+        return redirect("project-members", project.pk)
     form, sent = InvitationForm(request.POST if request.method == "POST" else None), None
     if form.is_valid():
         # No redirect follows, since the link would have to be stored to survive one.
         sent = accounts.invite(project, form.cleaned_data["email"], form.cleaned_data["role"], request.user)
+        repeats.remember(request)
         form = InvitationForm()
     context = {
         "project": project,

@@ -6,6 +6,7 @@ from django import forms
 
 from annotation import systems
 from annotation.models import Project
+from frontend.edit_form import EditForm
 from frontend.organizers.forms import UploadField, UploadsField
 
 METRICS = [
@@ -19,7 +20,7 @@ METRICS = [
 SYSTEM_NAME = forms.TextInput({"list": "system-names", "autocomplete": "off"})
 
 
-class DetailsForm(forms.Form):
+class DetailsForm(EditForm):
     name = forms.CharField()
     metric = forms.ChoiceField(label="Rule for comparing answers", choices=METRICS)
     written_against = forms.CharField(

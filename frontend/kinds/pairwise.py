@@ -44,6 +44,7 @@ class PairwiseSettingsForm(SettingsForm):
     cant_tell = switch("Offer “Can't tell”")
     include_teacher = switch("Enter the data's own responses as the teacher")
     skip_missing = switch("Leave out comparisons for which a response is missing")
+    mask_names = switch("Hide a system's own name in its responses", "Raters see […] in its place.")
     goal = forms.TypedChoiceField(
         required=False,
         empty_value=None,
@@ -77,6 +78,7 @@ class PairwiseSettingsForm(SettingsForm):
             "cant_tell",
             "include_teacher",
             "skip_missing",
+            "mask_names",
         ],
         "Adaptive pair choice": ["goal", "budget", "margin", "goal_criterion", "stop_early"],
         **SettingsForm.SECTIONS,

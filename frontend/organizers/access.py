@@ -12,13 +12,14 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRefresh
 
-from annotation import projects
-from annotation.models import Project, Role, User
+from annotation import importing, projects
+from annotation.models import Project, Role, Study, User
 from scoring.errors import InputError
 
 View = Callable[..., HttpResponseBase]
@@ -30,14 +31,36 @@ class OrganizerRequest(HttpRequest):
     may_edit: bool
 
 
-def study_page(*, get: Role | None = None, post: Role | None = None) -> Callable[[View], View]:
-    """`get` and `post` are the roles that those methods need. The view is given the study in place of `study_id`."""
+def study_page(
+    *, get: Role | None = None, post: Role | None = None, while_importing: bool = False
+) -> Callable[[View], View]:
+    """`get` and `post` are the roles that those methods need. The view is given the study in place of `study_id`.
+
+    While a study's files are being imported, its pages show how far that has got, and none of its half-stored data.
+    """
 
     def find(request: OrganizerRequest, arguments: dict[str, Any]) -> tuple[object, Project]:
         study = get_object_or_404(projects.visible_studies(request.user), pk=arguments.pop("study_id"))
         return study, study.project
 
-    return _guard(find, get, post)
+    guard = _guard(find, get, post)
+    return guard if while_importing else lambda view: guard(_once_imported(view))
+
+
+def _once_imported(view: View) -> View:
+    @wraps(view)
+    def page(request: OrganizerRequest, study: Study, **arguments: Any) -> HttpResponseBase:
+        if not study.importing:
+            return view(request, study, **arguments)
+        if request.method == "POST":
+            raise InputError(f"Nothing was changed. {importing.UNDER_WAY}")
+        if request.headers.get("HX-Request"):
+            return HttpResponseClientRefresh()
+        response = render(request, "organizers/importing.html", {"study": study, "job": importing.job_of(study)})
+        response["Refresh"] = 2
+        return response
+
+    return page
 
 
 def project_page(*, get: Role | None = None, post: Role | None = None) -> Callable[[View], View]:

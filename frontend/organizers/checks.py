@@ -21,12 +21,12 @@ def _numbers(values: list[str]) -> list[int]:
 
 @study_page(get=Role.VIEWER, post=Role.EDITOR)
 def checks(request: OrganizerRequest, study: Study) -> HttpResponse:
-    actions.listed(study)
+    named = [(actions.fingerprint(check), check) for check in actions.listed(study)]
     form = CheckForm(request.POST or None)
     if form.is_valid():
         try:
-            actions.add(study, [form.check()], request.user)
-            messages.success(request, "The check is added.")
+            added = actions.add(study, [form.check()], request.user)
+            messages.success(request, "The check is added." if added else "The study has this check already.")
             return redirect("study-checks", study.pk)
         except DefinitionError as error:
             for path, message in error.problems:
@@ -36,6 +36,7 @@ def checks(request: OrganizerRequest, study: Study) -> HttpResponse:
         study,
         "checks",
         form=form,
+        checks=named,
         editable=request.may_edit and study.state == Study.State.DRAFT,
         onboarding=study.tasks.filter(role=Task.Role.ONBOARDING).count(),
         seed=secrets.randbelow(10**6),
@@ -52,13 +53,15 @@ def drafts(request: OrganizerRequest, study: Study) -> HttpResponse:
     approved = [draft.model_dump() for index, draft in enumerate(generated) if index in chosen]
     if not approved:
         raise InputError("Tick the checks that you want to use.")
-    actions.add(study, approved, request.user)
-    messages.success(request, f"Checks added: {len(approved)}.")
+    added = actions.add(study, approved, request.user)
+    repeats = f" The study had {len(approved) - added} of them already." if added < len(approved) else ""
+    messages.success(request, f"Checks added: {added}.{repeats}")
     return redirect("study-checks", study.pk)
 
 
 @study_page(post=Role.EDITOR)
 def remove(request: OrganizerRequest, study: Study) -> HttpResponse:
-    for index in _numbers(request.POST.getlist("index"))[:1]:
-        actions.remove(study, index, request.user)
+    names = [actions.fingerprint(check) for check in actions.listed(study)]
+    if (name := request.POST.get("check")) in names:
+        actions.remove(study, names.index(name), request.user)
     return redirect("study-checks", study.pk)

@@ -3,12 +3,12 @@
 from pathlib import PurePosixPath
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import monitoring, studies
+from annotation.definition import kept_from
 from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds import definition_of, parse_definition
@@ -18,6 +18,7 @@ from annotation.study_file import study_file_text
 from frontend.kinds import KIND_PAGES
 from frontend.organizers.access import OrganizerRequest, project_page, study_page
 from frontend.organizers.forms import ColumnsForm, FilesForm, NewStudyForm, show_problems
+from frontend.organizers.overview import move_on
 from frontend.organizers.pages import study_template
 from scoring.errors import InputError
 
@@ -36,9 +37,8 @@ def new_study(request: OrganizerRequest, project: Project) -> HttpResponse:
                 else {}
             )
             definition = parse_definition({"slug": form.cleaned_data["slug"], "kind": kind, **chosen})
-            with transaction.atomic():
-                study = studies.create(project, definition, {}, request.user, keep_if_unfit=True)
-                _attach(request, study, form)
+            definition, files = studies.with_uploads(definition, {}, *_uploads(form))
+            study = studies.create(project, definition, files, request.user, keep_if_unfit=True, wait=False)
             return redirect("study-data", study.pk)
         except DefinitionError as error:
             show_problems(form, error)
@@ -47,15 +47,15 @@ def new_study(request: OrganizerRequest, project: Project) -> HttpResponse:
     )
 
 
-def _attach(request: OrganizerRequest, study: Study, form: FilesForm) -> None:
-    studies.attach_files(study, form.cleaned_data["data_file"], form.cleaned_data.get("system_files", []), request.user)
+def _uploads(form: FilesForm) -> tuple[studies.Upload | None, list[studies.Upload]]:
+    return form.cleaned_data["data_file"], form.cleaned_data.get("system_files", [])
 
 
 @study_page(get=Role.VIEWER, post=Role.EDITOR)
 def data(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = FilesForm(KIND_PAGES[study.kind], request.POST or None, request.FILES or None)
     if form.is_valid():
-        _attach(request, study, form)
+        studies.attach_files(study, *_uploads(form), request.user, wait=False)
         return redirect("study-data", study.pk)
     editable = request.may_edit and study.state == Study.State.DRAFT
     header = data_columns(study) if editable else None
@@ -65,7 +65,7 @@ def data(request: OrganizerRequest, study: Study) -> HttpResponse:
         study,
         "data",
         editable=editable,
-        files=study.files.defer("content").order_by("pk"),
+        files=study.files.order_by("pk"),
         form=form,
         columns_form=ColumnsForm(header, initial=study.document["columns"]) if header else None,
         item=first,
@@ -75,7 +75,7 @@ def data(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 @study_page(post=Role.EDITOR)
 def remove_file(request: OrganizerRequest, study: Study) -> HttpResponse:
-    studies.detach_file(study, request.POST.get("name", ""), request.user)
+    studies.detach_file(study, request.POST.get("name", ""), request.user, wait=False)
     return redirect("study-data", study.pk)
 
 
@@ -84,30 +84,34 @@ def choose_columns(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = ColumnsForm(data_columns(study) or [], request.POST)
     if not form.is_valid():
         raise InputError("Choose the column that holds the dialogue, and at least one that holds a system's responses.")
-    studies.update(study, studies.revised(study, columns=form.cleaned_data), request.user)
+    studies.update(study, studies.revised(study, columns=form.cleaned_data), request.user, wait=False)
     return redirect("study-data", study.pk)
 
 
 @study_page(get=Role.VIEWER)
 def source_file(request: OrganizerRequest, study: Study, file_id: int) -> HttpResponseBase:
     file = get_object_or_404(study.files, pk=file_id)
-    return download(PurePosixPath(file.name).name, bytes(file.content))
+    return download(PurePosixPath(file.name).name, file.blob.read())
 
 
 @study_page(get=Role.VIEWER, post=Role.EDITOR)
 def settings(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = KIND_PAGES[study.kind].settings_form(study, request.POST or None)
+    form.leave_out(kept_from(request.may_edit))
     if form.is_valid():
         try:
-            studies.update(study, studies.revised(study, **form.changes()), request.user)
+            studies.update(study, studies.revised(study, **form.changes()), request.user, wait=False)
             messages.success(request, "The settings are saved.")
+            if (action := request.POST.get("then")) in studies.TRANSITIONS:
+                move_on(request, study, action)
             return redirect("study", study.pk)
         except DefinitionError as error:
             study.refresh_from_db()
             show_problems(form, error)
-    return study_template(request, study, "settings", form=form)
+    return study_template(request, study, "settings", form=form, saves_first=True)
 
 
 @study_page(get=Role.VIEWER)
 def study_file(request: OrganizerRequest, study: Study) -> HttpResponseBase:
-    return download(f"{study.slug}.yaml", study_file_text(definition_of(study)).encode())
+    text = study_file_text(definition_of(study), without=kept_from(request.may_edit))
+    return download(f"{study.slug}.yaml", text.encode())

@@ -12,6 +12,7 @@ from annotation.definition import CompletionCodes
 from annotation.errors import DefinitionError, describe
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Project, Study
+from frontend.edit_form import EditForm
 from scoring.systems import Skill
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ class ColumnsForm(forms.Form):
             field.choices = blank + [(column, column) for column in header]
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     """The settings that every kind has."""
 
     slug = forms.CharField(label="Short name", help_text="Raters never see it.")
@@ -179,9 +180,13 @@ class SettingsForm(forms.Form):
             field.initial = document[setting][part] if part else document[setting]
             field.disabled = study.state != Study.State.DRAFT and setting not in live
 
+    def leave_out(self, settings: set[str]) -> None:
+        self.fields = {name: field for name, field in self.fields.items() if name.partition("__")[0] not in settings}
+
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
         shown = [name for name, field in self.fields.items() if name != "keep_out" or getattr(field, "choices", None)]
-        return [(title, [self[name] for name in names if name in shown]) for title, names in self.SECTIONS.items()]
+        sections = {title: [self[name] for name in names if name in shown] for title, names in self.SECTIONS.items()}
+        return [(title, fields) for title, fields in sections.items() if fields]
 
     def changes(self) -> dict[str, Any]:
         changes: dict[str, Any] = {}

@@ -11,6 +11,7 @@ from annotation.downloads import download
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import ReportFile, Study
 from annotation.reports import download_name
+from annotation.studies import why_paused
 
 PAGE_SIZE = 50
 
@@ -22,6 +23,7 @@ def study_template(request: HttpRequest, study: Study, name: str, status: int = 
         "kind": kind_of(study),
         "definition": definition_of(study),
         "summary": summary_of(study),
+        "why_paused": why_paused(study),
         "kind_templates": f"kinds/{study.kind}",
     }
     return render(

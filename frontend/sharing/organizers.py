@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from annotation import jobs, reports
 from annotation.bundle import actions
 from annotation.downloads import download
-from annotation.models import Role, Study
+from annotation.models import Bundle, Role, Study
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import study_template
 
@@ -21,14 +21,15 @@ def report(request: OrganizerRequest, study: Study) -> HttpResponse:
     state: dict[str, Any] = {
         "job": jobs.latest(study, "bundle"),
         "bundle": actions.stored_bundle(study),
+        "made_before": Bundle.objects.filter(study=study).exists(),
         "judgments": reports.counted_answers(study).count(),
     }
     if request.headers.get("HX-Request"):
         return study_template(request, study, "sharing/download", **state)
-    reports.refresh(study)
+    state["refit"] = reports.refresh(study)
     publication = actions.publication_of(study) if request.may_edit else None
     return study_template(
-        request, study, "sharing/tab", report=reports.stored_report(study), publication=publication, **state
+        request, study, "sharing/tab", report=reports.quotable_report(study), publication=publication, **state
     )
 
 

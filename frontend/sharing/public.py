@@ -33,18 +33,24 @@ class PublishedFiles:
 @require_safe
 def results(request: HttpRequest, token: str) -> HttpResponse:
     study = get_object_or_404(Study, publication__token=token)
-    report = reports.stored_report(study)
-    if report and report.revision != study.revision:  # it still counts someone who has been excluded
-        report = None
-    reports.refresh(study, REFIT_AT_MOST_EVERY if report else timedelta(0))
-    return study_template(
-        request, study, "sharing/public", report=report, standalone=True, result_files=PublishedFiles(token)
+    report, refit = reports.quotable_report(study), reports.refresh(study, REFIT_AT_MOST_EVERY)
+    response = study_template(
+        request,
+        study,
+        "sharing/public",
+        report=report,
+        refit=refit,
+        standalone=True,
+        result_files=PublishedFiles(token),
     )
+    if report is None and refit and refit.pending:
+        response["Refresh"] = 5
+    return response
 
 
 @never_cache
 @require_safe
 def result_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     study = get_object_or_404(Study, publication__token=token)
-    current = ReportFile.objects.filter(report__revision=study.revision)
+    current = ReportFile.objects.filter(report=reports.quotable_report(study))
     return result_download(request, study, current, name)

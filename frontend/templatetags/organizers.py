@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import format_html
 
 from annotation import workers
 from annotation.kinds import kind_of
@@ -43,6 +44,14 @@ def study_tabs(context: template.Context) -> list[dict[str, Any]]:
 @register.simple_tag(takes_context=True)
 def project_tabs(context: template.Context, project: Project) -> list[dict[str, Any]]:
     return _tabs(context["request"], PROJECT_TABS, project.pk)
+
+
+@register.simple_tag(takes_context=True)
+def state_button(context: template.Context, action: str) -> str:
+    """The attributes of Launch, Pause or Close. Above the settings, they send that form too, so no edit is dropped."""
+    if context.get("saves_first"):
+        return format_html('form="settings" name="then" value="{}"', action)
+    return format_html('formaction="{}"', reverse("study-state", args=[context["study"].pk, action]))
 
 
 def _tabs(request: HttpRequest, labels: dict[str, str], subject: int) -> list[dict[str, Any]]:

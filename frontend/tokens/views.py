@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotation import api_tokens
 from annotation.models import User
+from frontend import repeats
 from scoring.errors import InputError
 
 
@@ -29,11 +30,15 @@ class TokenForm(forms.Form):
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def tokens(request: HttpRequest) -> HttpResponse:
+    if repeats.is_repeat(request):
+        messages.info(request, "That token was made already, and still works. It is shown only once.")
+        return redirect("api-tokens")
     user, form, secret = cast(User, request.user), TokenForm(request.POST or None), None
     if form.is_valid():
         try:
             # No redirect follows: it would have to carry the secret in a cookie or in the session.
             _, secret = api_tokens.create(user, form.cleaned_data["days"] or None)
+            repeats.remember(request)
         except InputError as error:
             form.add_error(None, str(error))
     context = {"form": form, "secret": secret, "tokens": api_tokens.live_tokens(user), "server": settings.PUBLIC_URL}

@@ -57,16 +57,14 @@ def check(path: Path, as_json: bool) -> None:
 def create(path: Path, project: str, draft: bool, as_json: bool) -> None:
     """Import the files, plan the tasks and print the link for raters."""
     prepare_installation()
-    from django.db import transaction
-
     from annotation import projects, studies
     from annotation.kinds import summary_of
     from annotation.study_file import open_study_file
 
-    with open_study_file(path) as (definition, files), transaction.atomic():
+    with open_study_file(path) as (definition, files):
         made = studies.create(projects.operators_project(project), definition, files)
-        if not draft:
-            studies.change_state(made, "launch")
+    if not draft:
+        _change_state(made, "launch")
     if as_json:
         click.echo(json.dumps({**_row(made), "summary": made.summary}))
         return
@@ -98,10 +96,16 @@ def _add_state_command(action: str, description: str) -> None:
     @in_project
     def change(slug: str, project: str | None) -> None:
         found = _find(slug, project)
-        from annotation import studies
-
-        studies.change_state(found, action)
+        _change_state(found, action)
         click.echo(f"{slug} is {found.state}.")
+
+
+def _change_state(found: "Study", action: str) -> None:
+    from annotation import replying, studies
+
+    if action == "launch" and not (found.simulated or found.importing):
+        replying.try_systems(found)
+    studies.change_state(found, action)
 
 
 _add_state_command("launch", "Open a study to raters.")
@@ -179,9 +183,9 @@ def report(slug: str, output: Path | None, project: str | None) -> None:
     output = output or Path(download_name(found, "report.zip"))
     if output.suffix.lower() != ".zip":
         raise InputError(f"{output.name}: the report is a zip of several files, so end its name in .zip.")
-    content, judgments = pack(found, lambda share: None)
+    content, basis = pack(found, lambda share: None)
     write_whole(output, [content])
-    say(f"Wrote the report on {judgments:,} {'SIMULATED ' if found.simulated else ''}judgments to {output}.")
+    say(f"Wrote the report on {basis['judgments']:,} {'SIMULATED ' if found.simulated else ''}judgments to {output}.")
 
 
 @study.command()
@@ -238,7 +242,7 @@ def _row(found: "Study") -> dict[str, object]:
     return {
         "slug": found.slug,
         "project": found.project.name,
-        "state": found.state,
+        "state": "importing" if found.importing else found.state,
         "simulated": found.simulated,
         "judgments": counted_answers(found).count(),
         "needed": judgments_needed(found),

@@ -97,7 +97,7 @@ def test_answer_files_of_one_name_are_told_apart_by_their_folders():
 def test_words_that_would_unblind_raters_are_warned_of():
     files = study_files(1, 1) | {"Orion.jsonl": answers("item0", text="As orion, I think so.")}
     first, second = summary(files, title="SysAlpha against the rest").warnings
-    assert ("names sysalpha" in first, "Orion says its own name in item0" in second) == (True, True)
+    assert ("name sysalpha" in first, "Orion says its own name in item0" in second) == (True, True)
 
 
 def test_real_parlai_files(real_data):

@@ -20,7 +20,7 @@ EXAMPLES = sorted(examples_folder().glob("*/study.yaml"))
 
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch):
-    monkeypatch.setattr("annotation.systems.load_ahead", lambda study: None)
+    monkeypatch.setattr("annotation.systems.load_ahead", lambda study, trial: None)
 
 
 def material(study):

@@ -28,7 +28,7 @@ EXAMPLES = sorted(examples_folder().glob("*/study.yaml"))
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch):
     """The simulated participants make the models' replies up."""
-    monkeypatch.setattr("annotation.systems.load_ahead", lambda study: None)
+    monkeypatch.setattr("annotation.systems.load_ahead", lambda study, trial: None)
 
 
 def load(path):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from annotation import slots, systems
+from annotation.batches import Batches
 from annotation.kinds import planning
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.base import Locate, Summary
@@ -17,17 +18,17 @@ class AdversarialPlan:
     passages: list[qa.Passage]
     summary: Summary
 
-    def store(self, study: Study) -> None:
-        models = systems.resolve(study.project, self.definition.systems, "answers")
+    def store(self, study: Study, batches: Batches) -> None:
+        models = systems.resolve(study.project, self.definition)
         # A task for each writer. With several slots, writing would go ahead of every validation in the queue.
-        items = material.store_items(study, self.passages) * self.definition.ratings_per_task
+        items = material.store_items(study, self.passages, batches) * self.definition.ratings_per_task
         tasks = planning.task_for_each_system(study, items, models)
-        slots.open_tasks(tasks, self.definition.model_copy(update={"ratings_per_task": 1}))
+        slots.open_tasks(tasks, self.definition.model_copy(update={"ratings_per_task": 1}), batches)
 
 
 def plan_study(definition: AdversarialDefinition, locate: Locate) -> AdversarialPlan:
     found = material.read_material(definition, locate)
-    systems.check(definition.systems, "answers")
+    systems.check(definition)
     passages, warnings = material.distinct_texts(found.passages)
     passages = planning.sample(passages, definition.passages, definition.seed)
     tasks = len(passages) * len(definition.systems) * definition.ratings_per_task

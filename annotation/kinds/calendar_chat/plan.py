@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from annotation import slots, systems
+from annotation.batches import Batches
+from annotation.blinding import is_named
 from annotation.definition import LiveDefinition
 from annotation.errors import DefinitionError
 from annotation.kinds import planning
@@ -14,12 +16,15 @@ from annotation.kinds.base import Locate, Summary
 from annotation.models import Item, Study
 from annotation.models.calendars import GoalStart
 from scoring.dataflow.goals import Goal, read_goals
+from scoring.systems import Skill
 from scoring.wording import counted
 
 
 class CalendarChatDefinition(LiveDefinition):
     goals: Annotated[int, Field(ge=1)] | None = None  # a random sample of the file's
     max_turns: Annotated[int, Field(ge=1, le=50)] = 12
+
+    SKILL: ClassVar[Skill] = "parses"
 
 
 @dataclass(frozen=True)
@@ -28,21 +33,20 @@ class GoalPlan:
     goals: list[Goal]
     summary: Summary
 
-    def store(self, study: Study) -> None:
-        parsers = systems.resolve(study.project, self.definition.systems, "parses")
-        study.dataset = study.project.datasets.create(name=study.slug, simulated=study.simulated)
-        items = Item.objects.bulk_create(Item(dataset=study.dataset, key=g.id, question=g.text) for g in self.goals)
-        GoalStart.objects.bulk_create(
+    def store(self, study: Study, batches: Batches) -> None:
+        parsers = systems.resolve(study.project, self.definition)
+        items = batches.insert(Item(dataset=study.dataset, key=g.id, question=g.text) for g in self.goals)
+        batches.insert(
             GoalStart(item=item, start=goal.start.model_dump(mode="json"))
             for item, goal in zip(items, self.goals, strict=True)
         )
-        slots.open_tasks(planning.task_for_each_system(study, items, parsers), self.definition)
+        slots.open_tasks(planning.task_for_each_system(study, items, parsers), self.definition, batches)
 
 
 def plan_goals(definition: CalendarChatDefinition, locate: Locate) -> GoalPlan:
     if not (found := planning.read_data(definition, locate, read_goals, "a file of goals")):
         raise DefinitionError([(("data",), f"{definition.data} has no goal. Add a row for each.")])
-    systems.check(definition.systems, "parses")
+    systems.check(definition)
     goals = planning.sample(found, definition.goals, definition.seed)
     tasks = len(goals) * len(definition.systems)
     conversations = tasks * definition.ratings_per_task
@@ -69,7 +73,6 @@ def _doubts(definition: CalendarChatDefinition, goals: list[Goal]) -> Iterator[s
         yield "The agent replies in English, whatever the study's language, and the rule-based parser reads no other."
     if definition.max_turns < 3:
         yield "The agent asks before each change, so with fewer than 3 turns most goals can't be achieved."
-    shown = [definition.title, definition.consent, definition.instructions, *(goal.text for goal in goals)]
-    for name in (system.name for system in definition.systems):
-        if planning.is_named(name, shown):
-            yield f"The title, consent, instructions or goals name {name}, and annotators will see it."
+    for system in definition.systems:
+        if is_named(system.name, (goal.text for goal in goals)):
+            yield f"A goal names {system.name}, and annotators will see it."

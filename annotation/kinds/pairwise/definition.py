@@ -96,6 +96,7 @@ class PairwiseDefinition(StudyDefinition):
     include_teacher: bool = True
     design: Literal["all-pairs", "against-teacher"] = "all-pairs"
     skip_missing: bool = False
+    mask_names: bool = True
     criteria: Annotated[tuple[Criterion, ...], Field(max_length=20)] = TEACHER_TEST
     cant_tell: bool = True
     reason: Literal["none", "optional", "required"] = "none"
@@ -109,6 +110,18 @@ class PairwiseDefinition(StudyDefinition):
 
     # The stopping rule's bounds hold whenever they are read, so none of these can spoil it.
     LIVE_SETTINGS: ClassVar[frozenset[str]] = StudyDefinition.LIVE_SETTINGS | {"budget", "margin", "stop_early"}
+    UNPLANNED_SETTINGS: ClassVar[frozenset[str]] = StudyDefinition.UNPLANNED_SETTINGS | {
+        "cant_tell",
+        "reason",
+        "margin",
+        "goal_criterion",
+    }
+    SUMMARY_SETTINGS: ClassVar[frozenset[str]] = StudyDefinition.SUMMARY_SETTINGS | {
+        "criteria",
+        "checks",
+        "budget",
+        "stop_early",
+    }
 
     @field_validator("systems", mode="before")
     @classmethod
@@ -151,6 +164,9 @@ class PairwiseDefinition(StudyDefinition):
     @property
     def deciding_criterion(self) -> str:
         return self.goal_criterion or self.criteria[0].name
+
+    def blinded(self, systems: list[str]) -> list[str]:
+        return [name for name in systems if name != self.teacher]
 
     def file_names(self) -> list[str]:
         return [*([self.data] if self.data else []), *(system.file for system in self.systems)]

@@ -5,18 +5,19 @@ import json
 import math
 from collections import Counter
 from dataclasses import asdict, dataclass
+from itertools import permutations
 
 from annotation import slots
 from annotation.adaptive import steering
+from annotation.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.kinds.base import Locate, Summary
 from annotation.kinds.pairwise.checks import PlannedCheck, planned_checks
 from annotation.kinds.pairwise.definition import TEACHER_TEST, PairwiseDefinition
 from annotation.kinds.pairwise.design import PlannedTask, plan_tasks
+from annotation.kinds.pairwise.masking import Masked, masked_outputs, naming_warnings, own_words
 from annotation.kinds.pairwise.material import Content, Material, name_some, read_material
-from annotation.kinds.planning import is_named
 from annotation.models import Dataset, Entrant, Item, Output, Run, Study, System, Task
-from annotation.models.adaptive import Steering
 from scoring.corpus import Dialogue
 from scoring.ranking.adaptive.terms import FEWEST_TO_STOP, MOST_SYSTEMS
 from scoring.wording import counted
@@ -28,47 +29,61 @@ class PairwisePlan:
     material: Material
     tasks: list[PlannedTask]
     checks: list[PlannedCheck]
+    masked: Masked
     summary: Summary
 
-    def store(self, study: Study) -> None:
-        study.dataset = Dataset.objects.create(project=study.project, name=study.slug)
-        Item.objects.bulk_create(_item(study.dataset, dialogue) for dialogue in self.material.dialogues.values())
-        Steering.objects.filter(study=study).delete()
-        if self.definition.goal:
-            steering.begin(study, self.summary.judgments, len(self.summary.systems))
-        self.store_systems(study, list(self.material.outputs))
-        self._store_checks(study)
-
-    def store_systems(self, study: Study, names: list[str]) -> None:
-        """Enter these systems, with their outputs and the tasks that they are in."""
+    def store(self, study: Study, batches: Batches) -> None:
         assert study.dataset
-        items = {item.key: item for item in study.dataset.items.defer("dialogue")}
-        for name in names:
-            system, _ = System.objects.get_or_create(project=study.project, name=name)
-            run = Run.objects.create(system=system, dataset=study.dataset)
-            Entrant.objects.create(study=study, run=run)
-            Output.objects.bulk_create(
-                _output(run, items[key], each) for key, each in self.material.outputs[name].items()
-            )
-        stored = Output.objects.filter(run__entrants__study=study).values_list("run__system__name", "item__key", "pk")
-        outputs = {(name, key): pk for name, key, pk in stored}
-        entering = set(names)
-        planned = [task for task in self.tasks if task.first in entering or task.second in entering]
-        pairs = steering.add_pairs(study, (task.pair for task in planned)) if self.definition.goal else {}
+        batches.insert(_item(study.dataset, dialogue) for dialogue in self.material.dialogues.values())
+        with batches.turn():
+            if self.definition.goal:
+                steering.begin(study, self.summary.judgments, len(self.summary.systems))
+            self.store_checks(study)
+        self.store_systems(study, batches)
+
+    def store_systems(self, study: Study, batches: Batches) -> None:
+        """Enter the systems with their outputs and tasks, as far as the study doesn't have them yet."""
+        assert study.dataset
+        items = dict(study.dataset.items.values_list("key", "pk"))
+        outputs = {name: self._store_outputs(study, name, items, batches) for name in self.material.outputs}
+        pairs = self._store_pairs(study, batches) if self.definition.goal else {}
+        present = set(study.tasks.values_list("first_id", "second_id"))
         tasks = [
             Task(
                 study_id=study.pk,
-                item_id=items[task.item].pk,
-                first_id=outputs[task.first, task.item],
-                second_id=outputs[task.second, task.item],
-                pair=pairs.get(task.pair),
+                item_id=items[task.item],
+                first_id=outputs[task.first][task.item],
+                second_id=outputs[task.second][task.item],
+                pair_id=pairs.get(task.pair),
                 block=task.block,
             )
-            for task in planned
+            for task in self.tasks
+            if present.isdisjoint(permutations(outputs[name][task.item] for name in task.pair))
         ]
-        slots.open_tasks(tasks, self.definition)
+        slots.open_tasks(tasks, self.definition, batches)
 
-    def _store_checks(self, study: Study) -> None:
+    def _store_outputs(self, study: Study, name: str, items: dict[str, int], batches: Batches) -> dict[str, int]:
+        """Gives the id of the system's output on each item."""
+        with batches.turn():
+            system, _ = System.objects.get_or_create(project=study.project, name=name)
+            run, _ = Run.objects.get_or_create(system=system, dataset=study.dataset)
+            Entrant.objects.get_or_create(study=study, run=run)
+        present, masked = set(run.outputs.values_list("item_id", flat=True)), self.masked.get(name, {})
+        batches.insert(
+            _output(run, items[key], content, masked.get(key))
+            for key, content in self.material.outputs[name].items()
+            if items[key] not in present
+        )
+        return dict(run.outputs.values_list("item__key", "pk"))
+
+    def _store_pairs(self, study: Study, batches: Batches) -> dict[tuple[str, str], int]:
+        stored = study.pairs.values_list("first__run__system__name", "second__run__system__name", "pk")
+        if new := {task.pair for task in self.tasks} - {(one, other) for one, other, _ in stored}:
+            with batches.turn():
+                steering.add_pairs(study, new)
+        return {(one, other): pk for one, other, pk in stored.all()}
+
+    def store_checks(self, study: Study) -> None:
         if not self.checks:
             return
         # A dataset of their own keeps checks out of anything that is computed on the study's items.
@@ -76,7 +91,7 @@ class PairwisePlan:
         for check in self.checks:
             item = _item(dataset, check.dialogue)
             item.save()
-            first, second = Output.objects.bulk_create([_output(None, item, side) for side in check.sides])
+            first, second = Output.objects.bulk_create([_output(None, item.pk, side) for side in check.sides])
             Task.objects.create(
                 study=study, role=check.role, item=item, first=first, second=second, feedback=check.feedback
             )
@@ -96,7 +111,9 @@ def plan_study(definition: PairwiseDefinition, locate: Locate) -> PairwisePlan:
     if definition.goal:
         _check_steerable(material, tasks)
     checks = planned_checks(definition, material)
-    return PairwisePlan(definition, material, tasks, checks, _summarise(definition, material, tasks, checks))
+    masked, summary = masked_outputs(definition, material), _summarise(definition, material, tasks, checks)
+    summary.warnings += naming_warnings(definition, list(material.outputs), masked)
+    return PairwisePlan(definition, material, tasks, checks, masked if definition.mask_names else {}, summary)
 
 
 def _check_steerable(material: Material, tasks: list[PlannedTask]) -> None:
@@ -138,7 +155,6 @@ def _summarise(
         warnings=[
             *material.warnings,
             *_doubts(definition, material, tasks),
-            *_giveaways(definition, material),
             *(_steering_doubts(definition, slots_in_all, len(per_item), raters) if definition.goal else ()),
         ],
     )
@@ -174,32 +190,15 @@ def _steering_doubts(definition: PairwiseDefinition, slots_in_all: int, items: i
     return doubts
 
 
-def _giveaways(definition: PairwiseDefinition, material: Material) -> list[str]:
-    """Places where the organizer's or a system's own words would tell raters which system they are judging."""
-    shown = [definition.title, definition.consent, definition.instructions]
-    shown += [criterion.question for criterion in definition.criteria]
-    found = []
-    for name, contents in material.outputs.items():
-        if name == definition.teacher:
-            continue
-        if is_named(name, shown):
-            found.append(f"The title, consent, instructions or a question names {name}, and raters will see it.")
-        if keys := [key for key, content in contents.items() if is_named(name, [_own_words(content)])]:
-            found.append(f"{name} says its own name in {name_some(keys)}, and raters will see it.")
-    return found
-
-
-def _own_words(content: Content) -> str:
-    return content if isinstance(content, str) else " ".join(line.text for line in content if line.judged)
-
-
 def _item(dataset: Dataset, dialogue: Dialogue) -> Item:
     turns = [asdict(utterance) for utterance in dialogue.utterances]
     return Item(dataset=dataset, key=dialogue.id, dialogue=turns, responder=dialogue.responder)
 
 
-def _output(run: Run | None, item: Item, content: Content) -> Output:
-    output = Output(run=run, item=item, length=len(_own_words(content)))
+def _output(run: Run | None, item_id: int, content: Content, masked: Content | None = None) -> Output:
+    output = Output(run=run, item_id=item_id, length=len(own_words(content)))
+    if masked is not None:
+        output.masked = masked if isinstance(masked, str) else [asdict(line) for line in masked]
     if isinstance(content, str):
         output.text = content
     else:

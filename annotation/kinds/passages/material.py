@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from annotation import question_sets
+from annotation.batches import Batches
 from annotation.definition import OneFileDefinition
 from annotation.kinds.base import Locate
 from annotation.kinds.passages.definition import PassageDefinition
@@ -46,12 +47,12 @@ def script_warnings(definition: PassageDefinition, passages: Sequence[qa.Passage
     ]
 
 
-def store_items(study: Study, passages: list[qa.Passage], *, opening: bool = False) -> list[Item]:
-    """Give the study a data set with an item for each passage. With `opening`, an item keeps its first question."""
-    study.dataset = study.project.datasets.create(name=study.slug, simulated=study.simulated)
-    rows = question_sets.store_passages(study.dataset, passages)
+def store_items(study: Study, passages: list[qa.Passage], batches: Batches, *, opening: bool = False) -> list[Item]:
+    """An item for each passage. With `opening`, an item keeps its first question."""
+    assert study.dataset
+    rows = question_sets.store_passages(study.dataset, passages, batches)
     questions = [passage.questions[0].text if opening and passage.questions else "" for passage in passages]
-    return Item.objects.bulk_create(
+    return batches.insert(
         Item(dataset=study.dataset, key=row.key, passage=row, question=question)
         for row, question in zip(rows, questions, strict=True)
     )

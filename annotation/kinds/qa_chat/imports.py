@@ -6,14 +6,16 @@ The file names no judges, so one stand-in participant holds all its verdicts.
 from collections import Counter
 from dataclasses import asdict, dataclass
 
+from django.db import transaction
 from django.utils import timezone
 
+from annotation.batches import Batches
 from annotation.kinds.base import Locate, Summary
 from annotation.kinds.passages.material import store_items
 from annotation.kinds.planning import read_data
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.plan import summarise
-from annotation.models import Assignment, Conversation, Enrolment, Participant, Study, Task, Turn
+from annotation.models import Assignment, Conversation, Dataset, Enrolment, Participant, Study, Task, Turn
 from annotation.models.qa_chat import TurnJudgment
 from scoring import qa
 from scoring.formats.evalconvqa import ChatFile, read_evalconvqa
@@ -29,31 +31,28 @@ class ImportPlan:
     file: ChatFile
     summary: Summary
 
-    def store(self, study: Study) -> None:
+    def store(self, study: Study, batches: Batches) -> None:
         # It holds people's work from the start, so it is never a draft.
         study.state = Study.State.CLOSED
         study.simulated |= self.file.simulated
+        Dataset.objects.filter(studies=study).update(simulated=study.simulated)
         passages = _passages(self.file)
-        items = dict(zip(passages, store_items(study, list(passages.values()), opening=True), strict=True))
+        items = dict(zip(passages, store_items(study, list(passages.values()), batches, opening=True), strict=True))
         # As follow-ups without a source, these are never handed out.
-        tasks = Task.objects.bulk_create(
-            Task(study=study, item=items[chat.passage], follow_up=True) for chat in self.file.chats
-        )
+        tasks = batches.insert(Task(study=study, item=items[chat.passage], follow_up=True) for chat in self.file.chats)
         now, author = timezone.now(), _stand_in(study)
         done = {"state": Assignment.State.DONE, "leased_at": now, "expires_at": now, "answered_at": now}
-        held = Assignment.objects.bulk_create(
-            Assignment(task=task, enrolment=author, swapped=False, **done) for task in tasks
-        )
-        self._store_conversations(study, held)
+        held = batches.insert(Assignment(task=task, enrolment=author, swapped=False, **done) for task in tasks)
+        self._store_conversations(study, held, batches)
         slots = self.definition.validators
-        Task.objects.bulk_create(
+        batches.insert(
             Task(study=study, item=each.task.item, follow_up=True, source=each, open_slots=slots, position=each.pk)
             for each in (held if slots else ())
         )
 
-    def _store_conversations(self, study: Study, assignments: list[Assignment]) -> None:
+    def _store_conversations(self, study: Study, assignments: list[Assignment], batches: Batches) -> None:
         systems = {name: study.project.systems.get_or_create(name=name)[0] for name in self.summary.systems}
-        conversations = Conversation.objects.bulk_create(
+        conversations = batches.insert(
             Conversation(system=systems[chat.system], assignment=held, purpose=PURPOSE, setting={"id": chat.item})
             for chat, held in zip(self.file.chats, assignments, strict=True)
         )
@@ -68,8 +67,8 @@ class ImportPlan:
                 _, label, spans = given.judgments[0]
                 verdict = {"label": label, "spans": [asdict(span) for span in spans]}
                 judgments.append(TurnJudgment(assignment=conversation.assignment, turn=turns[-1], **verdict))
-        Turn.objects.bulk_create(turns, batch_size=1000)
-        TurnJudgment.objects.bulk_create(judgments, batch_size=1000)
+        batches.insert(turns)
+        batches.insert(judgments)
 
 
 def plan_import(definition: QaChatDefinition, locate: Locate) -> ImportPlan:
@@ -99,6 +98,7 @@ def _passages(file: ChatFile) -> dict[str, qa.Passage]:
     return passages
 
 
+@transaction.atomic
 def _stand_in(study: Study) -> Enrolment:
     person = Participant.objects.create(
         project=study.project,

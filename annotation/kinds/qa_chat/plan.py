@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from annotation import slots, systems
+from annotation.batches import Batches
 from annotation.kinds import planning
 from annotation.kinds.base import Locate, Summary
 from annotation.kinds.passages import material
@@ -20,15 +21,15 @@ class ChatPlan:
     passages: list[qa.Passage]
     summary: Summary
 
-    def store(self, study: Study) -> None:
-        live = systems.resolve(study.project, self.definition.systems, "answers")
-        items = material.store_items(study, self.passages, opening=True)
-        slots.open_tasks(planning.task_for_each_system(study, items, live), self.definition)
+    def store(self, study: Study, batches: Batches) -> None:
+        live = systems.resolve(study.project, self.definition)
+        items = material.store_items(study, self.passages, batches, opening=True)
+        slots.open_tasks(planning.task_for_each_system(study, items, live), self.definition, batches)
 
 
 def plan_chats(definition: QaChatDefinition, locate: Locate) -> ChatPlan:
     found = material.read_material(definition, locate)
-    systems.check(definition.systems, "answers")
+    systems.check(definition)
     passages = _chosen(definition, found.passages)
     conversations = len(passages) * len(definition.systems) * definition.ratings_per_task
     summary = summarise(definition, len(passages), conversations, conversations // len(passages), with_authors=True)
@@ -81,6 +82,3 @@ def _doubts(definition: QaChatDefinition, passages: list[qa.Passage]) -> Iterato
         )
     if definition.repeat_items and not definition.show_passage:
         yield "With repeat_items, an annotator may ask about a passage that they have already read while judging."
-    for system in definition.systems:
-        if planning.is_named(system.name, [definition.title, definition.consent, definition.instructions]):
-            yield f"The title, consent or instructions name {system.name}, and annotators will see it."

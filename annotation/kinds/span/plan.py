@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from annotation import slots
+from annotation.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.kinds import planning
 from annotation.kinds.base import Locate, Summary
@@ -21,17 +22,18 @@ class SpanPlan:
     passages: list[qa.Passage]
     summary: Summary
 
-    def store(self, study: Study) -> None:
-        items, definition = material.store_items(study, self.passages), self.definition
+    def store(self, study: Study, batches: Batches) -> None:
+        items, definition = material.store_items(study, self.passages, batches), self.definition
         if self.summary.display == WRITTEN:
             definition = definition.model_copy(update={"ratings_per_task": definition.writers_per_passage})
         else:
-            SpanQuestion.objects.bulk_create(
+            batches.insert(
                 SpanQuestion(item=item, key=question.id, text=question.text, file_answers=self._known(question))
                 for item, passage in zip(items, self.passages, strict=True)
                 for question in passage.questions
             )
-        slots.open_tasks([Task(study=study, item=item, block=block) for block, item in enumerate(items)], definition)
+        tasks = [Task(study=study, item=item, block=block) for block, item in enumerate(items)]
+        slots.open_tasks(tasks, definition, batches)
 
     def _known(self, question: qa.Question) -> list[dict[str, object]]:
         if question.withheld or not self.definition.keep_file_answers:

@@ -10,10 +10,49 @@ document.addEventListener("click", async ({ target }) => {
   }, () => {});
 });
 
+// What was typed into a form with data-edits must not be lost to another button or a link.
+let sending = null;
+addEventListener("pageshow", () => { sending = null; });
+
+function isEdited(control) {
+  if (control.options) {
+    const atFirst = [...control.options].find((option) => option.defaultSelected) ?? control.options[0];
+    return control.value !== (atFirst?.value ?? "");
+  }
+  if (control.type === "checkbox" || control.type === "radio") return control.checked !== control.defaultChecked;
+  return "defaultValue" in control && control.value !== control.defaultValue;
+}
+
+function unsavedForm() {
+  const forms = [...document.querySelectorAll("form[data-edits]")];
+  return forms.find((form) => form !== sending && [...form.elements].some(isEdited));
+}
+
+function pointTo(form) {
+  document.getElementById("unsaved")?.remove();
+  const notice = Object.assign(document.createElement("p"), { id: "unsaved", className: "notice warning", role: "alert" });
+  const discard = Object.assign(document.createElement("button"), { type: "reset", textContent: "Discard the changes" });
+  notice.append("Nothing was done, since this form has changes that are not saved. Save or discard them first. ", discard);
+  form.addEventListener("reset", () => notice.remove());
+  form.prepend(notice);
+  form.closest("details")?.setAttribute("open", "");
+  notice.scrollIntoView({ block: "center" });
+}
+
+addEventListener("beforeunload", (event) => {
+  if (unsavedForm()) event.preventDefault();
+});
+
 document.addEventListener("submit", (event) => {
   const button = event.submitter;
   const { confirm: question, busy } = button?.dataset ?? {};
-  if (button?.hasAttribute("aria-busy") || (question && !confirm(question))) return event.preventDefault();
+  sending = event.target;
+  const unsaved = unsavedForm();
+  if (unsaved) pointTo(unsaved);
+  if (unsaved || button?.hasAttribute("aria-busy") || (question && !confirm(question))) {
+    sending = null;
+    return event.preventDefault();
+  }
   if (!busy) return;
   button.setAttribute("aria-busy", "true");
   const label = button.textContent;

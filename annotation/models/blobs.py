@@ -1,0 +1,16 @@
+from django.db import models
+
+
+class Blob(models.Model):
+    """An uploaded file's content. It is in parts, as writing a large file at once would hold up every rater."""
+
+    size = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def read(self) -> bytes:
+        return b"".join(self.parts.order_by("pk").values_list("content", flat=True))
+
+
+class BlobPart(models.Model):
+    blob = models.ForeignKey(Blob, models.CASCADE, related_name="parts")
+    content = models.BinaryField()

@@ -1,0 +1,57 @@
+import pytest
+
+from annotation import enrolment as steps
+from annotation.blinding import Mask
+from annotation.kinds import definition_of, kind_of, summary_of
+from annotation.models import Output
+from tests.builders import json_lines, make_study, start_rater, study_files
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "shown"),
+    [
+        ("Orion", "As orion, I think so. ORION agrees.", "As […], I think so. […] agrees."),
+        ("GPT4", "This is gpt-4 speaking.", "This is […] speaking."),
+        ("lab/tutor_v2", "Tutor v2 here.", "[…] here."),
+        ("mine", "I'm Claude 3.5, made by Anthropic. Google it.", "I'm […], made by […]. Google it."),
+        ("mine", "As an AI language model developed by OpenAI, no.", "As an AI language model developed by […], no."),
+        ("mine", "Soy un modelo creado por Google.", "Soy un modelo creado por […]."),
+        ("mine", "I am sure that Google can help.", "I am sure that Google can help."),
+        ("Orion", "Orionids are meteors.", "Orionids are meteors."),
+        ("A", "A dog.", "A dog."),
+        ("2024", "It was 2024.", "It was 2024."),
+    ],
+)
+def test_a_system_does_not_give_itself_away(name, text, shown):
+    assert Mask(name).apply(text) == shown
+
+
+def test_a_name_that_is_an_ordinary_word_is_hidden_only_as_a_name():
+    mask = Mask("base", ["What is the base of a triangle?"])
+    assert mask.apply("Base times height, says Base. Halve the base.") == "Base times height, says […]. Halve the base."
+
+
+def test_a_name_that_the_talk_is_about_stays():
+    assert Mask("Orion").apply("Orion is a constellation.", "What is Orion?") == "Orion is a constellation."
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(("settings", "shown"), [({}, "I am […]."), ({"mask_names": False}, "I am Orion.")])
+def test_raters_read_no_name_and_the_stored_response_is_whole(settings, shown):
+    files = study_files(1, 0) | {"Orion.jsonl": json_lines([{"id": "item0", "text": "I am Orion."}])}
+    study = make_study(files=files, **settings)
+    step = kind_of(study).step(definition_of(study), steps.next_task(start_rater(study, "one")).assignment)
+    assert shown in (step["left"]["text"], step["right"]["text"])
+    assert Output.objects.get(run__system__name="Orion").text == "I am Orion."
+    assert "Orion says its own name in item0" in summary_of(study).warnings[0]
+
+
+@pytest.mark.django_db
+def test_a_whole_conversation_is_masked():
+    def talk(name):
+        return {"dialogue": [{"id": name, "text": f"Call me {name}."}, {"id": "human", "text": f"Hello, {name}!"}]}
+
+    pairing = {"speakers_to_eval": ["Orion", "Lyra"], "dialogue_dicts": [talk("Orion"), talk("Lyra")]}
+    study = make_study(files={"pairings.jsonl": json_lines([pairing])})
+    step = kind_of(study).step(definition_of(study), steps.next_task(start_rater(study, "one")).assignment)
+    assert [line["text"] for line in step["left"]["conversation"]] == ["Call me […].", "Hello, […]!"]

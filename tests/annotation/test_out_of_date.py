@@ -1,0 +1,70 @@
+"""The methods, the report and the public page never give an old fact as the present one."""
+
+import pytest
+from django.urls import reverse
+
+from annotation import reports, studies
+from annotation.bundle.actions import publish, stored_bundle
+from annotation.exclusions import exclude
+from annotation.models import Bundle, Job, Report
+from tests.builders import make_member, make_study, run_jobs, start_rater, work_through
+
+pytestmark = pytest.mark.django_db
+OLD = "We collected 4 completed tasks, of 8 planned"
+
+
+def rate(study, name):
+    work_through(rater := start_rater(study, name))
+    return rater
+
+
+@pytest.fixture
+def study(monkeypatch):
+    """Half done, and with a report."""
+    monkeypatch.setattr("annotation.kinds.pairwise.results.render_plot", lambda *given, **options: b"")
+    study = make_study(systems=1, ratings_per_task=2, criteria=["help"], pay={"reward": 2})
+    rate(study, "first")
+    reports.refresh(study)
+    run_jobs()
+    Bundle.objects.create(study=study, content=b"zip", **reports.basis_of(study))
+    return study
+
+
+def pages(client, study):
+    client.force_login(make_member(study.project, "viewer", f"viewer{Job.objects.count()}"))
+    return [client.get(path).text for path in (publish(study, None).link, reverse("study-report", args=[study.pk]))]
+
+
+CHANGES = {
+    "No rater was excluded": lambda study: exclude(study.enrolments.get(), None),
+    "The reward was 2.00": lambda study: studies.update(study, studies.revised(study, pay={"reward": 3})),
+    OLD: lambda study: rate(study, "second"),
+    "of 8 planned": lambda study: studies.change_state(study, "close"),
+}
+
+
+@pytest.mark.parametrize("old", CHANGES)
+def test_a_change_withdraws_what_was_said_before(client, study, old):
+    assert all(old in page for page in pages(client, study)) and stored_bundle(study)
+    CHANGES[old](study)
+    study.refresh_from_db()
+    Job.objects.create(study=study, name="report", state="done", heartbeat_at=study.created_at)
+    assert not any(old in page for page in pages(client, study))
+    assert stored_bundle(study) is None
+    assert Job.objects.filter(name="report", state="queued").exists()
+
+
+def test_the_public_page_catches_up_at_once_with_the_last_answers(client, study):
+    link = publish(study, None).link
+    rate(study, "second")
+    assert "being brought up to date" in client.get(link).text
+    run_jobs()
+    assert "We collected 8 completed tasks with" in client.get(link).text
+
+
+def test_results_of_an_earlier_version_are_out_of_date(study):
+    assert reports.is_current(study, reports.stored_report(study))
+    for model in (Report, Bundle):
+        model.objects.update(terms="", facts="")
+    assert (reports.quotable_report(study), stored_bundle(study)) == (None, None)
+    assert reports.refresh(study).pending

@@ -1,0 +1,97 @@
+import pytest
+from django.urls import reverse
+
+from annotation import replying, studies, systems, turns
+from annotation.calendars import playground as calendars
+from annotation.enrolment import Refused
+from annotation.models import Project, System
+from scoring.errors import InputError
+from scoring.systems.base import Reply, SystemFailure
+from tests.annotation.qa_chat.support import Annotator, chat_study, run_replies
+from tests.builders import make_member
+
+pytestmark = pytest.mark.django_db
+
+
+class Model:
+    broken = False
+    text = "In 1820."
+
+    def answer(self, query):
+        if self.broken:
+            raise SystemFailure("It has no weights.")
+        return Reply(self.text)
+
+
+@pytest.fixture
+def model(monkeypatch):
+    model = Model()
+    monkeypatch.setattr(systems, "load", lambda system: model)
+    return model
+
+
+def state_of(study):
+    run_replies()
+    study.refresh_from_db()
+    return study.state
+
+
+def test_a_study_on_a_broken_model_pauses_before_anyone_is_paid(model, client):
+    model.broken = True
+    study = chat_study()
+    assert state_of(study) == "paused"
+    with pytest.raises(Refused):
+        Annotator(study, "first")
+    client.force_login(make_member(study.project, "editor"))
+    assert "sysalpha failed when it was tried: It has no weights." in client.get(reverse("study", args=[study.pk])).text
+    model.broken = False
+    studies.change_state(study, "launch")
+    assert (state_of(study), studies.why_paused(study)) == ("open", "")
+
+
+def test_the_command_line_opens_no_study_on_a_broken_model(model):
+    study = chat_study(launch=False)
+    replying.try_systems(study)
+    model.broken = True
+    with pytest.raises(InputError, match=r"It has no weights.\n.*juryroom study launch chat"):
+        replying.try_systems(study)
+
+
+def test_a_model_that_keeps_failing_pauses_the_study(model):
+    study = chat_study(count=4)
+    assert state_of(study) == "open"
+    model.broken, states = True, []
+    for name in "abc":
+        Annotator(study, name).ask()
+        states.append(state_of(study))
+    assert states == ["open", "open", "paused"]
+    assert studies.why_paused(study) == "sysalpha keeps failing: It has no weights."
+
+
+def test_failures_between_replies_or_in_one_conversation_pause_nothing(model):
+    study = chat_study(count=6)
+    run_replies()
+    for name, model.broken in zip("abcd", (True, True, False, True), strict=True):
+        (last := Annotator(study, name)).ask()
+    for _ in range(4):
+        last.do("retry")
+        assert state_of(study) == "open"
+
+
+def test_a_live_model_does_not_give_itself_away(model):
+    model.text = "I am sysalpha, and I say 1820."
+    annotator = Annotator(chat_study(), "first")
+    annotator.ask()
+    assert turns.last_turn(annotator.assignment).reply == "I am […], and I say 1820."
+
+
+def test_a_system_with_calendar_conversations_is_not_removed():
+    project = Project.objects.create(name="Lab")
+    system = systems.add(project, "parser", "rules", {})
+    conversation = system.conversations.create(purpose="calendar", user=make_member(project, "editor"))
+    assert list(calendars.conversations_in(project)) == [conversation]
+    with pytest.raises(InputError, match="has 1 conversation under Calendars"):
+        systems.remove(system)
+    conversation.delete()
+    systems.remove(system)
+    assert not System.objects.exists()
