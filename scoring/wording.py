@@ -10,3 +10,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def joined(parts: Iterable[str]) -> str:
     *others, last = list(parts) or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def each_of(number: int, noun: str) -> str:
+    return counted(number, noun) if number == 1 else f"each of {counted(number, noun)}"
