@@ -27,13 +27,17 @@ class MetricState:
     metric: str
     label: str
     state: Stage
-    reason: str | None  # why it is unavailable or missing
+    reason: str | None  # why it is unavailable or missing, or why scoring it again failed
     options: dict[str, Any]
     job: Job | None
 
 
 def scores_of(study: Study) -> QuerySet[Score]:
     return Score.objects.filter(run__entrants__study=study, metric__in=study.metrics.values("metric"))
+
+
+def has_scores(study: Study, metric: str) -> bool:
+    return scores_of(study).filter(metric=metric, missing="").exists()
 
 
 def why_unavailable(study: Study) -> str | None:
@@ -47,13 +51,14 @@ def why_unavailable(study: Study) -> str | None:
 
 @transaction.atomic
 def score_with(study: Study, metric: str, options: Mapping[str, Any], actor: User | None = None) -> Job:
-    """Have every system scored, or scored again. The new scores take the place of this metric's earlier ones."""
+    """Have every system scored, or scored again. Earlier scores, and their options, stand until new ones exist."""
     _check_name(metric)
     chosen = allowed_metric(metric, options)
     if reason := why_unavailable(study):
         raise InputError(f"{chosen.label} can't be used here. {reason}")
-    job = jobs.enqueue(study, "score_study", metric=metric)
-    defaults = {"options": chosen.model_dump(mode="json"), "job": job}
+    wanted = chosen.model_dump(mode="json")
+    job = jobs.enqueue(study, "score_study", metric=metric, options=wanted)
+    defaults = {"job": job} if has_scores(study, metric) else {"job": job, "options": wanted}
     StudyMetric.objects.update_or_create(study=study, metric=metric, defaults=defaults)
     Event.objects.create(study=study, actor=actor, action="scored", detail=chosen.label)
     return job
@@ -89,6 +94,8 @@ def _stage(choice: StudyMetric | None, reasons: list[str]) -> tuple[Stage, str |
     if choice.job and choice.job.pending:
         return "scoring", None
     if choice.job and choice.job.state == Job.State.FAILED:
+        if reasons and not any(reasons):
+            return "scored", f"Scoring again failed, so the earlier scores stand. {choice.job.error}"
         return "missing", choice.job.error
     if any(reasons):
         return "missing", " ".join(dict.fromkeys(filter(None, reasons)))

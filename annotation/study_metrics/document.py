@@ -18,6 +18,7 @@ class MeasureMean(Result):
 class SystemMeans(Result):
     system: str
     means: list[MeasureMean]  # in the order of the metric's measures; empty where `missing` says why
+    items: int | None = None  # that its means are over
     missing: str | None = None
     reference: bool = False  # its responses are what the metric compares with, so it has no score
 
@@ -41,7 +42,8 @@ class ScoredMetric(Result):
     signature: str
     decimals: int
     measures: list[MeasureName]
-    systems: list[SystemMeans]  # highest first
+    items: int | None = None  # that any system was scored on
+    systems: list[SystemMeans]  # highest first, and those that lack some items after the others
     differences: list[SystemDifference]
     notes: list[str]
 

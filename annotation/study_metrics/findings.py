@@ -26,17 +26,17 @@ def current_findings(study: Study) -> Results:
 def make_findings(study: Study, progress: Progress) -> Results:
     definition = PairwiseDefinition.model_validate(study.document)
     metrics, references = measured_metrics(study)
+    summaries = [metric.summary() for metric in metrics]
     files, agreement = {}, None
     if len(votes := as_votes(counted_comparisons(study))):
         adaptive, criteria = bool(definition.goal), [each.name for each in definition.criteria]
         analysis = analyse(votes, adaptive=adaptive, seed=definition.seed, criteria_order=criteria)
         agreement = measure_agreement(votes, analysis, _testable(metrics), references, adaptive)
-        signatures = [metric.signature for metric in metrics if metric.signature]
+        signatures = [metric.signature for metric in summaries if metric.signature]
         plots = [(name, form) for name in METRIC_PLOTS for form in PLOT_FORMATS]
         for drawn, (name, form) in enumerate(plots, 1):
             progress(drawn / (len(plots) + 1))
             files[f"{name}.{form}"] = render_metric_plot(analysis, agreement, signatures, name, form)
-    summaries = [metric.summary() for metric in metrics]
     findings = MetricFindings(simulated=study.simulated, metrics=summaries, agreement=agreement)
     files |= {name: text.encode() for name, text in tables.render_tables(findings, metrics).items()}
     return Results(findings.model_dump(mode="json"), files)

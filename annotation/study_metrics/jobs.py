@@ -10,7 +10,7 @@ from annotation.models import Run, Score, Study
 from annotation.models.study_metrics import MetricReport, MetricReportFile
 from annotation.snapshots import snapshot
 from annotation.study_metrics import stored
-from annotation.study_metrics.choices import why_unavailable
+from annotation.study_metrics.choices import scores_of, why_unavailable
 from annotation.study_metrics.findings import make_findings
 from annotation.study_metrics.material import Responses, runs_of
 from scoring.errors import InputError
@@ -22,17 +22,27 @@ def score_study(running: jobs.Running) -> None:
     choice = study.metrics.filter(metric=metric).first()
     if choice is None or why_unavailable(study):
         return
-    responses = Responses.of(study)
-    results = _score(metric, choice.options, responses, running.progress)
+    responses, options = Responses.of(study), running.job.arguments.get("options", choice.options)
+    results = _score(metric, options, responses, running.progress)
     with running.finishing():
         Study.objects.select_for_update().get(pk=study.pk)
         if not study.metrics.filter(metric=metric).exists():  # it was removed meanwhile
             return
         if runs_of(study) != list(responses.texts):
-            study.metrics.filter(metric=metric).update(job=jobs.enqueue(study, "score_study", metric=metric))
+            again = jobs.enqueue(study, "score_study", **running.job.arguments)
+            study.metrics.filter(metric=metric).update(job=again)
             return
+        _refuse_to_lose(study, metric, results)
+        study.metrics.filter(metric=metric).update(options=options)
         scores.store(results)
         jobs.enqueue(study, stored.JOB)
+
+
+def _refuse_to_lose(study: Study, metric: str, results: list[Score]) -> None:
+    """Keeping the old scores of only some systems would set two models' numbers side by side, so all are kept."""
+    scored = set(scores_of(study).filter(metric=metric, missing="").values_list("run_id", flat=True))
+    if reasons := dict.fromkeys(score.missing for score in results if score.missing and score.run_id in scored):
+        raise InputError(" ".join(reasons))
 
 
 def _score(metric: str, options: Mapping[str, Any], responses: Responses, progress: Progress) -> list[Score]:

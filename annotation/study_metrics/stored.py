@@ -11,11 +11,13 @@ from annotation.models.study_metrics import MetricReport
 from annotation.study_metrics.choices import scores_of
 
 JOB = "metric_agreement"
+VERSION = 2  # raise it when findings are computed differently, so that stored ones are made again
 
 
 def basis_of(study: Study) -> str:
     """It changes whenever the findings would. Runs and scores are replaced, never edited, so their ids will do."""
     parts = [
+        VERSION,
         study.revision,
         reports.counted_answers(study).count(),
         sorted(study.entrants.values_list("run_id", flat=True)),

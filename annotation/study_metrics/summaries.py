@@ -13,6 +13,10 @@ from scoring.metrics.base import Measure
 from scoring.metrics.statistics import mean_measure, paired_tests
 
 IS_THE_REFERENCE = "Its responses are the references."
+PARTIAL = (
+    "Systems with fewer items are listed last, as their means can't be set beside the others: use the paired tests. "
+    "The command juryroom score counts a missing response as 0, so it gives them other means."
+)
 
 
 @dataclass
@@ -31,21 +35,30 @@ class Measured:
     def per_item(self, key: str) -> dict[str, dict[str, float]]:
         return {system: measures[key].per_item for system, measures in self.systems.items()}
 
+    @property
+    def _partial(self) -> set[str]:
+        """The systems that lack an item that another has."""
+        items = self.per_item(next(iter(self.labels)))
+        every = set().union(*items.values())
+        return {system for system, own in items.items() if len(own) < len(every)}
+
     def summary(self) -> ScoredMetric:
         first = next(iter(self.labels))
-        order = sorted(self.systems, key=lambda system: (-self.systems[system][first].value, system))
-        rows = [SystemMeans(system=system, means=self._means(system)) for system in order]
+        items, partial = self.per_item(first), self._partial
+        order = sorted(self.systems, key=lambda system: (system in partial, -self.systems[system][first].value, system))
+        rows = [SystemMeans(system=system, means=self._means(system), items=len(items[system])) for system in order]
         rows += self.unscored
         tests = paired_tests({system: self.systems[system][first] for system in order}, {})
         return ScoredMetric(
             metric=self.metric,
             label=self.label,
-            signature=self.signature,
+            signature=self.signature + "|missing:left-out" * bool(partial),
+            items=len(set().union(*items.values())),
             decimals=self.decimals,
             measures=[MeasureName(measure=f"{self.metric}.{key}", label=label) for key, label in self.labels.items()],
             systems=rows,
             differences=[SystemDifference(system=a, opponent=b, **asdict(test)) for (a, b), test in tests.items()],
-            notes=self.notes,
+            notes=[PARTIAL] * bool(partial) + self.notes,
         )
 
     def _means(self, system: str) -> list[MeasureMean]:

@@ -21,7 +21,7 @@ def render_tables(findings: MetricFindings, metrics: Sequence[Measured]) -> dict
     ]
     files = {
         "metric-scores.csv": _csv(
-            ["measure", "system", *MeasureMean.model_fields, "missing", "signature"], _score_rows(findings)
+            ["measure", "system", *MeasureMean.model_fields, "missing", "signature", "items"], _score_rows(findings)
         ),
         "metric-scores.tex": tex_table(_scores_layout(findings), signatures),
         "metric-tests.csv": _csv(["measure", *SystemDifference.model_fields, "signature"], tests),
@@ -52,7 +52,8 @@ def _score_rows(findings: MetricFindings) -> Iterable[Row]:
         for place, name in enumerate(metric.measures):
             for system in metric.systems:
                 outcome = system.means[place].model_dump() if system.means else {"missing": system.missing}
-                yield {"measure": name.measure, "system": system.system, **outcome, "signature": metric.signature}
+                row = {"measure": name.measure, "system": system.system, "items": system.items}
+                yield row | outcome | {"signature": metric.signature}
 
 
 def _item_rows(metrics: Sequence[Measured]) -> Iterable[Row]:
@@ -101,9 +102,10 @@ def _scores_layout(findings: MetricFindings) -> Layout:
         rows = []
         for system in metric.systems:
             cell = _estimate(**system.means[0].model_dump(), decimals=metric.decimals) if system.means else "not scored"
-            rows.append([tex_name(system.system), cell])
+            of_all = f" of {metric.items:,}" if system.items != metric.items else ""
+            rows.append([tex_name(system.system), cell, f"{system.items:,}{of_all}" if system.items else ""])
         sections.append(Section(metric.measures[0].label, rows))
-    return Layout("lr", ["System", r"Mean [95\% interval]"], sections, [])
+    return Layout("lrr", ["System", r"Mean [95\% interval]", "Items"], sections, [])
 
 
 def _agreement_layout(agreement: MetricAgreement) -> Layout:

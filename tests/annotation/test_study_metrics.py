@@ -190,3 +190,29 @@ def test_one_vote_or_a_draft_without_data_is_enough_for_findings():
     draft = make_study(launch=False)
     studies.detach_file(draft, "truth.jsonl")
     assert findings_of(draft).metrics == [] and state_of(draft, "bertscore").reason == "Mend the study's data first."
+
+
+def test_a_mistyped_model_leaves_the_scores_and_their_options(rankers, tmp_path):
+    study = make_study()
+    choices.score_with(study, "dialogrpt", rankers)
+    run_jobs()
+    before = list(Score.objects.values_list("pk", "measures"))
+    choices.score_with(study, "dialogrpt", {"model": str(tmp_path)})
+    run_jobs()
+    state = state_of(study, "dialogrpt")
+    assert list(Score.objects.values_list("pk", "measures")) == before != []
+    assert (state.state, state.options["model"]) == ("scored", rankers["model"])
+    assert state.reason.startswith("Scoring again failed, so the earlier scores stand.")
+
+
+def test_a_system_that_lacks_items_is_marked_and_listed_last_under_another_signature(rankers):
+    files = study_files()
+    files["sysalpha.jsonl"] = b"".join(files["sysalpha.jsonl"].splitlines(keepends=True)[:3])
+    study = make_study(files=files, skip_missing=True)
+    choices.score_with(study, "dialogrpt", rankers)
+    run_jobs()
+    for metric in findings_of(study).metrics:
+        assert [row.items for row in metric.systems] == [4, 4, 3]
+        assert metric.signature.endswith("|missing:left-out")
+    assert {row["items"] for row in table(study, "metric-scores.csv") if row["system"] == "sysalpha"} == {"3"}
+    assert b"3 of 4" in current_findings(study).files["metric-scores.tex"]
