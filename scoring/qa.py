@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 CANNOT_ANSWER = "CANNOTANSWER"
 # Stands between the spans of one DROP answer. Python splits at it as at a space.
 SPAN_SEPARATOR = "\x1f"
+# QuAC's dialogue acts that say nothing: neither a yes nor a no, and "maybe ask a follow-up".
+NEUTRAL_YESNO, NEUTRAL_FOLLOWUP = "x", "m"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Question:
     answers: tuple[Answer, ...] = ()
     original: Answer | None = None  # what the asker was told, in a dialogue; CANNOT_ANSWER for nothing
     withheld: bool = False  # the file says neither what the answer is nor that there is none
+    yesno: str = NEUTRAL_YESNO
+    followup: str = NEUTRAL_FOLLOWUP
 
     @property
     def spans(self) -> tuple[Answer, ...]:

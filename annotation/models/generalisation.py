@@ -3,6 +3,7 @@ from django.db import models
 from annotation.models.access import Project
 from annotation.models.background import Job
 from annotation.models.data import Dataset, Item, Run, System
+from scoring.qa import NEUTRAL_FOLLOWUP, NEUTRAL_YESNO
 
 
 class AnswerDetail(models.Model):
@@ -12,6 +13,8 @@ class AnswerDetail(models.Model):
     withheld = models.BooleanField(default=False)  # it has no reference because the file keeps them back
     original = models.TextField(blank=True)  # what the asker was told, in a dialogue
     original_start = models.PositiveIntegerField(null=True)
+    yesno = models.CharField(max_length=1, default=NEUTRAL_YESNO)  # QuAC's dialogue acts
+    followup = models.CharField(max_length=1, default=NEUTRAL_FOLLOWUP)
 
 
 class MetricChoice(models.Model):

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from scoring.convqa.protocols import Step
 from scoring.formats.records import json_lines
+from scoring.qa import NEUTRAL_FOLLOWUP, NEUTRAL_YESNO
 
 STEP_KEYS = ("system", "protocol", "id", "question", "asked", "answer", "invalid", "gold_referents", "own_referents")
 
@@ -16,7 +17,12 @@ def prediction_lines(dialogues: Mapping[str, str], steps: Iterable[Step]) -> Ite
     """
     groups = (list(group) for _, group in groupby(steps, lambda step: dialogues[step.question.id]))
     rows = (
-        ([step.question.id for step in group], [step.answer for step in group], ["x"] * len(group), ["m"] * len(group))
+        (
+            [step.question.id for step in group],
+            [step.answer for step in group],
+            [NEUTRAL_YESNO] * len(group),
+            [NEUTRAL_FOLLOWUP] * len(group),
+        )
         for group in groups
     )
     return json_lines(("qid", "best_span_str", "yesno", "followup"), rows)

@@ -7,7 +7,7 @@ from typing import Any
 
 from scoring.formats.labels import fold, key, quoted, tidy, yes_or_no
 from scoring.formats.records import Record
-from scoring.qa import CANNOT_ANSWER, SPAN_SEPARATOR, Answer, Question
+from scoring.qa import CANNOT_ANSWER, NEUTRAL_FOLLOWUP, NEUTRAL_YESNO, SPAN_SEPARATOR, Answer, Question
 
 # MRQA has both "qid" and "id", and its predictions use the first.
 QUESTION_IDS = ("qid", "query_id", "question_id", "id")
@@ -71,7 +71,14 @@ def read_question(record: Record, signs: Signs) -> Question:
         answers=tuple(answers),
         original=None if original is None else _or_declined(_answer(record, original, None)),
         withheld=not impossible and (given is None or (not given and impossible is False)),
+        yesno=_act(record, "yesno") or NEUTRAL_YESNO,
+        followup=_act(record, "followup") or NEUTRAL_FOLLOWUP,
     )
+
+
+def _act(record: Record, name: str) -> str:
+    """Other data sets may have a field of this name, with another meaning."""
+    return act if (act := record.get(name)) in ("y", "n") else ""
 
 
 def _or_declined(answer: Answer) -> Answer:

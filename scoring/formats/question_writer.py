@@ -102,7 +102,7 @@ def in_layout(layout: str, read: Reader, *, answers: bool = True, simulated: boo
 
 
 def quac_json(passages: Iterable[Passage], *, answers: bool = True, simulated: bool = False) -> Iterator[str]:
-    """QuAC's layout, without dialogue acts."""
+    """QuAC's layout. Its scorer needs the dialogue acts, which are neutral if the source had none."""
 
     def paragraph(passage: Passage) -> Json:
         def span(answer: Answer) -> Json:
@@ -110,7 +110,8 @@ def quac_json(passages: Iterable[Passage], *, answers: bool = True, simulated: b
 
         def said(question: Question) -> Json:
             given = {"answers": [span(answer) for answer in question.answers or (Answer(CANNOT_ANSWER),)]}
-            return given | ({"orig_answer": span(question.original)} if question.original else {})
+            acts = {"yesno": question.yesno, "followup": question.followup}
+            return given | acts | ({"orig_answer": span(question.original)} if question.original else {})
 
         context = f"{passage.text} {CANNOT_ANSWER}"
         return {"id": passage.id, "context": context, "qas": _entries(passage, "id", said, answers)}
