@@ -8,7 +8,7 @@ from scoring.qa import CANNOT_ANSWER
 from scoring.systems import Setup
 from scoring.systems.base import Query, Reply, SystemFailure
 from scoring.systems.endpoint import Endpoint, EndpointOptions, check_url
-from scoring.systems.replies import written_reply
+from scoring.systems.replies import blank_reply, is_blank, written_reply
 
 
 class Options(EndpointOptions):
@@ -28,10 +28,10 @@ class HttpSystem:
                 f'The endpoint must reply with a JSON object whose "{self.answer_field}" is text, '
                 f'or "{CANNOT_ANSWER}" to decline.'
             )
-        if not text.strip():
+        if is_blank(text):
             if reply.get("error"):
                 raise SystemFailure('The endpoint replied with an "error" and no answer. See its log.')
-            return Reply(CANNOT_ANSWER)  # how SQuAD 2.0 systems decline
+            return blank_reply(query)
         start = reply.get("start")
         return written_reply(text, query.passage, start if type(start) is int else None)
 

@@ -14,11 +14,10 @@ from pydantic import ConfigDict, Field
 
 from scoring.access import EVERYTHING
 from scoring.errors import InputError
-from scoring.qa import CANNOT_ANSWER
 from scoring.systems import Setup, plugins
 from scoring.systems.base import Message, Query, Reply, System, SystemFailure
 from scoring.systems.options import AdapterOptions
-from scoring.systems.replies import free_text, written_reply
+from scoring.systems.replies import blank_reply, free_text, is_blank, written_reply
 
 GROUP = "juryroom.systems"
 MOST_AT_ONCE = 1000
@@ -46,8 +45,8 @@ class Plugin:
         reply = Reply(reply) if isinstance(reply, str) else reply
         if not isinstance(reply, Reply) or not isinstance(reply.text, str):
             raise SystemFailure(f"The class {self._name} must return text or a Reply from its method answer.")
-        if not reply.text.strip():
-            return Reply(CANNOT_ANSWER)
+        if is_blank(reply.text):
+            return blank_reply(query)
         # Indexes often come from NumPy or torch.
         start = int(reply.start) if reply.start is not None and hasattr(reply.start, "__index__") else None
         return written_reply(reply.text, query.passage, start)

@@ -2,14 +2,16 @@
 
 import re
 import string
+import unicodedata
 
 from scoring.qa import CANNOT_ANSWER
-from scoring.systems.base import EmptyReply, Reply, SystemFailure
+from scoring.systems.base import EmptyReply, Query, Reply, SystemFailure
 
 LONGEST_REPLY = 20_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 WRAPPING = string.whitespace + "\"'`*“”‘’«»"
 REFUSALS = {"cannotanswer", "cannot answer", "cannot_answer", "unanswerable"}
+EMPTY = "The model's reply was empty."
 THINKING = "<think>"
 OUT_OF_TOKENS = "The model used up its tokens before it answered. Raise the option max_tokens."
 
@@ -19,11 +21,22 @@ def storable(text: str) -> str:
     return UNSTORABLE.sub("\ufffd", text)
 
 
+def is_blank(text: str) -> bool:
+    """Whether it shows nothing, as a zero-width space doesn't."""
+    return all(letter.isspace() or unicodedata.category(letter) in ("Cc", "Cf") for letter in text)
+
+
 def free_text(text: str) -> str:
-    text = storable(text).strip()[:LONGEST_REPLY]
-    if not text:
-        raise EmptyReply("The model's reply was empty.")
-    return text
+    if is_blank(text):
+        raise EmptyReply(EMPTY)
+    return storable(text).strip()[:LONGEST_REPLY]
+
+
+def blank_reply(query: Query) -> Reply:
+    """Blank text is how SQuAD 2.0 systems decline. Where the question has an answer, it can only be a fault."""
+    if query.must_answer:
+        raise EmptyReply(EMPTY)
+    return Reply(CANNOT_ANSWER)
 
 
 def without_reasoning(text: str) -> str:

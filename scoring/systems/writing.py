@@ -9,13 +9,20 @@ import torch
 from jinja2 import TemplateError
 
 from scoring import hub
-from scoring.qa import CANNOT_ANSWER
 from scoring.systems.base import Message, Query, Reply, SystemFailure
 from scoring.systems.generative import Options
 from scoring.systems.lexical import most_relevant_place
 from scoring.systems.local import context_length, failing_plainly
 from scoring.systems.prompts import alternating, chat_prompt, plain_prompt, transcript
-from scoring.systems.replies import THINKING, free_text, storable, without_reasoning, written_reply
+from scoring.systems.replies import (
+    THINKING,
+    blank_reply,
+    free_text,
+    is_blank,
+    storable,
+    without_reasoning,
+    written_reply,
+)
 
 TURNS_KEPT = 2  # these outrank the far ends of the passage
 OPENING_TOKENS = 8  # enough of a prompt's end to see whether its template opened a block of reasoning
@@ -39,8 +46,8 @@ class Writer:
     def answer(self, query: Query) -> Reply:
         with failing_plainly(self.name):
             text = self._write(self._fitted(query))
-        if not text:  # it would say nothing again on every retry, so this is its answer
-            return Reply(CANNOT_ANSWER)
+        if is_blank(text):
+            return blank_reply(query)
         return written_reply(text, query.passage)
 
     def complete(self, messages: Sequence[Message]) -> str:

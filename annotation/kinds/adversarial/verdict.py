@@ -12,8 +12,9 @@ from annotation.models.spans import Attempt, Validation
 from annotation.records import fetch, fetch_one, insert, update
 from annotation.statements import locking
 from scoring.qa import CANNOT_ANSWER
-from scoring.questions.matching import above, overlap, same
-from scoring.systems.base import SystemFailure
+from scoring.questions.matching import above, overlap, same, wording
+from scoring.systems.base import EmptyReply
+from scoring.systems.replies import EMPTY, is_blank
 
 State = Assignment.State
 
@@ -30,8 +31,9 @@ def model_answer(reply: str) -> str:
 
 def decide(turn: Turn) -> None:
     """Runs in the transaction that stores the model's reply."""
-    if not turn.reply.strip():
-        raise SystemFailure("The model's reply was empty.")
+    # Nothing overlaps with a reply of no words, such as a pair of quotes, so every question would win.
+    if is_blank(turn.reply) or (turn.start is None and not wording(turn.reply)):
+        raise EmptyReply(EMPTY)
     (attempt,) = fetch(Attempt, "turn_id = %s", turn.pk, along="assignment__task__study")
     task, win = attempt.assignment.task, None
     definition = AdversarialDefinition.model_validate(task.study.document)
