@@ -2,7 +2,8 @@
 
 python benchmarks/dataflow.py [FOLDER]
 
-FOLDER holds DFEE's samples/, oracle.jsonl and smcalflow_calendar.jsonl. Without it, only the time on generated
+FOLDER holds DFEE's samples/, oracle.jsonl, oracle-2.jsonl and smcalflow_calendar.jsonl. Without it,
+only the time on generated
 calendars is measured. DFEE itself can't be installed as a library, so it does not run beside this.
 """
 
@@ -97,6 +98,7 @@ def main() -> None:
     if folder:
         agreement(folder / "samples")
         agreement(folder / "oracle.jsonl")
+        agreement(folder / "oracle-2.jsonl")
         coverage(folder / "smcalflow_calendar.jsonl")
     for events in (10, 100, 1000):
         timed(f"A calendar of {events:,} events", [generated(events)])

@@ -23,8 +23,13 @@ def weeks(calendar: Any, difference: Any, now: datetime | str, only: list[date] 
 
 
 @register.inclusion_tag("calendars/changes.html")
-def changes(difference: Any) -> dict[str, Any]:
-    return {"difference": Difference.model_validate(difference)}
+def changes(difference: Any, proposed: bool = False) -> dict[str, Any]:
+    return {"difference": Difference.model_validate(difference or {}), "proposed": proposed}
+
+
+@register.filter
+def is_change(difference: Any) -> bool:
+    return bool(Difference.model_validate(difference))
 
 
 @register.filter
@@ -39,6 +44,6 @@ def one_line(program: str) -> str:
 
 
 @register.simple_tag
-def given(fields: Any, name: str) -> object:
-    """What a refused form held in a field whose name is only known in the template."""
-    return (fields or {}).get(name, {}).get("value")
+def given(fields: Any, marks: dict[str, str], name: str) -> object:
+    """The mark that a refused form held, or else the one that was kept on going back to the chat."""
+    return (fields or {}).get(name, {}).get("value") or marks.get(name)

@@ -6,12 +6,12 @@ from typing import Literal
 
 import scoring.dataflow.functions  # noqa: F401  (registers them)
 from scoring.dataflow import syntax
-from scoring.dataflow.calendars import DEFAULT_NOW, Calendar, Difference, Frozen, difference
+from scoring.dataflow.calendars import DEFAULT_NOW, Calendar, Change, Difference, Frozen, difference
 from scoring.dataflow.display import brief
 from scoring.dataflow.engine import Run
 from scoring.dataflow.errors import ErrorKind, ProgramError
 from scoring.dataflow.nodes import Node
-from scoring.dataflow.state import State
+from scoring.dataflow.state import Request, State
 
 
 class Problem(Frozen):
@@ -53,6 +53,7 @@ class Execution(Frozen):
     error: Problem | None = None
     graph: tuple[GraphNode, ...] = ()  # empty if the program was refused before it ran
     options: int = 0  # how many proposals now wait for the user's answer
+    proposal: Difference = Difference()  # what a yes to this turn would do; the reply names no place and no attendee
 
 
 class Conversation:
@@ -91,7 +92,19 @@ class Conversation:
             error=problem,
             graph=tuple(map(_plain, run.nodes)),
             options=len(pending[0].options) if pending else 0,
+            proposal=_proposed(pending[0], self.calendar) if pending and run.asked and not problem else Difference(),
         )
+
+
+def _proposed(request: Request, calendar: Calendar) -> Difference:
+    """Nothing while there are several times to pick from, as the pick is then proposed in its turn."""
+    event, *others = request.options
+    if others:
+        return Difference()
+    if request.action == "delete":
+        return Difference(removed=(event,))
+    before = calendar.get(event.id)
+    return Difference(changed=(Change(before, event),)) if before else Difference(added=(event,))
 
 
 def _located(error: ProgramError, program: str) -> Problem:

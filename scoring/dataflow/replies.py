@@ -12,6 +12,7 @@ CANCELED = "OK. Request canceled."
 NO_SUGGESTION = "I'm not sure which suggestion you're referring to. Please be explicit"
 OUT_OF_SCOPE = "Sorry, I can't handle this type of request."
 FOUND = "This is what I could find:"
+AMBIGUOUS = "Please retry by giving more specific constrains as I found"  # DFEE's spelling
 # DFEE's wording for these is not known.
 NOTHING_TO_REVISE = "I'm not sure which request you want to change. Please be explicit"
 NO_REFERENT = "I'm not sure what you're referring to. Please be explicit"
@@ -63,7 +64,7 @@ def events(found: Sequence[Event], today: date) -> str:
 
 
 def ambiguous(found: Sequence[Event], today: date) -> str:
-    return f"More than one event matches. {events(found, today)} Which one do you mean?"
+    return f"{AMBIGUOUS} {len(found)} Events: " + ". ".join(event(each, today) for each in found)
 
 
 def options(drafts: Sequence[Event], today: date) -> str:

@@ -12,6 +12,7 @@ from annotation.calendars import conversations
 from annotation.kinds.base import Action
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.screen import Work, work_on
+from annotation.kinds.passages.forms import unsent
 from annotation.models import Assignment
 from annotation.models.calendars import GoalVerdict
 from annotation.records import insert, update
@@ -33,14 +34,19 @@ class StepForm(forms.Form):
         if self.doing == "say" and self.offered:
             blank = {"required": gettext("Write a message first.")}
             self.fields["message"] = forms.CharField(max_length=conversations.MAX_UTTERANCE, error_messages=blank)
-        if self.doing == "send" and self.offered:
+        if self.doing == "finish":
+            self.fields["message"] = forms.CharField(required=False)
+        if self.doing in ("send", "back") and self.offered:
+            required = self.doing == "send"
             for number in range(1, len(work.turns) + 1):
-                self.fields[f"turn-{number}"] = _choice("right", "wrong")
-            self.fields["goal"] = _choice("achieved", "not-achieved")
+                self.fields[f"turn-{number}"] = _choice("right", "wrong", required=required)
+            self.fields["goal"] = _choice("achieved", "not-achieved", required=required)
 
     def clean(self) -> dict[str, Any]:
         if self.doing and not self.offered:
             raise forms.ValidationError(gettext("That can't be done at this step."), "unavailable")
+        if self.doing == "finish" and self.cleaned_data.get("message"):
+            raise unsent()
         if self.doing == "send" and self.errors:
             raise forms.ValidationError(gettext("Mark every reply, and the goal."), "incomplete")
         return self.cleaned_data
@@ -62,8 +68,18 @@ def _take_step(definition: CalendarChatDefinition, assignment: Assignment, check
     conversation = turns.conversation_of(assignment, conversations.PURPOSE, start=work.start.model_dump(mode="json"))
     if given["do"] == "say":
         conversations.say(conversation, len(work.turns), " ".join(given["message"].split()))
-    else:
-        update(conversation, setting=conversation.setting | {"ended": given["do"] == "finish"})
+    if changes := _changed_setting(work, given):
+        update(conversation, setting=conversation.setting | changes)
+
+
+def _changed_setting(work: Work, given: dict[str, Any]) -> dict[str, Any]:
+    if given["do"] == "finish":
+        return {"ended": True}
+    if given["do"] == "back":
+        marks = {name: mark for name, mark in given.items() if mark and name not in ("do", "place")}
+        return {"ended": False, "marks": work.marks | marks}
+    # Another message may change what became of the goal, but not of the earlier replies.
+    return {"marks": {name: mark for name, mark in work.marks.items() if name != "goal"}} if work.marks else {}
 
 
 def _send(assignment: Assignment, given: dict[str, Any]) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from annotation.calendars.conversations import as_dialogue, start_of
 from annotation.kinds.evidence import Row, read_rows
 from annotation.models import Assignment, Study, Turn
 from annotation.streams import ROWS_AT_A_TIME
+from scoring.dataflow.calendars import Calendar, difference
 from scoring.dataflow.files import dialogue_lines
 
 _ASSIGNMENT = "conversation__assignment"
@@ -25,15 +27,26 @@ FIELDS = {
     "seconds": f"{_ASSIGNMENT}__seconds",
     "answered_at": f"{_ASSIGNMENT}__answered_at",
 }
-COLUMNS = [*FIELDS, "simulated"]
+COLUMNS = [*FIELDS, "simulated", "changed"]
 _PRIVATE = {"status": f"{_ASSIGNMENT}__state", "participant": f"{_ASSIGNMENT}__enrolment__participant__external_id"}
+_CALENDARS = {"before": "conversation__setting__start__calendar", "after": "executed__execution__calendar"}
 
 
 def rows_of(study: Study) -> Iterator[Row]:
     """Of every conversation, whether or not it counts."""
-    for row in read_rows(Turn.objects.filter(conversation__assignment__task__study=study), FIELDS | _PRIVATE):
-        ended = row["answered_at"] and row["answered_at"].isoformat(timespec="seconds")
-        yield row | {"answered_at": ended, "simulated": study.simulated}
+    turns = Turn.objects.filter(conversation__assignment__task__study=study)
+    for _, group in groupby(read_rows(turns, FIELDS | _PRIVATE | _CALENDARS), itemgetter("conversation")):
+        said = list(group)
+        shared = {"simulated": study.simulated, "changed": _changed(said), **dict.fromkeys(_CALENDARS)}
+        for row in said:
+            ended = row["answered_at"] and row["answered_at"].isoformat(timespec="seconds")
+            yield row | shared | {"answered_at": ended}
+
+
+def _changed(said: list[Row]) -> bool:
+    """Whether the conversation left the calendar other than it found it."""
+    last = next((row for row in reversed(said) if row["after"]), None)
+    return bool(last and difference(Calendar.from_json(last["before"]), Calendar.from_json(last["after"])))
 
 
 def dialogues_file(study: Study) -> Iterator[str]:

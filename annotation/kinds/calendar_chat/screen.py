@@ -1,6 +1,6 @@
 """Where an annotator has got to, and what they see. Programs stay on the server, as they could give a parser away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -28,6 +28,7 @@ class CalendarTurnShown(BaseModel):
     message: str
     reply: str | None = Field(description="Null while it is awaited. Empty if the agent could not act on the message.")
     difference: Difference = Field(description="What the turn did to the calendar.")
+    proposal: Difference = Field(default=Difference(), description="What a yes to the reply would do.")
 
 
 class CalendarChatStep(BaseModel):
@@ -41,6 +42,7 @@ class CalendarChatStep(BaseModel):
     difference: Difference = Field(description="From the calendar that the conversation started with.")
     turns: list[CalendarTurnShown]
     max_turns: int
+    marks: dict[str, str] = Field(description="Those that were sent with `back`, by the name of their field.")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Work:
     turns: list[tuple[str, Execution | None]]
     wait: Wait = ""
     reviewing: bool = False
+    marks: dict[str, str] = field(default_factory=dict)
 
     @property
     def stage(self) -> Literal["chat", "review"]:
@@ -75,23 +78,19 @@ def _goal(item_id: int) -> tuple[str, Start]:
 def work_on(assignment: Assignment) -> Work:
     conversation = fetch_one(Conversation, "assignment_id = %s", assignment.pk)
     said = turns_in(conversation) if conversation else []
+    setting = conversation.setting if conversation else {}
     return Work(
         *_goal(assignment.task.item_id),
         [(turn.question, execution_of(turn)) for turn in said],
         wait_for(said[-1] if said else None),
-        bool(conversation and conversation.setting.get("ended")),
+        bool(setting.get("ended")),
+        setting.get("marks", {}),
     )
 
 
 def blinded_step(definition: CalendarChatDefinition, work: Work) -> dict[str, Any]:
     first = work.start.conversation().calendar
     latest = next((run.calendar for _, run in reversed(work.turns) if run), first)
-    turns = [
-        CalendarTurnShown(message=message, reply="" if run.error else run.reply, difference=run.difference)
-        if run
-        else CalendarTurnShown(message=message, reply=None, difference=Difference())
-        for message, run in work.turns
-    ]
     step = CalendarChatStep(
         stage=work.stage,
         place=work.place,
@@ -101,10 +100,18 @@ def blinded_step(definition: CalendarChatDefinition, work: Work) -> dict[str, An
         now=work.start.now,
         calendar=latest,
         difference=difference(first, latest),
-        turns=turns,
+        turns=[_shown(message, run) for message, run in work.turns],
         max_turns=definition.max_turns,
+        marks=work.marks,
     )
     return step.model_dump(mode="json")
+
+
+def _shown(message: str, run: Execution | None) -> CalendarTurnShown:
+    if run is None:
+        return CalendarTurnShown(message=message, reply=None, difference=Difference())
+    reply = "" if run.error else run.reply
+    return CalendarTurnShown(message=message, reply=reply, difference=run.difference, proposal=run.proposal)
 
 
 def sample_steps(definition: CalendarChatDefinition, item: Item) -> list[dict[str, Any]]:

@@ -22,7 +22,7 @@ FENCES = (
 PLEASANTRIES = {
     "GenericPleasantry": "Hello! I can help with your calendar.",
     "PleasantryCalendar": "I can create, find, change and delete events on your calendar.",
-    "PleasantryAnythingElseCombined": "Let me know if there's anything else I can help with.",
+    "PleasantryAnythingElseCombined": "Is there something else I can do for you?",
     "UserPauseResponse": "OK. Take your time.",
 }
 

@@ -5,6 +5,7 @@ import re
 from scoring.dataflow.parsers.details import listed
 from scoring.dataflow.parsers.timing import take_timing
 from scoring.dataflow.parsers.words import NUMBERS, ORDINALS, Words, any_of, has, joined
+from scoring.dataflow.replies import AMBIGUOUS
 
 DELETE = r"(?:delete|cancel|remove|drop|erase|scrap|clear|call off|get rid of)"
 YES = (
@@ -34,7 +35,7 @@ def answer_to(last_reply: str, text: str) -> str | None:
     choosing, deleting = "Does one of these work?" in last_reply, "Really delete" in last_reply
     if _only(NO, text, YES, DELETE if deleting else NO):
         return "DoNotConfirm()"
-    if program := _pick(text, choosing, "Which one do you mean?" in last_reply):
+    if program := _pick(text, choosing, asks_which(last_reply)):
         return program
     # "Delete it" and "book it" repeat the proposal. Only "yes, cancel" is ambiguous, and it is read as a yes.
     repeated = DELETE if deleting else _CHOOSE if "Does this look" in last_reply else YES
@@ -42,6 +43,10 @@ def answer_to(last_reply: str, text: str) -> str | None:
         over = has(THANKS, text) and last_reply.startswith(("This is what", "Yes."))  # nothing was proposed
         return DONE if over else "AcceptSuggestion()"
     return DONE if _only(THANKS, text) else None
+
+
+def asks_which(last_reply: str) -> bool:
+    return AMBIGUOUS in last_reply or "Which one do you mean?" in last_reply
 
 
 def _pick(text: str, choosing: bool, narrowing: bool) -> str | None:

@@ -1,19 +1,46 @@
-"""Requests to change an event. Each rule gives a program, or None if the words are not of its sort."""
+"""Requests to change an event. Each rule gives an Update, or None if the words are not of its sort."""
 
 import re
+from typing import NamedTuple
 
-from scoring.dataflow.parsers.details import CALENDAR, FILLER, NAMES, as_event, people_in, read_details, target_of
+from scoring.dataflow.parsers.details import CALENDAR, FILLER, IT, NAMES, as_event, people_in, read_details, target_of
 from scoring.dataflow.parsers.timing import LENGTH, period
 from scoring.dataflow.parsers.words import has, joined, opens, whole
 from scoring.dataflow.syntax import literal
 
 MOVE = r"(?:move|reschedule|re-schedule|push|shift|postpone|delay|bump|bring|pull)"
 CHANGE = rf"(?:{MOVE}|change|update|modify|edit|switch|extend|shorten)"
+_OLD = "$x0"  # the event as it was, for a change that is worked out from it
 _IDLE = FILLER | {"last", "lasts", "time", "end", "only", "rather", "up", "back", "happen", "begin", "same"}
 
 
-def _update(target: str | None, changes: list[str]) -> str:
-    return f"UpdateEvent({target_of(target or '')}, {joined(changes)})"
+class Update(NamedTuple):
+    target: str
+    changes: list[str]
+
+    @property
+    def program(self) -> str:
+        changes = joined(self.changes)
+        if any(f"({_OLD})" in each for each in self.changes):
+            return f"do(Let(x0, {as_event(self.target)}), UpdateEvent({_OLD}, {changes}))"
+        return f"UpdateEvent({self.target}, {changes})"
+
+
+def update_for(text: str) -> str | None:
+    """One change, or two to the same event: "invite Bo to the review and move it to Room 4"."""
+    for joint in re.finditer(r",? and (?:also |then )?|[,.] (?:also |then )?", text, re.IGNORECASE):
+        first, second = _by_rule(text[: joint.start()]), _by_rule(text[joint.end() :])
+        if first and second and second.target == IT:
+            return Update(first.target, first.changes + second.changes).program
+    return found.program if (found := _by_rule(text)) else None
+
+
+def _by_rule(text: str) -> Update | None:
+    return next(filter(None, (rule(text) for rule in RULES)), None)
+
+
+def _update(target: str | None, changes: list[str]) -> Update:
+    return Update(target_of(target or ""), changes)
 
 
 def _text(words: str) -> str:
@@ -21,7 +48,7 @@ def _text(words: str) -> str:
     return literal(words[1:-1] if whole(r"""(["']).+\1""", words) else words)
 
 
-def rename(text: str) -> str | None:
+def rename(text: str) -> Update | None:
     found = (
         whole(r"(?:rename|retitle) (.+?) (?:to|as) (.+)", text)
         or whole(r"(?:rename|call|name|title) (it|that|this) (.+)", text)
@@ -31,13 +58,15 @@ def rename(text: str) -> str | None:
     return _update(found[1], [f"has_subject({_text(found[2])})"]) if found else None
 
 
-def relocate(text: str) -> str | None:
+def relocate(text: str) -> Update | None:
     field = r"(?:the |its |that )?(?:location|place|room|venue)"
-    found = whole(rf"(?:change|set|update|switch|move) {field}(?: (?:of|for) (.+?))? (?:to|as) (?:the )?(.+)", text)
+    verb, to = r"(?:change|set|update|switch|move)", r"(?:to|as) (?:the )?(.+)"
+    found = whole(rf"{verb} {field}(?: (?:of|for) (.+?))? {to}", text)
+    found = found or whole(rf"{verb} (.+?)(?:'s)? (?:location|venue) {to}", text)
     return _update(found[1], [f"at_location({_text(found[2])})"]) if found else None
 
 
-def guests(text: str) -> str | None:
+def guests(text: str) -> Update | None:
     text = re.sub(rf"^{CHANGE} (.+) to (?:include|add) ({NAMES})$", r"invite \2 to \1", text, flags=re.IGNORECASE)
     if found := whole(
         rf"(?:remove|drop|take|uninvite|disinvite) ({NAMES}) (?:from|off) (?!{CALENDAR})(.+)", text
@@ -49,12 +78,15 @@ def guests(text: str) -> str | None:
         whole(rf"invite ({NAMES})(?: (?:to|for) (?!an? )(.+)| too| as well)?", text)
         or whole(rf"(?:add|include) ({NAMES}) (?:to|in) (?!{CALENDAR})((?:it|that|this|the|my|\w+'s)\b.*)", text)
         or whole(rf"(?:add|include) (?-i:(?=[A-Z]))({NAMES})(?: too| as well| as an attendee)()", text)
+        or whole(
+            rf"({NAMES}) (?:should|needs to|will) (?:also )?(?:be at|attend|join|come to) (.+?) (?:too|as well)", text
+        )
     )
     people = people_in(found[1]) if found else []
     return _update(found[2], [f"with_attendee({person})" for person in people]) if found and people else None
 
 
-def stretch(text: str) -> str | None:
+def stretch(text: str) -> Update | None:
     if found := whole(rf"add (?:another )?({LENGTH}) to (?!{CALENDAR})(.+)", text):
         target, length = found[2], found[1]
     elif found := (
@@ -65,10 +97,10 @@ def stretch(text: str) -> str | None:
     else:
         return None
     function = "subtractDurations" if opens("shorten|cut", text) or text.lower().endswith("shorter") else "addDurations"
-    return _from_old(target, f"has_duration({function}(:duration($x0), {period(length)}))")
+    return _update(target, [f"has_duration({function}(:duration({_OLD}), {period(length)}))"])
 
 
-def shift(text: str) -> str | None:
+def shift(text: str) -> Update | None:
     way = r"(?:back|forward|up|ahead|later|earlier)"
     by = r"(?: by| to| for(?=.* (?:later|earlier)))?"
     found = whole(
@@ -79,11 +111,7 @@ def shift(text: str) -> str | None:
         return None
     earlier = has("earlier|up|ahead|forward", text.replace(found[1], " "))
     function = "PeriodDurationBeforeDateTime" if earlier else "adjustByPeriodDuration"
-    return _from_old(found[1], f"starts_at({function}(:start($x0), {period(found[2])}))")
-
-
-def _from_old(target: str, change: str) -> str:
-    return f"do(Let(x0, {as_event(target_of(target))}), UpdateEvent($x0, {change}))"
+    return _update(found[1], [f"starts_at({function}(:start({_OLD}), {period(found[2])}))"])
 
 
 def bare_changes(text: str) -> list[str]:
@@ -92,11 +120,13 @@ def bare_changes(text: str) -> list[str]:
     return [] if details.subject else details.to_set()
 
 
-def move(text: str) -> str | None:
+def move(text: str) -> Update | None:
     if found := whole(r"(?:mark|show|set) ((?!me\b|myself\b).+?) (as .+)", text):
         changes = bare_changes(found[2])
         return _update(found[1], changes) if changes else None
-    found = whole(rf"(?:(?:make|have|set|put|do) (?=it\b|that\b)|make (?=the\b|my\b)|{CHANGE} )(.+)", text)
+    found = whole(
+        rf"(?:(?:make|have|set|put|do) (?=it\b|that\b)|(?:make|have(?=.* start )) (?=the\b|my\b)|{CHANGE} )(.+)", text
+    )
     if found is None:
         return None
     rest = re.sub(r"^the (?:start )?(?:time|date|day|length|duration)(?: (?:of|for))? ", " ", found[1], flags=re.I)
@@ -112,10 +142,11 @@ def move(text: str) -> str | None:
     return None
 
 
-def correct(text: str) -> str | None:
+def correct(text: str) -> Update | None:
     """Said as a fact: "the review should be an hour", "it got pushed to Friday"."""
+    wished = r"(?:(?:should|needs to) (?:be|have been|last)|will now be|(?<=\bit )will be)"
     moved = r"(?:actually )?(?:got|was|has been|has) (?:moved|pushed|changed|rescheduled)(?: back| up)?"
-    found = whole(rf"((?:the|my|it|that)\b.*?) (?:(?:should|needs to) (?:be|have been|last)|is now|{moved}) (.+)", text)
+    found = whole(rf"((?:the|my|it|that)\b.*?) (?:{wished}|is now|{moved}) (.+)", text)
     changes = bare_changes(found[2]) if found else []
     return _update(found[1], changes) if found and changes else None
 

@@ -27,6 +27,7 @@ _NAME = rf"(?>(?:my (?:manager|boss|team)|myself|me)\b|{_PERSON})"
 NAMES = rf"{_NAME}(?:(?:, and |, | and | & ){_NAME})*"
 _GROUPS = {"my manager": "FindManager", "my boss": "FindManager", "my team": "FindTeamOf"}
 _STATUSES = {"busy": "Busy", "free": "Free", "available": "Free", "tentative": "Tentative"}
+_SORT_OF_EVENT = r"^(?:appointment|meeting) with (?:the|my) | (?:event|appointment|appt)s?$"
 # It stops at "after" and "before" too: each nested one would double the program.
 _PHRASE = rf"(?:(?! (?:for|with|called|named|to|about|and|from|at|in|on|after|before)\b)[^{GAP},?!])+"
 
@@ -52,7 +53,7 @@ class Details:
 
     def to_find(self) -> list[str]:
         """People say "my dentist appointment" of "Dentist", and "with Sam" whether or not Sam was invited."""
-        subject = re.sub(r" (?:event|appointment|appt)s?$", "", self.subject, flags=re.IGNORECASE)
+        subject = re.sub(_SORT_OF_EVENT, "", self.subject, flags=re.IGNORECASE)
         named = {"has_subject": subject, "at_location": self.place}
         return [
             *self.timing.to_find(),
@@ -144,7 +145,18 @@ def _take_status(words: Words) -> str:
     return _STATUSES[found[1].lower()] if found else ""
 
 
+def _plainly_relative(text: str) -> str:
+    """Both "ending as the review begins" and "before the review begins" become "before the review"."""
+    for own, other, word in (("end", "begins|starts", "before"), ("start", "ends|finishes", "after")):
+        event = rf"((?:the|my) {_PHRASE}) (?:{other})\b"
+        touching = rf"\b(?:that |which )?{own}(?:s|ing) (?:just |right )?(?:as|when|{word}) {event}"
+        text = re.sub(touching, rf"right {word} \1", text, flags=re.IGNORECASE)
+        text = re.sub(rf"\b{word} {event}", rf"{word} \1", text, flags=re.IGNORECASE)
+    return text
+
+
 def _take_relative(words: Words, searching: bool) -> list[str]:
+    words.text = _plainly_relative(words.text)
     event = rf"that|it|this|(?:the|my|\w+'s)(?! (?:\d+[a-z]{{2}}|weekend)\b) {_PHRASE}|(?:lunch|dinner|breakfast)"
     found = words.take(
         rf"(?:(?:starting )?({LENGTH}|(?:the )?day) )?(right |just |immediately )?(after|before) ({event})"

@@ -3,7 +3,7 @@
 import re
 
 from scoring.dataflow.parsers import changes
-from scoring.dataflow.parsers.answers import DELETE, THANKS, YES, answer_to
+from scoring.dataflow.parsers.answers import DELETE, THANKS, YES, answer_to, asks_which
 from scoring.dataflow.parsers.details import (
     CALENDAR,
     FILLER,
@@ -104,7 +104,7 @@ def _follow_up(text: str, last_reply: str) -> str | None:
     rest = re.sub(
         rf"[ ,]+(?:(?:is|would be) )?(?:{YES}|better|one)$", "", text[lead.end() :] if lead else text, flags=re.I
     )
-    if "Which one do you mean?" in last_reply and not opens(rf"{CREATE}|{DELETE}|{changes.CHANGE}|{QUESTION}", rest):
+    if asks_which(last_reply) and not opens(rf"{CREATE}|{DELETE}|{changes.CHANGE}|{QUESTION}", rest):
         narrower = search_for(rest, FILLER)
         return f"ModifyEventRequest({narrower})" if narrower else None
     if opens(rf"{QUESTION}|{CREATE}", rest.strip()) and not lead:
@@ -120,13 +120,12 @@ def _follow_up(text: str, last_reply: str) -> str | None:
 
 
 def _request(text: str) -> str | None:
-    for rule in changes.RULES:
-        if program := rule(text):
-            return program
+    if program := changes.update_for(text):
+        return program
     if found := whole(r"(accept|decline) ([^.]+)", text):
         response = "Accepted" if found[1].lower() == "accept" else "Declined"
         return f"EventAttendance({target_of(found[2])}, {response})"
-    if found := whole(rf"{DELETE} (.+)", text) or whole(rf"take (.+) off(?: {CALENDAR})?", text):
+    if found := whole(rf"{DELETE} (.+)", text) or whole(rf"(?:take|get) (.+) off(?: {CALENDAR})?", text):
         return f"DeleteEvent({target_of(found[1])})"
     if found := opens(rf"{CREATE}|(?:mark|show) (?:me|myself)(?= as | out of )|mark me down|invite", text):
         return _creation(text[found.end() :] if found[0].lower() != "invite" else f"with {text[found.end() :].strip()}")

@@ -100,3 +100,28 @@ def test_a_parser_that_fails_is_not_scored(study, monkeypatch):
     assert annotator.step["actions"] == ["retry", "give-up"]
     annotator.do("give-up")
     assert (results(study)["interrupted"], results(study)["analysis"]["systems"]) == ({"base": 1}, [])
+
+
+def test_marks_are_kept_on_going_back_and_the_goals_only_until_another_message(study):
+    rater = Annotator(study, "first").say("Blub").do("finish").do("back", goal="not-achieved", **{"turn-1": "wrong"})
+    assert rater.do("finish").step["marks"] == {"turn-1": "wrong", "goal": "not-achieved"}
+    assert rater.do("back").say("Add a swim tomorrow at 5pm").do("finish").step["marks"] == {"turn-1": "wrong"}
+
+
+def test_finishing_drops_no_message_and_a_proposal_shows_its_place_and_people(study):
+    rater = Annotator(study, "first").say("Add a swim with Bo tomorrow at 5pm at the lido")
+    (event,) = rater.step["turns"][0]["proposal"]["added"]
+    assert (event["location"], event["attendees"][0]["name"]) == ("lido", "Bo")
+    with pytest.raises(InvalidAnswer, match="Send what you have written"):
+        rater.do("finish", message="yes")
+
+
+@pytest.mark.parametrize("other_says, flagged", [(["Add a swim tomorrow at 5pm", "yes"], 1), (["What's on?"], 0)])
+def test_a_goal_achieved_with_nothing_changed_is_flagged_unless_nobody_needed_a_change(study, other_says, flagged):
+    hasty = Annotator(study, "hasty").say("Add a swim tomorrow at 5pm").do("finish").send("achieved", "right")
+    assert results(study)["unchanged"] == 1
+    Annotator(study, "other").say(*other_says).do("finish").send("achieved", *["right"] * len(other_says))
+    found = results(study)
+    flags = {each["rater"]: each["flags"] for each in found["raters"] if each["flags"]}
+    assert flags == dict([(hasty.rater.participant.pseudonym, ["nothing-changed"])] * flagged)
+    assert found["unchanged"] == flagged

@@ -143,9 +143,10 @@ def test_dfees_samples(real_data):
     assert [turn.same_reply for turn in turns] == [True] * 15 + [False]
 
 
-def test_every_turn_that_dfee_executed_comes_out_the_same_to_the_letter(real_data):
-    turns = own_turns(real_data / "dataflow" / "oracle.jsonl")
-    assert len(turns) == 308
+@pytest.mark.parametrize("name, count", [("oracle.jsonl", 308), ("oracle-2.jsonl", 35)])
+def test_every_turn_that_dfee_executed_comes_out_the_same_to_the_letter(real_data, name, count):
+    turns = own_turns(real_data / "dataflow" / name)
+    assert len(turns) == count
     assert [turn.id for turn in turns if not turn.correct or turn.reference.reply != turn.prediction.reply] == []
 
 

@@ -153,7 +153,7 @@ def test_impossible_times_are_a_reply_and_not_an_error():
 
 def test_a_delete_needs_a_single_match():
     several = talk("DeleteEvent(has_subject(piano))", events=WEEK)
-    assert several.reply.startswith("More than one event matches. 2 Events: piano lesson")
+    assert several.reply.startswith("Please retry by giving more specific constrains as I found 2 Events: piano lesson")
     assert not several.difference
     assert not talk("DeleteEvent(Event?())", events=WEEK).difference
     that = talk("FindEvents(has_subject(vet))", "DeleteEvent(Event?())", events=WEEK)

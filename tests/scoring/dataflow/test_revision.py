@@ -170,4 +170,4 @@ def test_refer_takes_the_most_recent_match(before, program, value):
 
 
 def test_refer_refuses_to_guess_between_events_on_the_calendar():
-    assert talk("refer(has_subject(piano))", events=WEEK).reply.startswith("More than one event matches.")
+    assert talk("refer(has_subject(piano))", events=WEEK).reply.startswith("Please retry by giving more specific")

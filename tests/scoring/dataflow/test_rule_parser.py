@@ -176,3 +176,23 @@ def test_it_gets_most_real_turns_right(real_data):
     parser = load_system("rules")
     report = summarise([evaluate(each, parser) for each in read_benchmark(real_data / "dataflow" / "oracle.jsonl")])
     assert report.scores["execution_accuracy"] > 60
+
+
+@pytest.mark.parametrize(
+    "said, proposed",
+    [
+        ("Add Bo to the review and move it to the library", "Review; 08-26 10:00-11:00; library; Ana; Bo"),
+        ("Invite Bo to the review and change the location to Room 4", "Review; 08-26 10:00-11:00; Room 4; Ana; Bo"),
+        ("Bo should be at the review too, and it will now be in Room 4", "Review; 08-26 10:00-11:00; Room 4; Ana; Bo"),
+        ("Push the review back an hour and invite Bo and Cy", "Review; 08-26 11:00-12:00; Ana; Bo; Cy"),
+        ("Move my appointment with the dentist to Friday at 3", "Dentist; 08-26 15:00-15:45"),
+        ("Add notes for 20 minutes just before the review begins", "notes; 08-26 09:40-10:00"),
+        ("Book an hour to read, ending just as the review starts", "read; 08-26 09:00-10:00"),
+        ("Add a walk starting when the review ends", "walk; 08-26 11:00-11:30"),
+    ],
+)
+def test_an_event_is_found_whatever_else_the_message_says_and_the_proposal_is_what_a_yes_does(said, proposed):
+    proposal, done = chat(said).proposal, chat(said, "yes")
+    (event,) = [*proposal.added, *(change.after for change in proposal.changed)]
+    assert brief(event) == proposed
+    assert proposed in map(brief, done.calendar.events) and not done.proposal

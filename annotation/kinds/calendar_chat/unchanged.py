@@ -1,0 +1,34 @@
+"""Goals that were marked as achieved although the calendar ended as it began."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from annotation.kinds.evidence import Row
+from scoring.ranking.rater_results import RaterCheck
+from scoring.wording import counted
+
+FLAG = "nothing-changed"
+
+
+def doubtful(rows: Iterable[Row]) -> list[Row]:
+    """The first turn of each such conversation.
+
+    A goal may only be to look something up. It is taken to be one if several annotators achieved it, and none of them
+    changed anything.
+    """
+    achieved = defaultdict(list)
+    for row in rows:
+        if row["turn"] == 0 and row["achieved"]:
+            achieved[row["item"]].append(row)
+    return [row for chats in achieved.values() if not _is_look_up(chats) for row in chats if not row["changed"]]
+
+
+def _is_look_up(achieved: list[Row]) -> bool:
+    return len({row["rater"] for row in achieved}) > 1 and not any(row["changed"] for row in achieved)
+
+
+def flagged(check: RaterCheck, doubts: list[Row]) -> RaterCheck:
+    if not (own := sum(row["rater"] == check.rater for row in doubts)):
+        return check
+    reason = f"They marked {counted(own, 'goal')} as achieved although nothing in the calendar had changed."
+    return check.model_copy(update={"flags": [*check.flags, FLAG], "reasons": [*check.reasons, reason]})
