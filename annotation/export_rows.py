@@ -50,10 +50,12 @@ def _value(record: Record, name: str) -> Any:
         return tidy(text)
     if name in _CHOICES:
         return _checked(record, name, fold(text) if fold(text) in _CHOICES[name] else None)
-    if name == "turn":
+    is_missing = fold(text) in ("", "na", "nan")  # as R and pandas write it
+    if name == "answer_start" and is_missing:
+        return None
+    if name in ("turn", "answer_start"):
         number = plain_number(text)
         return _checked(record, name, int(number) if number is not None and number.is_integer() else None)
-    is_missing = fold(text) in ("", "na", "nan")  # as R and pandas write it
     if name in _FLAGS:
         return None if is_missing else _checked(record, name, yes_or_no(text))
     if name == "seconds":

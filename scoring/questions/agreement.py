@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field
 
+from scoring.qa import Answer
 from scoring.questions.estimates import Percentage, percentage
-from scoring.questions.gold import ACCORDS, DISPUTES, accord
+from scoring.questions.gold import ACCORDS, DISPUTES, accord, by_majority
 from scoring.questions.matching import Matching, overlap, same, tokens
 from scoring.ranking.rater_results import RaterCheck
 
@@ -24,6 +25,7 @@ class Given(NamedTuple):
     rater: str
     answer: str  # empty for "not in the text"
     seconds: float  # for a question, on average over their task
+    start: int | None = None
 
 
 @dataclass
@@ -33,13 +35,17 @@ class Annotated:
     id: str
     passage: str
     given: list[Given] = field(default_factory=list)
-    file_answers: list[str] = field(default_factory=list)
+    file_answers: list[Answer] = field(default_factory=list)
     settled: bool = False
     dropped: bool = False
 
     @property
     def answers(self) -> list[str]:
         return [each.answer for each in self.given]
+
+    @property
+    def spans(self) -> list[Answer]:
+        return [Answer(each.answer, each.start) for each in self.given]
 
 
 class SpanOverlap(BaseModel):
@@ -67,6 +73,7 @@ class SpanAnalysis(BaseModel):
     answers: int
     accords: dict[str, int] = Field(description="Questions, by how far their annotators agreed.")
     open_disputes: int = Field(description="Unsettled questions with clashing answers, the data file's included.")
+    undecided: int = Field(default=0, description="Those where different answers tie. Exports leave them out.")
     settled: int
     dropped: int
     pairwise: SpanOverlap = Field(description="Between two annotators.")
@@ -80,17 +87,17 @@ class SpanAnalysis(BaseModel):
 
 def analyse(questions: Sequence[Annotated], rule: Matching, simulated: bool) -> SpanAnalysis:
     """Agreement is that of the annotators, whatever was settled or dropped afterwards."""
-    accords = Counter(accord(each.answers, rule) for each in questions)
+    accords = Counter(accord(each.spans, rule) for each in questions)
+    unsettled = [each.file_answers + each.spans for each in questions if not each.settled]
     alpha, missing = _answerability_alpha(questions)
     return SpanAnalysis(
-        signature=f"span:v1|overlap:{rule}|ci:95-passage-wilson|juryroom:{version('juryroom')}",
+        signature=f"span:v2|overlap:{rule}|ci:95-passage-wilson|juryroom:{version('juryroom')}",
         simulated=simulated,
         questions=len(questions),
         answers=sum(len(each.given) for each in questions),
         accords={name: accords[name] for name in ACCORDS},
-        open_disputes=sum(
-            not each.settled and accord(each.answers + each.file_answers, rule) in DISPUTES for each in questions
-        ),
+        open_disputes=sum(accord(answers, rule) in DISPUTES for answers in unsettled),
+        undecided=sum(by_majority(answers, rule) is None for answers in unsettled),
         settled=sum(each.settled for each in questions),
         dropped=sum(each.dropped for each in questions),
         pairwise=_overlap(questions, rule, _between_pairs),
@@ -119,7 +126,7 @@ def _against_others(question: Annotated, compare: Compare) -> list[float]:
 
 
 def _against_file(question: Annotated, compare: Compare) -> list[float]:
-    known = question.file_answers
+    known = [each.text for each in question.file_answers]
     return [max(compare(own, other) for other in known) for own in question.answers if known]
 
 

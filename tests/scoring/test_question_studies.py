@@ -108,15 +108,41 @@ def test_an_annotator_who_agrees_with_nobody_is_flagged():
     [
         (["the mill", "mill."], "same-span", ["the mill", "mill."]),
         (["old mill", "mill", "mill"], "boundaries", ["mill", "old mill"]),
-        (["mill", "barn"], "different", ["mill", "barn"]),
+        (["mill", "barn"], "different", None),
         (["mill", ""], "answerability", ["mill"]),
         (["mill", "", ""], "answerability", []),
         (["", ""], "no-answer", []),
     ],
 )
 def test_accord_and_majority(answers, expected, gold):
-    assert accord(answers, "squad") == expected
-    assert [each.text for each in by_majority([Answer(text) for text in answers])] == gold
+    unplaced = [Answer(text) for text in answers]
+    assert accord(unplaced, "squad") == expected
+    found = by_majority(unplaced, "squad")
+    assert (None if found is None else [each.text for each in found]) == gold
+
+
+GAME = "Kony Ealy made 136 tackles in 136 games"
+NAME, NUMBER, LATER = Answer("Kony Ealy", 0), Answer("136", 15), Answer("136", 30)
+LONGER, WHOLE = Answer("136 tackles", 15), Answer(GAME[:26], 0)
+
+
+@pytest.mark.parametrize(
+    "answers, expected, gold",
+    [
+        ([NAME, NUMBER, NUMBER], "different", (NUMBER,)),
+        ([NAME, NUMBER, LONGER], "different", (NUMBER, LONGER)),
+        ([NAME, WHOLE, NUMBER, NUMBER], "different", (NUMBER, WHOLE)),
+        ([NAME, WHOLE, NUMBER], "different", None),
+        ([NAME, NUMBER], "different", None),
+        ([LATER, NUMBER, NUMBER], "places", (NUMBER,)),
+        ([LATER, NUMBER], "places", (LATER, NUMBER)),
+        ([NAME, LATER, NUMBER], "different", (LATER, NUMBER)),
+        ([NUMBER, LONGER, LONGER], "boundaries", (LONGER, NUMBER)),
+        ([NUMBER, Answer("136")], "same-span", (NUMBER, Answer("136"))),
+    ],
+)
+def test_an_outvoted_answer_or_place_is_not_gold(answers, expected, gold):
+    assert (accord(answers, "squad"), by_majority(answers, "squad")) == (expected, gold)
 
 
 @given(st.lists(st.integers(0, 30), min_size=1, max_size=80), st.integers(0, 9))

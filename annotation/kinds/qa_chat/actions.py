@@ -9,8 +9,10 @@ from django.utils.translation import gettext
 
 from annotation import follow_ups, turns
 from annotation.kinds.base import Action
+from annotation.kinds.passages.forms import unsent
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.screen import offered_actions
+from annotation.kinds.qa_chat.ties import call_judge_if_tied
 from annotation.kinds.qa_chat.work import PURPOSE, Label, Work, declined, work_on
 from annotation.models import Assignment, Turn
 from annotation.models.qa_chat import TurnJudgment
@@ -54,6 +56,8 @@ class StepForm(SpanForm):
         cleaned = super().clean()
         if (doing := self._doing()) and doing not in offered_actions(self.definition, self.work):
             raise forms.ValidationError(gettext("That can't be done at this step."), "unavailable")
+        if doing == "judge" and self.data.get("question", "").strip():
+            raise unsent()
         if cleaned["span"] and cleaned["span"].text == self.work.turn.reply.strip():
             same = gettext("That is the model's own answer. Select another, or go back and mark it correct.")
             self.add_error("answer", same)
@@ -107,5 +111,7 @@ def _send(definition: QaChatDefinition, assignment: Assignment) -> None:
     work = work_on(assignment)
     if work.stage != "review":
         raise forms.ValidationError(gettext("That can't be done at this step."), "unavailable")
-    if definition.validators and not work.validating:
+    if work.validating:
+        call_judge_if_tied(definition, assignment)
+    elif definition.validators:
         follow_ups.open_follow_up(assignment, work.item, definition.validators)

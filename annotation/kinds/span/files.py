@@ -5,13 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from django.db.models import Exists, OuterRef, Q
-
-from annotation.kinds.evidence import COUNTS
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.record import by_passage, cases, counted_questions
 from annotation.models import Study
-from annotation.models.spans import Settlement, SpanAnswer
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.question_writer import flat_lines, quales_json, squad_json
@@ -24,16 +20,17 @@ DOWNLOADS = {
 }
 
 
-def require_gold(study: Study) -> None:
+def require_gold(definition: SpanDefinition, study: Study) -> None:
     """That `gold_passages` would give something."""
-    questions = counted_questions(study).exclude(settlement__verdict=Settlement.Verdict.DROPPED)
-    answered = SpanAnswer.objects.filter(question=OuterRef("pk"), assignment__state=COUNTS)
-    if not questions.filter(Exists(answered) | Q(settlement__isnull=False) | ~Q(file_answers=[])).exists():
-        raise InputError("No question has been answered yet. Wait until someone has finished a passage.")
+    if all(case.gold is None for case in cases(counted_questions(study), definition.matching)):
+        raise InputError(
+            "No question has been answered yet, or none has a gold answer. Wait until someone has finished a passage, "
+            "or settle the disagreements."
+        )
 
 
 def gold_passages(definition: SpanDefinition, study: Study) -> Iterator[qa.Passage]:
-    """Without the questions that were dropped, or that have no answer of any kind yet."""
+    """Without the questions that were dropped, whose answers tie, or that have no answer of any kind yet."""
     for passage, found in by_passage(study, cases(counted_questions(study), definition.matching)):
         asked = [(case.question, gold) for case in found if (gold := case.gold) is not None]
         if asked:
@@ -41,7 +38,7 @@ def gold_passages(definition: SpanDefinition, study: Study) -> Iterator[qa.Passa
 
 
 def download(definition: SpanDefinition, study: Study, name: str) -> Iterator[str]:
-    require_gold(study)
+    require_gold(definition, study)
     read = partial(gold_passages, definition, study)
     if name == "quales.json":
         return quales_json(read, simulated=study.simulated)

@@ -43,7 +43,7 @@ _ANSWER_FIELDS = JUDGE_FIELDS | {
 }
 
 
-def _spans(stored: Iterable[dict[str, Any]]) -> list[qa.Answer]:
+def as_answers(stored: Iterable[dict[str, Any]]) -> list[qa.Answer]:
     return [qa.Answer(each["text"], each["start"]) for each in stored]
 
 
@@ -63,7 +63,7 @@ class Case:
 
     @property
     def file_answers(self) -> list[qa.Answer]:
-        return _spans(self.question.file_answers)
+        return as_answers(self.question.file_answers)
 
     @property
     def candidates(self) -> list[qa.Answer]:
@@ -75,7 +75,7 @@ class Case:
 
     @cached_property
     def accord(self) -> Accord:
-        return accord([each.text for each in self.candidates], self.matching) if self.answers else "single"
+        return accord(self.candidates, self.matching) if self.answers else "single"
 
     @property
     def accord_label(self) -> str:
@@ -85,9 +85,9 @@ class Case:
     def gold(self) -> tuple[qa.Answer, ...] | None:
         """Empty if it has no answer, and None if it is to be left out."""
         if settlement := self.settlement:
-            return None if settlement.verdict == Verdict.DROPPED else tuple(_spans(settlement.spans))
+            return None if settlement.verdict == Verdict.DROPPED else tuple(as_answers(settlement.spans))
         if self.answers:
-            return by_majority(self.candidates)
+            return by_majority(self.candidates, self.matching)
         # Untouched, so that a file comes out as it went in.
         known = tuple(each if each.text else qa.Answer(qa.CANNOT_ANSWER) for each in self.file_answers)
         return (known if any(each.text for each in self.file_answers) else ()) if known else None
@@ -151,7 +151,7 @@ def _other_rows(case: Case) -> list[Row]:
     said = [("file", each) for each in case.file_answers]
     if settlement := case.settlement:
         role = "dropped" if settlement.verdict == Verdict.DROPPED else "settlement"
-        said += [(role, each) for each in _spans(settlement.spans) or [qa.Answer("")]]
+        said += [(role, each) for each in as_answers(settlement.spans) or [qa.Answer("")]]
     return [
         {"role": role, "answer": each.text, "answer_start": each.start, "status": case.status} for role, each in said
     ]
@@ -162,9 +162,9 @@ def as_annotated(rows: Iterable[Row]) -> list[Annotated]:
     for row in rows:
         question = questions.setdefault(row["question_id"], Annotated(row["question_id"], row["passage_id"]))
         if row["role"] in ("writer", "annotator"):
-            question.given.append(Given(row["rater"], row["answer"], row["seconds"] or 0.0))
+            question.given.append(Given(row["rater"], row["answer"], row["seconds"] or 0.0, row["answer_start"]))
         elif row["role"] == "file":
-            question.file_answers.append(row["answer"])
+            question.file_answers.append(qa.Answer(row["answer"], row["answer_start"]))
         else:
             question.settled, question.dropped = True, row["role"] == "dropped"
     return list(questions.values())

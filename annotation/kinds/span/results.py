@@ -17,7 +17,7 @@ from scoring.questions.tables import span_tables
 from scoring.ranking.rater_results import RaterCheck
 from scoring.wording import counted
 
-ANALYSED_COLUMNS = ("question_id", "passage_id", "role", "rater", "answer", "seconds", "simulated")
+ANALYSED_COLUMNS = ("question_id", "passage_id", "role", "rater", "answer", "answer_start", "seconds", "simulated")
 
 
 class SpanResults(BaseModel):
@@ -65,8 +65,12 @@ def describe_methods(definition: SpanDefinition, study: Study, results: dict[str
     if analysis.answerability_alpha is not None:
         sentences.append(f"Krippendorff's alpha on whether there is an answer was {analysis.answerability_alpha:z.2f}.")
     sentences += [
-        "A question has no answer if more than half of its answers say so, and otherwise every distinct span is a "
-        f"gold answer{', those of the source data included' * bool(analysis.with_file.f1)}.",
+        "A question has no answer if more than half of its answers say so. Otherwise its gold answers are the spans "
+        "of the answer that was given most often, at the place that was chosen most often"
+        f"{', those of the source data included' * bool(analysis.with_file.f1)}. Spans are one answer if they "
+        "overlap, or if one has all the words of the other.",
+        f"Questions on which different answers tied ({analysis.undecided:,}) were left out of the data set."
+        * bool(analysis.undecided),
         f"The organizers settled {counted(analysis.settled, 'question')} themselves, and dropped {analysis.dropped:,} "
         "of those; agreement was measured before that."
         if analysis.settled

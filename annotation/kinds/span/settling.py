@@ -14,7 +14,7 @@ from annotation.kinds.evidence import COUNTS
 from annotation.kinds.passages.releases import release
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.files import gold_passages, require_gold
-from annotation.kinds.span.record import Case, cases, counted_questions
+from annotation.kinds.span.record import Case, as_answers, cases, counted_questions
 from annotation.models import Dataset, Event, Study, User
 from annotation.models.competitions import Competition
 from annotation.models.spans import Settlement, SpanAnswer, SpanQuestion
@@ -40,14 +40,14 @@ def _definition(study: Study) -> SpanDefinition:
 def grouped(study: Study, after: int = 0) -> Iterator[tuple[int, Which]]:
     """Each question's id and group, in order. Those that need no attention are only among "all".
 
-    The group rests on how words overlap, which no database can tell, so this reads the answers' texts alone.
+    The group rests on how words overlap, which no database can tell, so this reads the answers' spans alone.
     """
     matching, questions = _definition(study).matching, counted_questions(study).filter(pk__gt=after)
     given = SpanAnswer.objects.filter(question__in=questions, assignment__state=COUNTS).order_by("question_id")
-    answers = Groups(given.values_list("question_id", "text").iterator(), itemgetter(0))
+    answers = Groups(given.values_list("question_id", "text", "start").iterator(), itemgetter(0))
     for pk, settlement, known in questions.values_list("pk", "settlement", "file_answers").iterator():
-        texts = [text for _, text in answers.of(pk)]
-        found = accord([each["text"] for each in known] + texts, matching) if texts else "single"
+        spans = [qa.Answer(text, start) for _, text, start in answers.of(pk)]
+        found = accord(as_answers(known) + spans, matching) if spans else "single"
         yield pk, "settled" if settlement else GROUP_OF.get(found, "all")
 
 
@@ -102,13 +102,12 @@ def release_questions(study: Study, actor: User | None = None) -> Dataset:
     definition = _definition(study)
     # The layout decides which metric scores it.
     layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_2
-    require_gold(study)
+    require_gold(definition, study)
     with snapshot():
         passages = list(gold_passages(definition, study))
     return release(study, study.slug, qa.QuestionSet(layout, passages), actor)[0]
 
 
-@transaction.atomic
 def start_competition(study: Study, actor: User | None = None) -> Competition:
     """A draft, with the questions as they stand."""
     return create_from_dataset(release_questions(study, actor))

@@ -69,7 +69,9 @@ def test_the_api_settles_and_releases(project, editor):
     editor.put(path, {"verdict": "spans", "spans": [{"text": "1840", "start": 0}]}, 400)
     assert editor.put(path, {"verdict": "no-answer"})["gold"] == []
     editor.delete(path)
-    assert editor.get(f"{root}questions/{question['id']}/") == question
+    assert editor.get(f"{root}questions/{question['id']}/") == question and question["gold"] is None
+    assert "settle the disagreements" in editor.post(f"{root}datasets/", status=400)["message"]
+    editor.put(path, {"verdict": "spans", "spans": [{"text": "1840", "start": 31}]})
     assert editor.post(f"{root}datasets/")["datasets"] == editor.get(f"{root}datasets/")["results"] != []
     assert editor.post(f"{root}competition/", status=201)["slug"] == "trial"
     editor.post(f"{root}next-round/", {"system": "lexical"}, 404)

@@ -43,8 +43,8 @@ def gold(study, name="squad-2.json"):
 
 def test_several_annotators_give_several_gold_answers_in_both_layouts():
     study, _ = annotated()
-    assert gold(study) == [["1840"], ["river guild", "by the river guild"], [], ["great flood", "1951"]]
-    assert [each["is_impossible"] for _, each in questions_in(downloaded(study, "squad-2.json"))] == [0, 0, 1, 0]
+    assert gold(study) == [["1840"], ["river guild", "by the river guild"], []]  # two answers tie on the last
+    assert [each["is_impossible"] for _, each in questions_in(downloaded(study, "squad-2.json"))] == [0, 0, 1]
     quales = downloaded(study, "quales.json")
     assert list(quales) == ["data"]
     assert questions_in(quales)[2][1] == {
@@ -52,6 +52,18 @@ def test_several_annotators_give_several_gold_answers_in_both_layouts():
         "id": 2,
         "answers": [{"text": "", "answer_start": -1}],
     }
+
+
+def test_an_outvoted_span_is_not_gold_and_a_word_at_two_places_is_a_disagreement(tmp_path):
+    study = quiz(["When was it built?", "Who gave the bell?"])
+    for name, year, start in (("a", "1840", "guild."), ("b", "1840", "guild gave"), ("c", "rye", "guild gave")):
+        Person(study, name).answer(year).send(number=1, answer="guild", answer_start=PASSAGE.index(start))
+    assert [each["answers"] for _, each in questions_in(downloaded(study, "squad-2.json"))] == [
+        [{"text": "1840", "answer_start": PASSAGE.index("1840")}],
+        [{"text": "guild", "answer_start": PASSAGE.index("guild gave")}],
+    ]
+    assert [group for _, group in settling.grouped(study)] == ["open", "open"]
+    assert analysis_of(study, tmp_path)["accords"]["places"] == 1
 
 
 def test_a_passage_counts_once_it_is_finished_and_its_last_answer_can_be_taken_back():
@@ -72,7 +84,7 @@ def test_written_questions_go_to_other_annotators_without_their_answers():
     study = quiz((), questions_per_passage=3, min_questions=2, ratings_per_task=2)
     writer = Person(study, "writer").write("When was it built?", "1840")
     assert "already been asked" in writer.refusal(number=1, question="WHEN was it built", **writer.select("1951"))
-    assert "Save your question" in writer.refusal(do="finish", question="Still unsaved?")
+    assert "Send what you have written" in writer.refusal(do="finish", question="Still unsaved?")
     assert "Write another" in writer.refusal(do="finish")
     writer.write("A slip?", "rye").send(do="back", number=2).write("Who was the miller?", None).send(do="finish")
     assert writer.next().assignment is None
@@ -96,10 +108,10 @@ def test_a_settlement_decides_the_gold_answers_and_leaves_the_evidence(tmp_path)
     settling.settle(study, flood, "spans", [Answer("flood", PASSAGE.find("flood"))])
     settling.settle(study, miller, "dropped")
     assert gold(study)[2:] == [["flood"]] and not is_current(study)
-    assert analysis_of(study, tmp_path) == before | {"open_disputes": 0, "settled": 2, "dropped": 1}
+    assert analysis_of(study, tmp_path) == before | {"open_disputes": 0, "undecided": 0, "settled": 2, "dropped": 1}
     settling.unsettle(study, miller)
     settling.settle(study, flood, "no-answer")
-    assert gold(study)[2:] == [[], []] and before["open_disputes"] == 2
+    assert gold(study)[2:] == [[], []] and (before["open_disputes"], before["undecided"]) == (2, 1)
 
 
 def test_the_files_own_answers_are_gold_unless_turned_off_and_never_shown(tmp_path):
@@ -123,7 +135,7 @@ def test_a_data_set_is_a_copy_and_a_competition_takes_one_step():
     assert settling.release_questions(study) == dataset
     exclusions.exclude(people[1].enrolment, None)
     assert settling.release_questions(study).name == "trial, version 2"
-    assert [len(question.answers) for _, question in question_sets.load(dataset).questions()] == [1, 2, 0, 2]
+    assert [len(question.answers) for _, question in question_sets.load(dataset).questions()] == [1, 2, 0]
 
 
 def test_given_questions_must_be_in_the_file():
