@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation import slots, sql, turns
 from annotation.assignment import Lease, extend, lock, regain
 from annotation.definition import StudyDefinition
-from annotation.enrolment import leave
+from annotation.enrolment import change_way_out, leave
 from annotation.exclusions import exclude
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.base import Action, Outcome
@@ -72,8 +72,7 @@ def _finish(
         _after_failed_check(enrolment, assignment, definition, now)
     if enrolment.stage == Enrolment.Stage.NO_WORK and assignment.task.role == Task.Role.REGULAR:
         # Their answer came from an old tab after they were sent away, so they did work after all.
-        enrolment.stage = Enrolment.Stage.FINISHED
-        enrolment.save(update_fields=["stage"])
+        change_way_out(enrolment, Enrolment.Stage.FINISHED)
     return True
 
 
@@ -127,7 +126,7 @@ def _end_lease(enrolment: Enrolment, assignment: Assignment, now: datetime) -> b
     if not row.filter(state=State.EXPIRED).exists():
         return False
     if enrolment.excluded:
-        assignment.state = State.EXCLUDED
+        assignment.state = State.WITHDRAWN if enrolment.withdrawn else State.EXCLUDED
     else:
         assignment.state = State.DONE if slots.retake(assignment) else State.LATE
     row.update(state=assignment.state, answered_at=now, seconds=seconds)

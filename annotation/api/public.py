@@ -11,7 +11,7 @@ from pydantic import Field, StrictBool, model_validator
 from rest_framework.request import Request
 
 from annotation import enrolment as steps
-from annotation import entrance
+from annotation import entrance, stopping
 from annotation.answers import submit
 from annotation.api.auth import ParticipantToken
 from annotation.api.base import ApiView, operation
@@ -183,11 +183,12 @@ class Stop(ParticipantView):
     def post(self, request: Request) -> Standing:
         """Stop before the tasks run out.
 
-        In a study with a set number of tasks for each rater, this is a 403 unless the study is paused.
+        The current task is handed in if it has all that it needs, and otherwise doesn't count. In a study with a set
+        number of tasks for each rater, this is a 403 unless the study is paused.
         """
         if self.enrolment.stage == Enrolment.Stage.WORKING and not steps.may_stop_early(self.enrolment):
             raise PermissionDenied("This study has a set number of tasks. Answer the rest to get the code.")
-        steps.stop_working(self.enrolment)
+        stopping.stop(self.enrolment)
         return standing(self.enrolment)
 
 

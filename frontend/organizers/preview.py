@@ -16,6 +16,7 @@ from frontend.participants import pages
 from frontend.participants.views import CommentsForm
 
 SAMPLE_TASKS = 5
+PREVIEW_CODE = "PREVIEW"  # viewers get here too, and a real code would let them be paid
 Stage = Enrolment.Stage
 
 
@@ -42,7 +43,7 @@ def preview(request: OrganizerRequest, study: Study) -> HttpResponse:
     }
     with translation.override(definition.language):
         if request.POST.get("action") == "decline":
-            return pages.exit_page(request, study, Stage.DECLINED, False, **links)
+            return pages.exit_page(request, study, Stage.DECLINED, PREVIEW_CODE, False, **links)
         if request.method == "POST":
             if isinstance(here, Screen) and here.step is None:
                 form = kind_of(study).action(definition, here.lease.assignment, request.POST).form
@@ -52,7 +53,7 @@ def preview(request: OrganizerRequest, study: Study) -> HttpResponse:
         if isinstance(here, Screen):
             return pages.task_page(request, study, here.lease, step=here.step, **links)
         if here == Stage.FINISHED:
-            return pages.exit_page(request, study, here, False, **links)
+            return pages.exit_page(request, study, here, PREVIEW_CODE, False, **links)
         return pages.page(request, study, here, form=CommentsForm(), **links)
 
 

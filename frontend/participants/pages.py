@@ -7,7 +7,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from annotation import entrance
+from annotation import entrance, stopping
 from annotation.assignment import Lease
 from annotation.enrolment import Refusal
 from annotation.kinds import definition_of, kind_of
@@ -52,6 +52,7 @@ def task_page(
         fields=fields,
         errors=form.non_field_errors() if form else (),
         token=token,
+        complete=stopping.handing_in(step) is not None,
         # How many tasks there will be depends on what others write, so the total is only a bound.
         open_ended=kind_of(study).has_follow_ups and definition_of(study).tasks_per_rater is None,
         **position,
@@ -59,20 +60,20 @@ def task_page(
     )
 
 
-def exit_page(request: HttpRequest, study: Study, stage: str, on_prolific: bool, **context: Any) -> HttpResponse:
+def exit_page(
+    request: HttpRequest, study: Study, stage: str, code: str | None, on_prolific: bool, **context: Any
+) -> HttpResponse:
     heading, explanation = EXITS[Enrolment.Stage(stage)]
-    code = _code(study, stage, on_prolific)
-    return page(request, study, "exit", heading=heading, explanation=explanation, **code, **context)
+    return page(request, study, "exit", heading=heading, explanation=explanation, **_code(code, on_prolific), **context)
 
 
 def refusal_page(request: HttpRequest, study: Study, reason: Refusal, enrolment: Enrolment | None) -> HttpResponse:
     heading, explanation = REFUSALS[reason]
     on_prolific = bool(enrolment and enrolment.submission_id)
     final = enrolment is not None and reason in entrance.FINAL_REFUSALS
-    code = _code(study, Enrolment.Stage.NO_WORK, on_prolific) if final else {}
+    code = _code(definition_of(study).codes.no_work, on_prolific) if final else {}
     return page(request, study, "exit", heading=heading, explanation=explanation, **code)
 
 
-def _code(study: Study, stage: str, on_prolific: bool) -> dict[str, Any]:
-    code = definition_of(study).codes.for_stage(stage)
-    return {"code": code, "prolific_url": completion_url(code) if on_prolific else ""}
+def _code(code: str | None, on_prolific: bool) -> dict[str, Any]:
+    return {"code": code, "prolific_url": completion_url(code) if code and on_prolific else ""}

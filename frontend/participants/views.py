@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation import enrolment as steps
-from annotation import entrance, sql, turns
-from annotation.answers import InvalidAnswer, practice_feedback, submit
-from annotation.assignment import lease_of
+from annotation import entrance, sql, stopping, turns
+from annotation.answers import Feedback, InvalidAnswer, practice_feedback, submit
+from annotation.assignment import Lease, lease_of
 from annotation.enrolment import Refused
 from annotation.kinds import definition_of
-from annotation.models import Assignment, Enrolment, Study
+from annotation.models import Assignment, Enrolment, Study, Task
 from frontend.participants import identity, pages
 
 Stage = Enrolment.Stage
@@ -78,11 +78,11 @@ def _act(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         case "start":
             steps.start(enrolment)
         case "stop" if steps.may_stop_early(enrolment):
-            steps.stop_working(enrolment)
+            stopping.stop(enrolment)
         case "finish":
             form = CommentsForm(request.POST)
             if not form.is_valid():
-                return pages.page(request, enrolment.study, "comments", 422, form=form)
+                return _comments(request, enrolment, form)
             steps.finish(enrolment, form.cleaned_data["comments"])
         case "carry-on":
             steps.carry_on(enrolment)
@@ -124,6 +124,8 @@ def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         taken = submit(enrolment, assignment, request.POST)
     except InvalidAnswer as invalid:
         return _same_task(request, enrolment, assignment, invalid.form)
+    if assignment.task.role == Task.Role.PRACTICE and assignment.passed and "go-on" not in request.POST:
+        return _passed_practice(request, enrolment, assignment)
     if not request.headers.get("HX-Request"):
         return redirect(request.path)
     if taken and assignment.state not in Assignment.ANSWERED:
@@ -131,12 +133,27 @@ def _answer(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     return _work(request, enrolment) or HttpResponseClientRedirect(request.path)
 
 
+def _passed_practice(request: HttpRequest, enrolment: Enrolment, assignment: Assignment) -> HttpResponse:
+    """The feedback is shown beside the task that it is about. The next isn't leased, or timed, until they go on."""
+    after = lease_of(enrolment, assignment)
+    lease = Lease(assignment, after.number - 1, after.total, practice=True)
+    return pages.task_page(request, enrolment.study, lease, feedback=Feedback(True, assignment.task.feedback))
+
+
+def _comments(request: HttpRequest, enrolment: Enrolment, form: CommentsForm) -> HttpResponse:
+    status = 422 if form.errors else 200
+    return pages.page(
+        request, enrolment.study, "comments", status, form=form, stopped=stopping.stopped_early(enrolment)
+    )
+
+
 def _work(request: HttpRequest, enrolment: Enrolment) -> HttpResponse | None:
     lease = steps.next_task(enrolment)
     if lease is None:
         return None
     feedback, may_stop = practice_feedback(enrolment, lease), steps.offers_stop(enrolment, lease)
-    return pages.task_page(request, enrolment.study, lease, feedback=feedback, may_stop=may_stop)
+    second_try = feedback if feedback and not feedback.passed else None
+    return pages.task_page(request, enrolment.study, lease, feedback=second_try, may_stop=may_stop)
 
 
 def _show(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
@@ -152,8 +169,7 @@ def _show(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         case Stage.WORKING:
             return pages.page(request, study, "paused")
         case Stage.COMMENTS:
-            return pages.page(request, study, "comments", form=CommentsForm())
+            return _comments(request, enrolment, CommentsForm())
     on_prolific, more = bool(enrolment.submission_id), steps.may_carry_on(enrolment)
-    return pages.exit_page(
-        request, study, enrolment.stage, on_prolific, may_carry_on=more, declined=enrolment.stage == Stage.DECLINED
-    )
+    code, declined = steps.completion_code(enrolment), enrolment.stage == Stage.DECLINED
+    return pages.exit_page(request, study, enrolment.stage, code, on_prolific, may_carry_on=more, declined=declined)

@@ -6,7 +6,7 @@ from annotation.enrolment import Refusal
 from annotation.models import Enrolment
 
 EXITS = {
-    Enrolment.Stage.FINISHED: (_("Thank you"), _("Your answers are saved, and you have finished.")),
+    Enrolment.Stage.FINISHED: (_("Thank you"), _("The tasks that you finished are saved, and you are done.")),
     Enrolment.Stage.DECLINED: (
         _("You chose not to take part"),
         _("That is fine. You won't be asked to do anything, and no answers were recorded."),

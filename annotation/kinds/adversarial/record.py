@@ -38,6 +38,7 @@ _TRY_FIELDS = JUDGE_FIELDS | {
     "attempt": "pk",
     "turn": "turn_id",
     "excluded": "assignment__enrolment__excluded",
+    "withdrawn": "assignment__enrolment__withdrawn",
     "system": "assignment__task__system__name",
     "passage": f"{_PASSAGE}_id",
     "passage_id": f"{_PASSAGE}__key",
@@ -76,7 +77,7 @@ def try_rows(study: Study, attempts: QuerySet[Attempt]) -> Iterator[Row]:
     for row in read_rows(attempts, _TRY_FIELDS):
         won, unanswered = row["won"], "failed" if row["reply_state"] == Turn.State.FAILED else "waiting"
         yield row | {
-            "status": Assignment.State.EXCLUDED.value if row["excluded"] else COUNTS,
+            "status": _status(row),
             "question_id": question_id(study, row["turn"]),
             "role": "writer",
             "model_answer": None if won is None else model_answer(row["reply"]),
@@ -84,6 +85,12 @@ def try_rows(study: Study, attempts: QuerySet[Attempt]) -> Iterator[Row]:
             "answered_at": row["answered_at"].isoformat(timespec="seconds"),
             "simulated": study.simulated,
         }
+
+
+def _status(row: Row) -> str:
+    if row["withdrawn"]:
+        return Assignment.State.WITHDRAWN.value
+    return Assignment.State.EXCLUDED.value if row["excluded"] else COUNTS
 
 
 def counted_tries(study: Study) -> QuerySet[Attempt]:

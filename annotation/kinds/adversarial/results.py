@@ -32,7 +32,8 @@ def compute(definition: AdversarialDefinition, study: Study, progress: Progress)
     # Imported here, so that web processes never load Matplotlib.
     from scoring.plots.questions import fooling_plots
 
-    rows = [row for row in rows_of(study) if row["status"] != Assignment.State.LATE]
+    unused = (Assignment.State.LATE, Assignment.State.WITHDRAWN)
+    rows = [row for row in rows_of(study) if row["status"] not in unused]
     analysis = _analyse(definition, [row for row in rows if row["status"] == COUNTS])
     progress(0.5)
     results = AdversarialResults(analysis=analysis, raters=check_raters(as_tries(rows), definition.rules))

@@ -3,8 +3,6 @@
 import re
 from itertools import count
 
-from django.db import transaction
-
 from annotation import studies, systems
 from annotation.generalisation import runs
 from annotation.kinds import definition_of
@@ -20,7 +18,6 @@ from scoring.errors import InputError
 LONGEST_SLUG = 80
 
 
-@transaction.atomic
 def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
     """A data set for each model in the loop, with the answers that it gave as its first run."""
     definition = definition_of(study)
@@ -34,8 +31,8 @@ def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
         own = list(try_rows(study, wins.filter(assignment__task__system=system)))
         if passages := list(with_questions(study, own)):
             name = study.slug if len(definition.systems) == 1 else f"{study.slug}, against {system.name}"
-            dataset, new = release(study, name, qa.QuestionSet(layout, passages), actor, system)
-            if new:
+            dataset, _ = release(study, name, qa.QuestionSet(layout, passages), actor, system)
+            if not runs.of_dataset(dataset).filter(system__name=system.name).exists():
                 runs.upload(dataset, system.name, [("in-the-loop.json", "".join(model_answers(own)).encode())])
             datasets.append(dataset)
     return datasets
@@ -49,7 +46,6 @@ def next_slug(study: Study) -> str:
     return next(slug for ending in endings if (slug := base[: LONGEST_SLUG - len(ending)] + ending) not in taken)
 
 
-@transaction.atomic
 def next_round(study: Study, system: str, slug: str = "", launch: bool = False, actor: User | None = None) -> Study:
     """The same passages and rules against another model: one of the project's by its name, or a new one by its spec.
 
@@ -60,9 +56,13 @@ def next_round(study: Study, system: str, slug: str = "", launch: bool = False, 
     choice = {"name": system} if systems.live(study.project).filter(name=system).exists() else system
     definition = studies.revised(study, slug=slug or next_slug(study), systems=[choice], codes={})
     following = studies.create(study.project, definition, stored_files(study), actor)
-    if validated_wins(study).exists():
-        release_round(study, actor)
+    try:
+        if validated_wins(study).exists():
+            release_round(study, actor)
+        if launch:
+            studies.change_state(following, "launch", actor)
+    except Exception:  # one transaction round all of this would keep raters waiting
+        studies.delete(following)
+        raise
     Event.objects.create(study=study, actor=actor, action="next round", detail=following.slug)
-    if launch:
-        studies.change_state(following, "launch", actor)
     return following

@@ -13,7 +13,7 @@ from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.shown import AdversarialStep, ShownTry, TrySpan
 from annotation.kinds.adversarial.verdict import model_answer, record_validation
 from annotation.kinds.base import Action
-from annotation.kinds.passages.forms import AnswerForm, QuestionForm, out_of_date, refuse_repeat
+from annotation.kinds.passages.forms import AnswerForm, FinishForm, QuestionForm, out_of_date, refuse_repeat
 from annotation.kinds.passages.material import passage_of
 from annotation.models import Assignment, Passage, Task
 from annotation.models.spans import Attempt
@@ -108,7 +108,8 @@ def action(definition: AdversarialDefinition, assignment: Assignment, data: Mapp
     if assignment.task.follow_up:
         return Action(AnswerForm(data, passage.text, definition), partial(record_validation, definition, assignment))
     if data.get("do") == "finish":
-        return Action(forms.Form(data), partial(_finish, definition, assignment))
+        last = turns.last_turn(assignment)
+        return Action(FinishForm(data, last.question if last else ""), partial(_finish, definition, assignment))
     return Action(TryForm(data, passage.text, definition), partial(_ask, definition, assignment, passage), final=False)
 
 

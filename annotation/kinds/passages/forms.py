@@ -43,6 +43,27 @@ class QuestionForm(AnswerForm):
         return question
 
 
+class FinishForm(forms.Form):
+    """Takes the writer's fields to show them again, as finishing must not drop a question that was never sent."""
+
+    question = forms.CharField(required=False)
+    answer = forms.CharField(required=False)
+    answer_start = forms.CharField(required=False)
+
+    def __init__(self, data: Mapping[str, Any], sent: str = "") -> None:
+        """`sent` is an earlier question that the page has filled in for rewording."""
+        super().__init__(data)
+        self.sent = sent
+
+    def clean(self) -> None:
+        if wording(self.cleaned_data.get("question", "")) not in ("", wording(self.sent)):
+            raise unsent()
+
+
+def unsent() -> forms.ValidationError:
+    return forms.ValidationError(gettext("Send what you have written, or clear it, before you finish."), "unsent")
+
+
 def refuse_repeat(question: str, earlier: Iterable[str]) -> None:
     if wording(question) in map(wording, earlier):
         raise forms.ValidationError(

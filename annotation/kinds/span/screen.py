@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from annotation.follow_ups import open_follow_up
 from annotation.kinds.base import Action
-from annotation.kinds.passages.forms import AnswerForm, QuestionForm, out_of_date, refuse_repeat
+from annotation.kinds.passages.forms import AnswerForm, FinishForm, QuestionForm, out_of_date, refuse_repeat
 from annotation.kinds.passages.material import passage_of
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.models import Assignment, Passage, Task
@@ -34,18 +34,6 @@ class SpanStep(BaseModel, extra="forbid"):
     done: list[AnsweredQuestion] = Field(description="Their own work on this passage.")
     allow_no_answer: bool
     may_finish: bool = Field(description="Whether a writer may go on without writing more.")
-
-
-class FinishForm(forms.Form):
-    """Takes the writer's fields only to show them again."""
-
-    question = forms.CharField(required=False)
-    answer = forms.CharField(required=False)
-    answer_start = forms.CharField(required=False)
-
-    def clean(self) -> None:
-        if self.cleaned_data.get("question"):
-            raise forms.ValidationError(gettext("Save your question, or clear it, before you finish."))
 
 
 def questions_of(task: Task) -> list[SpanQuestion]:

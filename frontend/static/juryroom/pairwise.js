@@ -25,14 +25,13 @@
 
   document.addEventListener("keydown", (event) => {
     const { target, key, code } = event;
-    if (key === "Enter" && event.repeat) event.preventDefault();
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     if (target.matches("[type=text], textarea") || document.querySelector(":popover-open")) return;
     const current = target.closest(".question") ?? questions().find((each) => !each.querySelector(":checked"));
-    if (key === "Backspace") {
+    if (key === "Backspace" && questions().length) {
       focusQuestion(questions()[questions().indexOf(current) - 1] ?? current ?? questions().at(-1));
     } else if (key === "Enter" && !target.matches("a, button, input")) {
-      screen().requestSubmit();
+      screen().requestSubmit(document.getElementById("send"));
     } else {
       // By the key's place, so that it works on layouts where digits need Shift.
       const digit = /^(?:Digit|Numpad)(\d)$/.exec(code)?.[1];

@@ -1,12 +1,9 @@
 // Conveniences for judging a conversation. The page works without them.
 (() => {
-  // The number keys choose a judgment. A held key, or a double click, would judge the next step too, unseen.
+  // The number keys choose a judgment.
   document.addEventListener("keydown", (event) => {
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || !/^[1-3]$/.test(event.key)) return;
     if (!document.querySelector(":popover-open")) document.querySelector(`#screen [data-key="${event.key}"]`)?.click();
-  });
-  document.addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target.closest("#screen [name=do]")) event.preventDefault();
   });
 
   // The passage stays where its reader left it. This runs before the span selector scrolls to any highlight.

@@ -1,4 +1,4 @@
-// Drafts, resending and waiting for a model, on the task page of every kind. The page works without any of it.
+// Drafts, repeated keys, resending and waiting for a model, on the task page of every kind. The page works without any of it.
 // A kind's own script listens for `juryroom:screen`, which follows each new screen once its draft is restored.
 (() => {
   const screen = () => document.getElementById("screen");
@@ -10,7 +10,14 @@
   const drafted = () => [...screen().querySelectorAll("input:not([type=hidden]), textarea, select, [data-draft]")];
   const isTicked = (field) => field.matches("[type=radio], [type=checkbox]");
 
+  // Where a task has only one step, stopping loses nothing until something has been entered.
+  function askBeforeStopping() {
+    const button = document.getElementById("stop-here");
+    if (button) Object.assign(button, { type: "button", popoverTargetElement: document.getElementById("stopping") });
+  }
+
   function saveDraft() {
+    askBeforeStopping();
     const values = drafted().map((field) => isTicked(field) ? field.checked : field.value);
     try { localStorage.setItem(draftKey, JSON.stringify({ place: place(), values })); } catch { /* storage may be off */ }
   }
@@ -20,12 +27,32 @@
       const draft = JSON.parse(localStorage.getItem(draftKey));
       if (draft?.place !== place() || draft.values.length !== drafted().length) return localStorage.removeItem(draftKey);
       drafted().forEach((field, index) => { field[isTicked(field) ? "checked" : "value"] = draft.values[index]; });
+      askBeforeStopping();
     } catch { /* storage may be off */ }
   }
+
+  // A key that is held, or pressed twice, must not act on the next screen too. rater.css does this for the pointer.
+  const SETTLING = 500;
+  let shownAt = 0;
+  let lastKey = null;
+  let sentBy = null; // the key that sent the last screen, until they do anything else
+  window.addEventListener("keydown", (event) => {
+    if (event.key === sentBy && (event.repeat || event.timeStamp - shownAt < SETTLING)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (event.key !== lastKey) [lastKey, sentBy] = [event.key, null];
+  }, true);
+  for (const name of ["pointerdown", "input"]) document.addEventListener(name, () => { lastKey = sentBy = null; });
+  document.addEventListener("submit", () => { sentBy = lastKey; }, true);
+  // A slow double click outlasts the settling, but the browser still counts its clicks.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
+  });
 
   let shownTask;
 
   function startScreen() {
+    shownAt = performance.now();
     restoreDraft();
     const sameTask = shownTask === screen().elements.task.value;
     shownTask = screen().elements.task.value;

@@ -178,15 +178,14 @@ def test_a_try_outdates_the_results_before_its_task_is_over_but_does_not_withdra
     assert [row["outcome"] for row in exported(study)] == ["won", "matched", "lost"]
 
 
-def test_a_copy_that_outlives_an_erasure_is_marked(client):
+def test_an_erasure_reaches_the_data_set_that_was_made_of_the_round():
     study = game()
     writer = won(study)
     Person(study, "validator").validate("river guild")
-    rounds.release_round(study)
-    client.force_login(make_member(study.project, "viewer"))
-    assert "erased person" not in client.get(f"/studies/{study.pk}/datasets/").text
+    (dataset,) = rounds.release_round(study)
+    assert Item.objects.filter(dataset=dataset.pk).exists()
     exclusions.erase(writer.enrolment.participant, None)
-    assert "erased person" in client.get(f"/studies/{study.pk}/datasets/").text
+    assert not Item.objects.filter(dataset=dataset.pk).exists()
 
 
 def test_erasing_a_writer_takes_their_questions_too():
@@ -219,7 +218,7 @@ def test_splits_share_no_article_and_hold_every_validated_question():
 
 
 def test_the_next_round_keeps_the_rules_and_makes_this_one_a_data_set(monkeypatch):
-    monkeypatch.setattr("annotation.systems.load_ahead", lambda study: None)
+    monkeypatch.setattr("annotation.systems.load_ahead", lambda study, trial: None)
     study = game(threshold=30)
     won(study)
     Person(study, "validator").validate("river guild")
