@@ -3,82 +3,136 @@
 from django.db import transaction
 from django.db.models import F
 
-from annotation import follow_ups, jobs, slots
+from annotation import counting, erased_copies, follow_ups, jobs
 from annotation.assignment import lock
-from annotation.enrolment import has_worked, leave, reopen
+from annotation.batches import Batches
+from annotation.enrolment import change_way_out, has_worked, leave, reopen
 from annotation.kinds import kind_of
 from annotation.models import Assignment, Bundle, Comparison, Enrolment, Event, Participant, Report, Study, User
+from annotation.records import update
 from scoring.errors import InputError
 
-State = Assignment.State
+State, Stage = Assignment.State, Enrolment.Stage
 MAX_REASON_LENGTH = 1000
+EXCLUDED, REINSTATED = "excluded", "reinstated"  # in the log
 
 
 @transaction.atomic
 def exclude(enrolment: Enrolment, actor: User | None, reason: str = "") -> None:
     """Stop counting this rater's answers and reopen their slots. Nothing is deleted."""
     _check_reason(reason)
-    lock(enrolment)
-    if enrolment.excluded:
-        return
-    _withdraw(enrolment)
-    _note_change(enrolment, actor, "excluded", reason)
+    _lock(enrolment)
+    if not enrolment.excluded:
+        _take_out(enrolment)
+        _note_change(enrolment, actor, EXCLUDED, reason)
 
 
 @transaction.atomic
 def reinstate(enrolment: Enrolment, actor: User | None, reason: str = "") -> int:
     """Count this rater's answers again. Returns how many found their slot refilled, and so are kept as late."""
     _check_reason(reason)
-    lock(enrolment)
+    _lock(enrolment)
+    if enrolment.withdrawn:
+        raise InputError(
+            "They withdrew from the study by returning their submission, so their answers can't count. "
+            "They count again once the return is undone on Prolific."
+        )
     if not enrolment.excluded:
         return 0
-    enrolment.excluded = False
-    enrolment.save(update_fields=["excluded"])
-    if enrolment.stage == Enrolment.Stage.NO_WORK:
+    update(enrolment, excluded=False)
+    if enrolment.stage == Stage.NO_WORK:
         reopen(enrolment)
-    elif enrolment.stage == Enrolment.Stage.FAILED_CHECKS:  # work that counts is work that is paid for
-        enrolment.stage = Enrolment.Stage.FINISHED
-        enrolment.save(update_fields=["stage"])
-    surplus = 0
-    for answer in enrolment.assignments.filter(state=State.EXCLUDED).select_related("task").order_by("task_id"):
-        answer.state = State.DONE if slots.retake(answer) else State.LATE
-        answer.save(update_fields=["state"])
-        surplus += answer.state == State.LATE
+    elif enrolment.stage == Stage.FAILED_CHECKS:  # work that counts is work that is paid for
+        change_way_out(enrolment, Stage.FINISHED)
+    surplus = counting.count_again(enrolment)
     refilled = f" Answers kept as late, because others filled their slots: {surplus}." if surplus else ""
-    _note_change(enrolment, actor, "reinstated", f"{reason}{refilled}".strip())
+    _note_change(enrolment, actor, REINSTATED, f"{reason}{refilled}".strip())
     return surplus
 
 
 @transaction.atomic
+def withdraw(enrolment: Enrolment) -> None:
+    """They took their work back. It is kept, but unlike an excluded rater's it is in no export and no comparison."""
+    _lock(enrolment)
+    if not enrolment.withdrawn:
+        update(enrolment, withdrawn=True)
+        _take_out(enrolment)
+        _note_change(enrolment, None, "withdrew", "Returned on Prolific. Their answers leave results and exports.")
+
+
+@transaction.atomic
+def set_aside_as_unlisted(enrolment: Enrolment, actor: User | None) -> None:
+    """Only once, so that an organizer who knows better can reinstate them for good."""
+    _lock(enrolment)
+    if not enrolment.unlisted:
+        update(enrolment, unlisted=True)
+        _take_out(enrolment)
+        _note_change(enrolment, actor, "set aside", "Prolific has no submission with the IDs that they came with.")
+
+
+@transaction.atomic
+def take_back(enrolment: Enrolment, reason: str) -> None:
+    """Undo `withdraw` and `set_aside_as_unlisted`. An exclusion on other grounds stands."""
+    _lock(enrolment)
+    update(enrolment, withdrawn=False, unlisted=False)
+    own = enrolment.study.events.filter(rater=enrolment.participant.pseudonym).order_by("pk")
+    if own.filter(action__in=[EXCLUDED, REINSTATED]).values_list("action", flat=True).last() == EXCLUDED:
+        _take_out(enrolment)
+        _note_change(enrolment, None, EXCLUDED, f"{reason} Their earlier exclusion stands.")
+    else:
+        reinstate(enrolment, None, reason)
+
+
 def erase(participant: Participant, actor: User | None) -> None:
-    """Delete all that the project holds about a person, in every study, and reopen their slots. This is final."""
+    """Delete all that the project holds about a person, in every study, and reopen their slots. This is final.
+
+    It takes many short transactions. If it is cut short, they are left excluded, and erasing them again finishes it.
+    """
     for enrolment in participant.enrolments.select_related("study"):
-        study = enrolment.study
-        lock(enrolment)
-        _withdraw(enrolment)
-        follow_ups.withdraw(enrolment)
-        kind_of(study).erase(enrolment)
-        Comparison.objects.filter(assignment__enrolment=enrolment).delete()
-        enrolment.assignments.all().delete()
-        enrolment.delete()
-        study.events.filter(rater=participant.pseudonym).update(rater="", detail="")
-        Report.objects.filter(study=study).delete()
-        Bundle.objects.filter(study=study).delete()
-        Event.objects.create(study=study, actor=actor, action="erased", detail="A participant's data was erased.")
-        _refit(study)
-    participant.delete()
+        with transaction.atomic():
+            _lock(enrolment)
+            _take_out(enrolment)
+            follow_ups.withdraw(enrolment)
+            _refit(enrolment.study)
+        erased_copies.remove_from_copies(enrolment)
+        kind_of(enrolment.study).erase(enrolment)
+        Batches().delete(Comparison.objects.filter(assignment__enrolment=enrolment))
+        Batches().delete(enrolment.assignments.all())
+    with transaction.atomic():
+        for enrolment in participant.enrolments.select_related("study"):
+            _forget(enrolment, actor)
+        participant.delete()
 
 
-def _withdraw(enrolment: Enrolment) -> None:
+def _forget(enrolment: Enrolment, actor: User | None) -> None:
+    """With whatever an open tab of theirs has sent meanwhile."""
+    study = enrolment.study
+    _lock(enrolment)
+    _take_out(enrolment)
+    follow_ups.withdraw(enrolment)
+    kind_of(study).erase(enrolment)
+    Comparison.objects.filter(assignment__enrolment=enrolment).delete()
+    enrolment.assignments.all().delete()
+    enrolment.delete()
+    study.events.filter(rater=enrolment.participant.pseudonym).update(rater="", detail="")
+    Report.objects.filter(study=study).delete()
+    Bundle.objects.filter(study=study).delete()
+    detail = "A participant's data was erased, from the project's data sets and competitions too."
+    Event.objects.create(study=study, actor=actor, action="erased", detail=detail)
+    _refit(study)
+
+
+def _lock(enrolment: Enrolment) -> None:
+    lock(enrolment)
+    enrolment.refresh_from_db(fields=["withdrawn", "unlisted"])
+
+
+def _take_out(enrolment: Enrolment) -> None:
     if not enrolment.has_left:
         # An exclusion is about the data. Whoever has worked still gets the code that pays.
-        leave(enrolment, Enrolment.Stage.FINISHED if has_worked(enrolment) else Enrolment.Stage.NO_WORK)
-    enrolment.excluded = True
-    enrolment.save(update_fields=["excluded"])
-    enrolment.assignments.filter(state=State.LATE).update(state=State.EXCLUDED)
-    # In task order, so that two exclusions at once can't deadlock.
-    for answer in enrolment.assignments.filter(state=State.DONE).select_related("task").order_by("task_id"):
-        slots.release(answer, State.EXCLUDED)
+        leave(enrolment, Stage.FINISHED if has_worked(enrolment) else Stage.NO_WORK)
+    update(enrolment, excluded=True)
+    counting.stop_counting(enrolment, State.WITHDRAWN if enrolment.withdrawn else State.EXCLUDED)
 
 
 def _check_reason(reason: str) -> None:

@@ -1,7 +1,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from annotation.kinds import definition_of, kind_of
-from annotation.models import Study
+from annotation.kinds.base import Table
+from annotation.models import Assignment, Study
 from annotation.reports import download_name
 from annotation.streams import Pieces, zipped
 from scoring.errors import InputError
@@ -24,7 +25,17 @@ WRITERS: dict[str, Callable[[Sequence[str], Iterable[Sequence[object]]], Pieces]
 def export_lines(study: Study, file_format: str, *, everything: bool = False, identified: bool = False) -> Pieces:
     """The study's evidence as a stream of lines, or for xlsx of bytes. Raters go by pseudonym unless `identified`."""
     table = kind_of(study).export(study, everything=everything, identified=identified)
-    return WRITERS[file_format](table.header, table.rows)
+    return WRITERS[file_format](table.header, _without_withdrawn(study, table) if everything else table.rows)
+
+
+def _without_withdrawn(study: Study, table: Table) -> Iterator[Sequence[object]]:
+    """Not even their unfinished work, nor others' checks of it, which would quote it."""
+    withdrawn = set(study.enrolments.filter(withdrawn=True).values_list("participant__pseudonym", flat=True))
+    rater = table.header.index("rater")
+    statuses = [place for place, name in enumerate(table.header) if name.endswith("status")]
+    for row in table.rows:
+        if row[rater] not in withdrawn and all(row[place] != Assignment.State.WITHDRAWN for place in statuses):
+            yield row
 
 
 def own_format(study: Study, name: str) -> Pieces:

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet, Sum
 
-from annotation import monitoring, reports, systems
+from annotation import monitoring, systems
+from annotation.caveats import caveats_text
 from annotation.definition import StudyDefinition
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Bonus, BonusPayment, Enrolment, Participant, ProlificStudy, Study, Task
@@ -25,8 +26,19 @@ IMPORTED = "Who gave the imported judgments, when and for what pay is not record
 
 def methods_text(study: Study, results: dict[str, Any]) -> str:
     """Plain text, with a blank line between paragraphs."""
+    paragraphs = [
+        SIMULATED if study.simulated else "",
+        conduct_text(study),
+        kind_of(study).methods(definition_of(study), study, results),
+        caveats_text(study, results),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def conduct_text(study: Study) -> str:
+    """What has happened in the study. Stored results are out of date once this changes."""
     definition, progress = definition_of(study), monitoring.progress(study)
-    answers = reports.counted_answers(study).exclude(enrolment__participant__source=Source.IMPORTED)
+    answers = monitoring.counted_answers(study).exclude(enrolment__participant__source=Source.IMPORTED)
     collected = answers.count()
     conduct = [IMPORTED] if collected < progress.done else []
     if collected:
@@ -38,12 +50,7 @@ def methods_text(study: Study, results: dict[str, Any]) -> str:
             "" if study.simulated else _time_and_pay(study, definition, progress),
             _live_systems(study),
         ]
-    paragraphs = [
-        SIMULATED if study.simulated else "",
-        " ".join(filter(None, [*conduct, f"The random seed was {definition.seed}."])),
-        kind_of(study).methods(definition, study, results),
-    ]
-    return "\n\n".join(filter(None, paragraphs))
+    return " ".join(filter(None, [*conduct, f"The random seed was {definition.seed}."]))
 
 
 def _collection(answers: QuerySet[Assignment], tasks: int, missing: int) -> str:
@@ -72,10 +79,11 @@ def _checks(study: Study, definition: StudyDefinition) -> str:
     if not used:
         return ""
     failed = study.enrolments.filter(stage=Stage.FAILED_PRACTICE).count()
+    verb = "is" if sum(numbers.values()) == 1 else "are"
     limit = counted(definition.attention_failures, "attention check")
     return " ".join(
         [
-            f"The study also had {joined(used)}, which are not in the results.",
+            f"The study also had {joined(used)}, which {verb} not in the results.",
             *[f"{counted(failed, 'person', 'people')} failed the practice and did no tasks."] * bool(failed),
             *[f"The rule was to exclude a rater who missed {limit}."] * bool(numbers["attention check"]),
         ]
@@ -83,19 +91,38 @@ def _checks(study: Study, definition: StudyDefinition) -> str:
 
 
 def _exclusions(study: Study, progress: monitoring.Progress) -> str:
-    excluded: QuerySet[Enrolment] = study.enrolments.filter(excluded=True)
-    everyone, by_checks = excluded.count(), excluded.filter(stage=Stage.FAILED_CHECKS).count()
-    causes = {"for missing attention checks": by_checks, "by the organizers": everyone - by_checks}
-    sentence = "No rater was excluded."
+    excluded: QuerySet[Enrolment] = study.enrolments.filter(excluded=True, withdrawn=False)
+    everyone, unlisted = excluded.count(), excluded.filter(unlisted=True).count()
+    by_checks = excluded.filter(stage=Stage.FAILED_CHECKS, unlisted=False).count()
+    causes = {
+        "for missing attention checks": by_checks,
+        "for having no submission on Prolific": unlisted,
+        "by the organizers": everyone - by_checks - unlisted,
+    }
+    sentences = [_withdrawals(study)]
     if everyone:
         why = joined(f"{number:,} {cause}" for cause, number in causes.items() if number)
-        sentence = (
+        sentences.append(
             f"We excluded {counted(everyone, 'rater')} ({why}), and with them "
             f"{counted(progress.excluded, 'completed task')}."
         )
+    else:
+        sentences.append("No other rater was excluded." if sentences[0] else "No rater was excluded.")
     if erased := study.events.filter(action="erased").count():
-        sentence += f" The data of {counted(erased, 'person', 'people')} was erased."
-    return sentence
+        sentences.append(f"The data of {counted(erased, 'person', 'people')} was erased.")
+    return " ".join(filter(None, sentences))
+
+
+def _withdrawals(study: Study) -> str:
+    """Only of those who had done something: whoever declines or finds no work is asked to return, too."""
+    taken_back = Assignment.objects.filter(task__study=study, task__role=Role.REGULAR, state=Assignment.State.WITHDRAWN)
+    totals = taken_back.aggregate(people=Count("enrolment", distinct=True), tasks=Count("pk"))
+    if not totals["people"]:
+        return ""
+    return (
+        f"{counted(totals['people'], 'rater')} withdrew by returning their submission on Prolific, so we left out "
+        f"their {counted(totals['tasks'], 'completed task')}."
+    )
 
 
 def _uncounted(progress: monitoring.Progress) -> str:
@@ -110,7 +137,7 @@ def _uncounted(progress: monitoring.Progress) -> str:
 def _time_and_pay(study: Study, definition: StudyDefinition, progress: monitoring.Progress) -> str:
     sentences = []
     if progress.median_task_seconds is not None:
-        sentences.append(f"The median time for a task was {progress.median_task_seconds:.0f} seconds.")
+        sentences.append(f"The median time for a task was {_duration(progress.median_task_seconds)}.")
     # Prolific pays what was published there, whatever the settings have said since.
     published = ProlificStudy.objects.filter(study=study).exclude(status__in=["", ProlificStudy.UNPUBLISHED]).first()
     reward = from_cents(published.reward_cents) if published else definition.pay.reward
@@ -124,6 +151,10 @@ def _time_and_pay(study: Study, definition: StudyDefinition, progress: monitorin
     for currency_paid, cents in paid.values_list("payment__currency").annotate(Sum("cents")).order_by():
         sentences.append(f"Bonuses came to {from_cents(cents):.2f} {currency_paid} in all.")
     return " ".join(sentences)
+
+
+def _duration(seconds: float) -> str:
+    return "under a second" if seconds < 0.5 else counted(round(seconds), "second")
 
 
 def _live_systems(study: Study) -> str:

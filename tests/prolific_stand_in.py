@@ -27,6 +27,13 @@ DRAFT_NEEDS = (
     "estimated_completion_time",
     "reward",
 )
+TRANSITIONS = {
+    ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
+    ("ACTIVE", "PAUSE"): "PAUSED",
+    ("PAUSED", "START"): "ACTIVE",
+    ("ACTIVE", "STOP"): "COMPLETED",
+    ("PAUSED", "STOP"): "COMPLETED",
+}
 
 
 @cache
@@ -97,9 +104,14 @@ class StandIn:
         self.studies[study["id"]] = study
         return study
 
+    def add_child(self, parent):
+        """One stratum of a quota or a representative sample. The parent's list of submissions lacks its rows."""
+        return self.add_study(**self.studies[parent], parent=parent)["id"]
+
     def arrive(self, study_id, participant=None, status="ACTIVE"):
         """Take a place. Gives the parameters of the link that the participant is sent to."""
         submission = {"id": self.new_id(), "participant": participant or self.new_id(), "study_id": study_id}
+        submission["parent_study_id"] = self.studies[study_id].get("parent")
         self.submissions[submission["id"]] = submission | {"status": status, "entered_code": None, "time_taken": None}
         link = {"PROLIFIC_PID": submission["participant"], "STUDY_ID": study_id, "SESSION_ID": submission["id"]}
         return self.sign(link) if self.studies[study_id].get("is_external_study_url_secure") else link
@@ -151,7 +163,7 @@ class StandIn:
             case "GET", ["studies", study, ""]:
                 return 200, _find(self.studies, study)
             case "POST", ["studies", study, "transition", ""]:
-                return 200, self._publish(_find(self.studies, study), body)
+                return 200, self._transition(_find(self.studies, study), body)
             case "GET", ["submissions", ""]:
                 return 200, self._page(query)
             case "POST", ["submissions", "bulk-approve", ""]:
@@ -176,10 +188,10 @@ class StandIn:
             raise Problem(400, {"return_reason": ["This field is required."]})
         return self.add_study(**body)
 
-    def _publish(self, study, body):
-        if (study["status"], body["action"]) != ("UNPUBLISHED", "PUBLISH"):
+    def _transition(self, study, body):
+        if (study["status"], body["action"]) not in TRANSITIONS:
             raise Problem(400, "That transition is not possible.")
-        study["status"] = "ACTIVE"
+        study["status"] = TRANSITIONS[study["status"], body["action"]]
         return study
 
     def _page(self, query):
@@ -191,7 +203,9 @@ class StandIn:
         more = number * size < len(rows) or (self.links_past_the_end and len(shown) == size)
         following = f"{self.next_host or self.url}/api/v1/submissions/?study={query['study']}&page={number + 1}"
         names = {"participant": "participant_id", "entered_code": "study_code"}
-        results = [{names.get(name, name): value for name, value in row.items() if name != "study_id"} for row in shown]
+        results = [
+            {names.get(name, name): value for name, value in row.items() if "study_id" not in name} for row in shown
+        ]
         return {"results": results, "_links": {"next": {"href": following if more else None}}}
 
     def _approve(self, submissions):
@@ -202,7 +216,11 @@ class StandIn:
         return "The submissions will be approved."
 
     def _prepare(self, body):
-        own = {key: each for key, each in self.submissions.items() if each["study_id"] == body["study_id"]}
+        own = {
+            key: each
+            for key, each in self.submissions.items()
+            if body["study_id"] in (each["study_id"], each["parent_study_id"])
+        }
         lines = [line.split(",") for line in body["csv_bonuses"].splitlines()]
         cents = {_find(own, key, 400)["id"]: int(Decimal(amount) * 100) for key, amount in lines}
         self.bonuses[bonus_id := self.new_id()] = cents

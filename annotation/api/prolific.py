@@ -7,17 +7,21 @@ from typing import Annotated, Literal
 from django.shortcuts import get_object_or_404
 from django.urls import include, path
 from pydantic import Field, SecretStr
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import jobs
 from annotation.api.base import ApiView, ProjectView, StudyView, operation
 from annotation.api.errors import Error
+from annotation.api.parsing import check_parts, uploads
 from annotation.api.responses import paged
-from annotation.api.shapes import Body, Page, Reply
+from annotation.api.shapes import Body, File, Page, Reply
 from annotation.models import BonusPayment, Project, Role, Study
-from annotation.prolific import accounts, bonuses, entry, links, publishing, review, sync
+from annotation.prolific import accounts, approvals, bonuses, downloaded_list, entry, links, publishing, review, sync
 from annotation.prolific.client import ProlificError
+from annotation.prolific.shortfall import REMEDY, shortfall
+from scoring.errors import InputError
 
 Places = Annotated[int, Field(ge=1, le=publishing.MOST_PLACES)]
 Raters = Annotated[list[str], Field(min_length=1, description="Pseudonyms.")]
@@ -91,11 +95,28 @@ class ProlificSubmissionInfo(Reply):
 
 
 class ProlificApproval(Body):
-    raters: Raters | None = Field(None, description="Pseudonyms. By default, all who finished and await review.")
+    raters: Raters | None = Field(
+        None,
+        description="Pseudonyms. By default, all who finished and await review, but for those who were unticked on "
+        "the review page or had a bonus in place of the reward.",
+    )
 
 
 class ProlificApproved(Reply):
     approved: int
+    passed_over: dict[str, str] = Field(description="By pseudonym, the status of those who no longer await review.")
+
+
+class ProlificLists(Body):
+    files: list[File] = Field(description="The demographic data of each Prolific study that sent people here.")
+
+
+class ProlificListCheck(Reply):
+    confirmed: int
+    returned: list[str] = Field(description="Pseudonyms. They leave the results and exports.")
+    unlisted: list[str] = Field(description="Not on the list, and so excluded.")
+    too_recent: list[str] = Field(description="Not on the list, but came after everyone on it. They still count.")
+    unmatched: dict[str, int] = Field(description="By status, how many submissions match nobody who entered here.")
 
 
 class NewBonus(Body):
@@ -277,21 +298,35 @@ class Approve(ProlificView):
     @operation("approve_prolific_submissions", Role.EDITOR, body=ProlificApproval, returns=ProlificApproved)
     def post(self, request: Request, body: ProlificApproval) -> ProlificApproved:
         """Approve submissions, which pays their rewards."""
-        return ProlificApproved(approved=review.approve(self.study, body.raters, self.user))
+        approval = approvals.approve(self.study, body.raters, self.user)
+        passed_over = {row.rater: row.status for row in approval.passed_over}
+        return ProlificApproved(approved=approval.approved, passed_over=passed_over)
+
+
+class DownloadedList(ProlificView):
+    parser_classes = (MultiPartParser,)
+
+    @operation("check_prolific_list", Role.EDITOR, parts=ProlificLists, returns=ProlificListCheck)
+    def post(self, request: Request) -> ProlificListCheck:
+        """Check those who came by a pasted link against the list that you downloaded from Prolific."""
+        check_parts(request, "files")
+        found = downloaded_list.reconcile(self.study, uploads(request, "files"), self.user)
+        return ProlificListCheck.model_validate(found)
 
 
 class TopUp(ProlificView):
     @operation("get_top_up", Role.EDITOR, returns=TopUpInfo)
     def get(self, request: Request) -> TopUpInfo:
         """See what would bring the pay up to the hourly minimum."""
-        due = bonuses.top_up_due(self.study)
+        due = shortfall(self.study)
         owed = {enrolment.participant.pseudonym: cents for enrolment, cents in due.owed.items()}
         return TopUpInfo(median_seconds=due.median_seconds, owed_cents=owed)
 
-    @operation("prepare_top_up", Role.EDITOR, returns=BonusInfo, status=201)
-    def post(self, request: Request) -> BonusInfo:
-        """Prepare the top-up as a bonus payment, without paying it."""
-        return _bonus_info(bonuses.prepare_top_up(self.study))
+    @operation("prepare_top_up", Role.EDITOR)
+    def post(self, request: Request) -> None:
+        """Always refused: make an adjustment payment on Prolific instead."""
+        links.require_link(self.study)
+        raise InputError(REMEDY)
 
 
 class WinBonus(ProlificView):
@@ -360,6 +395,7 @@ study_routes = [
     path("publish/", Publish.as_view()),
     path("sync/", Sync.as_view()),
     path("submissions/", Submissions.as_view()),
+    path("list/", DownloadedList.as_view()),
     path("approve/", Approve.as_view()),
     path("top-up/", TopUp.as_view()),
     path("win-bonus/", WinBonus.as_view()),

@@ -96,7 +96,11 @@ class WhichProtocolTurns(Body):
 
 
 class WhichJudgedStudy(Body):
-    study_id: int | None = Field(None, description="A qa-chat study with results. The default is the latest real one.")
+    study_id: int | None = Field(None, description="A qa-chat study with results. The default is the evaluation's own.")
+
+
+class KeptStudy(Body):
+    study_id: int = Field(description="A real qa-chat study with results.")
 
 
 class GapInfo(Reply):
@@ -212,6 +216,13 @@ class Resume(EvaluationView):
         return detail(self.evaluation)
 
 
+class People(EvaluationView):
+    @operation("choose_judged_study", Role.EDITOR, body=KeptStudy)
+    def put(self, request: Request, body: KeptStudy) -> None:
+        """Take people's accuracy from another study from now on."""
+        comparison.keep_study(self.evaluation, body.study_id)
+
+
 class Compared(EvaluationView):
     @operation("compare_protocols", Role.VIEWER, query=WhichJudgedStudy, returns=ProtocolComparison)
     def get(self, request: Request, query: WhichJudgedStudy) -> ProtocolComparison:
@@ -251,6 +262,7 @@ evaluation = [
     path("", OneEvaluation.as_view()),
     path("stop/", Stop.as_view()),
     path("resume/", Resume.as_view()),
+    path("study/", People.as_view()),
     path("comparison/", Compared.as_view()),
     path("comparison.<slug:file_format>", Table.as_view()),
     path("runs/", Runs.as_view()),

@@ -37,6 +37,7 @@ class RaterInfo(Reply):
     identity: Identity | None = Field(description="Null for a viewer.")
     stage: Enrolment.Stage
     excluded: bool
+    withdrawn: bool = Field(description="They returned their Prolific submission, so they are in no result or export.")
     tasks: int
     attention_passed: int
     attention_seen: int
@@ -89,6 +90,7 @@ def rater_info(row: monitoring.RaterRow, identified: bool) -> RaterInfo:
         identity=identity if identified else None,
         stage=Enrolment.Stage(enrolment.stage),
         excluded=enrolment.excluded,
+        withdrawn=enrolment.withdrawn,
         tasks=row.tasks,
         attention_passed=row.attention_passed,
         attention_seen=row.attention_seen,
@@ -181,7 +183,7 @@ class Erasure(RaterView):
     def post(self, request: Request, pseudonym: str, body: Confirmation) -> None:
         """Erase a person's identity, answers and comments from every study in the project.
 
-        This can't be undone. Pay them first.
+        Their work also leaves the project's data sets and competitions. This can't be undone. Pay them first.
         """
         enrolment = self.enrolment(pseudonym)
         if body.confirmation != pseudonym:

@@ -1,6 +1,6 @@
 """A phase's leaderboard and its submissions' scores, read from the database. Callers check who may see them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -119,7 +119,15 @@ def compare(phase: Phase, key: str = "") -> tuple[Column, dict[tuple[str, str], 
     stored = Score.objects.filter(run__submission__in=sources.values(), metric=metric, missing="")
     found = {score.run.submission.pk: score for score in stored.select_related("run__submission")}
     values = {name: scores.measure_of(found[pk], measure) for name, pk in sources.items() if pk in found}
-    return column, paired_tests(values, data.read_gold(definition.metric(metric), data.gold_file(phase)).clusters)
+    clusters = data.read_gold(definition.metric(metric), data.gold_file(phase)).clusters
+    return column, paired_tests(values, clusters, _tries(phase, {name: sources[name] for name in values}))
+
+
+def _tries(phase: Phase, tested: dict[str, int | None]) -> dict[str, int]:
+    """How many submissions each tested one was picked from. A withdrawn one counts, as the team saw its score."""
+    teams = dict(phase.submissions.exclude(scored_at=None).exclude(team=None).values_list("pk", "team"))
+    passed_over = Counter(team for pk, team in teams.items() if pk not in tested.values())
+    return {name: 1 + passed_over[teams[pk]] for name, pk in tested.items() if pk in teams}
 
 
 def _cells(submission: Submission, measures: Measures) -> dict[str, Cell]:

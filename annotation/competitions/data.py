@@ -21,6 +21,7 @@ from scoring.formats.records import is_json
 from scoring.formats.source import open_source
 from scoring.metrics.base import Gold, Metric
 from scoring.qa import QuestionSet
+from scoring.wording import counted
 
 
 @dataclass(frozen=True)
@@ -114,11 +115,16 @@ def _unpacked(file: Upload) -> Upload:
     return PurePosixPath(file[0]).name.partition(".")[0] + suffix, source.data
 
 
+def shared_items(other: Gold[Any], gold: Gold[Any]) -> list[str]:
+    """The ids, in `gold`, of the items that both ask."""
+    given = {content for _, content in _items(other)}
+    return [item for item, content in _items(gold) if content in given]
+
+
 def _check_apart(training: Gold[Any], name: str, gold: Gold[Any], phase_name: str) -> None:
-    given = {content for _, content in _items(training)}
-    if shared := [item for item, content in _items(gold) if content in given]:
+    if shared := shared_items(training, gold):
         raise InputError(
-            f"The training file {name} would give away the references of {len(shared):,} items of the phase "
+            f"The training file {name} would give away the references of {counted(len(shared), 'item')} of the phase "
             f"{phase_name}: {listed(shared, 5)}. Take those items out of one of the two."
         )
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
+from django.db.models import F, Min, Q
 
 from annotation import rehearsal, reports, studies
-from annotation.competitions import access, boards, data, jobs
+from annotation.competitions import access, boards, data, finalists
 from annotation.competitions.definition import definition_of
 from annotation.competitions.organizing import free_slug
 from annotation.kinds import parse_definition
@@ -63,29 +63,42 @@ def send_to_raters(phase: Phase, top: int = DEFAULT_TOP, actor: User | None = No
     rows = [row for row in standings.board.rows if row.position and row.position <= top]
     if not rows:
         raise InputError("No system has a place on this leaderboard yet. Wait for scores, or add a baseline.")
-    finalists = {row.system: standings.submission_of(row) for row in rows}
+    sent = {row.system: standings.submission_of(row) for row in rows}
     dialogues = data.dialogues_in(data.read_gold(definition_of(competition).metric(), data.gold_file(phase)))
-    files = _files(dialogues, list(finalists.values()))
+    files = _files(dialogues, list(sent.values()))
     taken = set(competition.project.studies.values_list("slug", flat=True))
     document = {
         "slug": free_slug(f"{competition.slug[:36]}-{phase.name[:24]}-top-{top}", taken.__contains__),
         "kind": "pairwise",
         "language": competition.document["language"],
         "data": "dialogues.jsonl",
-        "systems": [{"name": name, "file": _file_name(each)} for name, each in finalists.items()],
-        "teacher": f"{TEACHER} (reference)" if TEACHER in map(str.casefold, finalists) else TEACHER,
+        "systems": [{"name": name, "file": _file_name(each)} for name, each in sent.items()],
+        "teacher": f"{TEACHER} (reference)" if TEACHER in map(str.casefold, sent) else TEACHER,
         "skip_missing": not all(dialogue.reference for dialogue in dialogues),
     }
-    with transaction.atomic():
-        study = studies.create(competition.project, parse_definition(document), files, actor)
-        Finalist.objects.bulk_create(Finalist(study=study, submission=each, name=n) for n, each in finalists.items())
+    study = studies.create(competition.project, parse_definition(document), files, actor)
+    Finalist.objects.bulk_create(Finalist(study=study, submission=each, name=name) for name, each in sent.items())
     return study, _cautions(phase, standings, len(rows), top)
 
 
+def studies_of(phase: Phase) -> list[Study]:
+    """In the order of their launch, and then the drafts, the newest first."""
+    made = Study.objects.filter(pk__in=Finalist.objects.filter(submission__phase=phase).values("study"))
+    launch = Min("events__created_at", filter=Q(events__action=Study.State.OPEN))
+    return list(made.annotate(launched_at=launch).order_by(F("launched_at").asc(nulls_last=True), "-pk"))
+
+
 def study_of(phase: Phase) -> Study | None:
-    """The latest study of the phase's systems. A new draft doesn't displace one that was launched."""
-    made = Study.objects.filter(finalists__submission__phase=phase).distinct().order_by("-pk")
-    return made.exclude(state=Study.State.DRAFT).first() or made.first()
+    """The one whose ranking is on the board. No later study takes its place unless an organizer chooses it."""
+    return phase.rater_study or next(iter(studies_of(phase)), None)
+
+
+def choose_study(phase: Phase, study_id: int) -> None:
+    study = next((each for each in studies_of(phase) if each.pk == study_id), None)
+    if study is None or study.state == Study.State.DRAFT:
+        raise InputError("Choose a study that was made of this phase's systems, and that has been launched.")
+    phase.rater_study = study
+    phase.save(update_fields=["rater_study"])
 
 
 def human_ranking(phase: Phase, *, for_organizer: bool = False) -> HumanRanking | None:
@@ -96,25 +109,25 @@ def human_ranking(phase: Phase, *, for_organizer: bool = False) -> HumanRanking 
     study = study_of(phase)
     if study is None or not (for_organizer or study.state == Study.State.CLOSED):
         return None
-    names = dict(study.finalists.values_list("submission_id", "name"))
+    credited = finalists.credits_in(study)
     reports.refresh(study, REFIT_AT_MOST_EVERY)
-    report = reports.stored_report(study)
+    report = reports.stored_report(study) if for_organizer else reports.quotable_report(study)
     if report is None and for_organizer:
         slug = study.slug[: 80 - len(rehearsal.SUFFIX)] + rehearsal.SUFFIX
         study = study.project.studies.filter(slug=slug, simulated=True).first() or study
         report = reports.stored_report(study)
     if report is None:
         return None
-    return HumanRanking(
-        study, Analysis.model_validate(report.document["analysis"]), reports.is_current(study, report), names
-    )
+    analysis = Analysis.model_validate(report.document["analysis"])
+    shown = finalists.without(analysis, {*credited.swapped, *credited.disqualified})
+    return HumanRanking(study, shown, reports.is_current(study, report), credited.names)
 
 
 def _file_name(submission: Submission) -> str:
     return f"submission-{submission.pk}.jsonl"
 
 
-def _files(dialogues: Sequence[Dialogue], finalists: list[Submission]) -> dict[str, bytes]:
+def _files(dialogues: Sequence[Dialogue], sent: list[Submission]) -> dict[str, bytes]:
     rows = (
         (
             each.id,
@@ -123,18 +136,20 @@ def _files(dialogues: Sequence[Dialogue], finalists: list[Submission]) -> dict[s
         )
         for each in dialogues
     )
-    texts = jobs.texts_of([each.run for each in finalists])
-    lines = {"dialogues.jsonl": json_lines(("id", "utterances", "response"), rows)}
-    lines |= {_file_name(each): json_lines(("id", "text"), texts[each.run_id].items()) for each in finalists}
-    return {name: "".join(content).encode() for name, content in lines.items()}
+    replies = finalists.files_of(sent)
+    data_file = {"dialogues.jsonl": "".join(json_lines(("id", "utterances", "response"), rows)).encode()}
+    return data_file | {_file_name(each): replies[each.pk] for each in sent}
 
 
 def _cautions(phase: Phase, standings: boards.Standings, found: int, top: int) -> list[str]:
+    shown = study_of(phase)
+    earlier = shown.slug if shown and shown.state != Study.State.DRAFT else ""
     possible = (
         (found > top, f"There is a tie for the last place, so the study has {found} systems beside the teacher."),
-        (found < top, f"Only {found} of the {top} places are filled."),
+        (found < top, f"Only {found} of the {top} places {'is' if found == 1 else 'are'} filled."),
         (standings.board.provisional, standings.board.caution),
         (standings.waiting, "Some submissions are still being scored, so the order may change."),
         (access.stage(phase) != "closed", "The phase is not over, and raters will see its references."),
+        (earlier, f"The board goes on showing the study {earlier}, until you choose another on the phase's page."),
     )
     return [text for applies, text in possible if applies]

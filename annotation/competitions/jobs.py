@@ -52,6 +52,13 @@ def queue(phase: Phase, submissions: QuerySet[Submission], metrics: list[str], *
     return len(due)
 
 
+def outdate(phase: Phase, metrics: list[str]) -> None:
+    """Call it with the competition locked. Their scores go only once the new options have given one."""
+    phase.refresh_from_db(fields=["outdated_metrics"])
+    phase.outdated_metrics = sorted({*phase.outdated_metrics, *metrics})
+    phase.save(update_fields=["outdated_metrics"])
+
+
 def settle(competition: Competition) -> None:
     """Give the reason, and the attempt, to submissions whose job has failed for good."""
     stranded = Submission.objects.filter(phase__competition=competition, state__in=WAITING, job__state=Job.State.FAILED)
@@ -87,9 +94,10 @@ def score_submissions(running: jobs.Running) -> None:
             log.error("The data of phase %s can't be read: %s", phase.pk, error)
             raise InputError("The phase's data can't be read; see the server's log.") from error
         results = _compute(name, definition.metrics[name], gold, runs, _part(running.progress, done, len(steps)))
-        with running.checkpoint():
-            data.lock(phase.competition)
-            _store(own, results)
+        for score in results:  # one at a time, as each holds a value for every item
+            with running.checkpoint():
+                data.lock(phase.competition)
+                _store(own, score)
     with running.finishing():
         data.lock(phase.competition)
         for submission in own.all():
@@ -125,17 +133,26 @@ def _compute(name: str, options: dict[str, Any], gold: Gold[Any], runs: list[Run
     return [score for results in alone for score in results]
 
 
-def _store(own: QuerySet[Submission], results: list[Score]) -> None:
-    still_own = {submission.run_id: submission for submission in own.all()}
-    for score in results:
-        if (submission := still_own.get(score.run_id)) is None:
-            continue
-        if score.missing and Score.objects.filter(run=score.run, metric=score.metric, missing="").exists():
-            submission.error = f"The earlier scores stand, as {score.metric} failed this time. {score.missing}"
-        else:
-            scores.store([score])
-        submission.metrics_due = [name for name in submission.metrics_due if name != score.metric]
-        submission.save(update_fields=["metrics_due", "error"])
+def _store(own: QuerySet[Submission], score: Score) -> None:
+    if (submission := own.filter(run=score.run).first()) is None:
+        return
+    if score.missing and Score.objects.filter(run=score.run, metric=score.metric, missing="").exists():
+        submission.error = f"The earlier scores stand, as {score.metric} failed this time. {score.missing}"
+    else:
+        if not score.missing:
+            _drop_outdated(submission.phase_id, score.metric)
+        scores.store([score])
+    submission.metrics_due = [name for name in submission.metrics_due if name != score.metric]
+    submission.save(update_fields=["metrics_due", "error"])
+
+
+def _drop_outdated(phase_id: int, metric: str) -> None:
+    """All at once, so that the board never ranks scores under different options together."""
+    phase = Phase.objects.get(pk=phase_id)
+    if metric in phase.outdated_metrics:
+        Score.objects.filter(run__submission__phase=phase, metric=metric, missing="").delete()
+        phase.outdated_metrics.remove(metric)
+        phase.save(update_fields=["outdated_metrics"])
 
 
 def _finish(submission: Submission, error: str) -> None:

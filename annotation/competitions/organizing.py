@@ -58,7 +58,7 @@ def update(competition: Competition, changes: Mapping[str, object]) -> None:
     if new.slug != old.slug and competition.registrations.exists():
         raise DefinitionError([(("slug",), "Entrants have this address, so it can't change.")])
     changed = [name for name, options in new.metrics.items() if old.metrics.get(name) != options]
-    outdated = [*changed, *(name for name in old.metrics if name not in new.metrics)]
+    removed = [name for name in old.metrics if name not in new.metrics]
     _check_allowed(new, changed)
     affected = [] if list(new.metrics.items()) == list(old.metrics.items()) else competition.phases.all()
     prepared = {phase: _reread(phase, new) for phase in affected}
@@ -70,7 +70,8 @@ def update(competition: Competition, changes: Mapping[str, object]) -> None:
         for phase, phase_data in prepared.items():
             phases.store_data(phase, phase_data)
             jobs.queue(phase, jobs.counted(phase), changed)
-            Score.objects.filter(run__submission__phase=phase, metric__in=outdated).delete()
+            jobs.outdate(phase, changed)
+            Score.objects.filter(run__submission__phase=phase, metric__in=removed).delete()
 
 
 def publish(competition: Competition, published: bool) -> None:
@@ -80,15 +81,16 @@ def publish(competition: Competition, published: bool) -> None:
     competition.save(update_fields=["published"])
 
 
-@transaction.atomic
 def delete(competition: Competition) -> None:
     """Only where no team's work would go with it."""
-    data.lock(competition)
-    if Submission.objects.filter(team__competition=competition).exists():
-        raise InputError("Teams have submitted to this competition, so it is kept. Unpublish it instead.")
-    for phase in competition.phases.all():
-        phases.delete(phase)
-    competition.delete()
+    with transaction.atomic():
+        data.lock(competition)
+        if Submission.objects.filter(team__competition=competition).exists():
+            raise InputError("Teams have submitted to this competition, so it is kept. Unpublish it instead.")
+        datasets = list(Dataset.objects.filter(phase__competition=competition))
+        competition.delete()
+    for dataset in datasets:
+        phases.delete_dataset(dataset)
 
 
 def free_slug(name: str, is_taken: Callable[[str], bool]) -> str:
@@ -98,9 +100,11 @@ def free_slug(name: str, is_taken: Callable[[str], bool]) -> str:
 
 def _reread(phase: Phase, definition: CompetitionDefinition) -> data.PhaseData:
     try:
-        return data.prepare(phase.competition, definition, data.gold_file(phase), phase.name)
+        prepared = data.prepare(phase.competition, definition, data.gold_file(phase), phase.name)
+        phases.check_same_ids(phase, prepared)
     except InputError as error:
         raise DefinitionError([(("metrics",), f"{phase.name}: {error}")]) from error
+    return prepared
 
 
 def _check_allowed(definition: CompetitionDefinition, names: list[str]) -> None:

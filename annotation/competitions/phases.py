@@ -1,16 +1,18 @@
 """What an organizer does to a phase."""
 
 from collections.abc import Mapping
+from copy import copy
 from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
-from annotation.competitions import clock, data, jobs, submissions
+from annotation.batches import Batches
+from annotation.competitions import clock, data, jobs, secrecy, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of, parse
 from annotation.errors import DefinitionError
-from annotation.models import Dataset, Item, Score, System
+from annotation.models import Dataset, Item, Output, Score, System
 from annotation.models.competitions import Competition, EntrantFile, GoldFile, Phase
 from annotation.studies import Upload
 from scoring.errors import InputError
@@ -19,16 +21,24 @@ from scoring.formats.labels import listed
 
 def add(competition: Competition, settings: PhaseSettings, file: Upload, *, trivial_baseline: bool = True) -> Phase:
     """`file` is the gold data. The trivial baseline shows what a score is worth when nothing was tried."""
+    phase = Phase(competition=competition)
+    _apply(phase, settings)
     prepared = data.prepare(competition, definition_of(competition), file, settings.name)
-    with transaction.atomic():
-        data.lock(competition)
-        dataset = Dataset.objects.create(project=competition.project, name=f"{competition.slug}: {settings.name}")
-        Item.objects.bulk_create(Item(dataset=dataset, key=item) for item in prepared.ids)
-        phase = Phase(competition=competition, dataset=dataset, items=len(prepared.ids))
-        _save(phase, settings)
-        store_data(phase, prepared)
-        if trivial_baseline:
-            submissions.add_constant_baseline(phase)
+    secrecy.check_kept(phase, file)
+    # Nobody sees the data set until a phase has it, so its items can go in a few at a time.
+    phase.dataset = Dataset.objects.create(project=competition.project, name=f"{competition.slug}: {settings.name}")
+    phase.items = len(prepared.ids)
+    try:
+        Batches().insert(Item(dataset=phase.dataset, key=item) for item in prepared.ids)
+        with transaction.atomic():
+            data.lock(competition)
+            _save(phase)
+            store_data(phase, prepared)
+    except InputError:
+        delete_dataset(phase.dataset)
+        raise
+    if trivial_baseline:
+        submissions.add_constant_baseline(phase)
     return phase
 
 
@@ -36,41 +46,83 @@ def settings_of(phase: Phase) -> dict[str, Any]:
     return {name: getattr(phase, name) for name in PhaseSettings.model_fields}
 
 
-@transaction.atomic
 def update(phase: Phase, changes: Mapping[str, object]) -> None:
-    data.lock(phase.competition)
-    phase.refresh_from_db(fields=list(PhaseSettings.model_fields))
-    _save(phase, parse(PhaseSettings, {**settings_of(phase), **changes}))
+    # On a copy first, since the check reads gold files, which is too slow for a transaction.
+    changed = copy(phase)
+    _change(changed, changes)
+    secrecy.check_kept(changed)
+    with transaction.atomic():
+        data.lock(phase.competition)
+        _change(phase, changes)
+        _save(phase, list(PhaseSettings.model_fields))
 
 
 def replace_data(phase: Phase, file: Upload) -> None:
     """For correcting references. Every submission is scored afresh, and no attempt is used."""
     prepared = data.prepare(phase.competition, definition_of(phase.competition), file, phase.name)
+    check_same_ids(phase, prepared)
+    secrecy.check_kept(phase, file)
+    with transaction.atomic():
+        _store_and_rescore(phase, prepared)
+
+
+def shrink_data(phase: Phase, file: Upload) -> None:
+    """As `replace_data`, for the same data without an erased person's work."""
+    prepared = data.prepare(phase.competition, definition_of(phase.competition), file, phase.name)
+    kept = set(prepared.ids)
+    gone = {key: pk for key, pk in phase.dataset.items.values_list("key", "pk") if key not in kept}
+    batches = Batches()
+    for item in gone.values():
+        with batches.turn():
+            Item.objects.filter(pk=item).delete()
+    with transaction.atomic():
+        _store_and_rescore(phase, prepared)
+        phase.items, phase.erased_ids = len(kept), [*phase.erased_ids, *gone]
+        phase.save(update_fields=["items", "erased_ids"])
+
+
+def _store_and_rescore(phase: Phase, prepared: data.PhaseData) -> None:
+    data.lock(phase.competition)
+    store_data(phase, prepared)
+    jobs.queue(phase, jobs.counted(phase), list(definition_of(phase.competition).metrics))
+    Score.objects.filter(run__submission__phase=phase).delete()
+
+
+def delete(phase: Phase) -> None:
     with transaction.atomic():
         data.lock(phase.competition)
-        store_data(phase, prepared)
-        jobs.queue(phase, jobs.counted(phase), list(definition_of(phase.competition).metrics))
-        Score.objects.filter(run__submission__phase=phase).delete()
+        if phase.submissions.exclude(team=None).exists():
+            raise InputError("Teams have submitted in this phase, so it is kept. Give it a deadline instead.")
+        Phase.objects.filter(pk=phase.pk).delete()
+    delete_dataset(phase.dataset)
 
 
-@transaction.atomic
-def delete(phase: Phase) -> None:
-    data.lock(phase.competition)
-    if phase.submissions.exclude(team=None).exists():
-        raise InputError("Teams have submitted in this phase, so it is kept. Give it a deadline instead.")
-    systems = list(phase.submissions.values_list("run__system_id", flat=True))
-    phase.dataset.delete()
+def discard(phase: Phase) -> None:
+    """Delete a phase that has no item left, whoever has submitted in it."""
+    Phase.objects.filter(pk=phase.pk).delete()
+    delete_dataset(phase.dataset)
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    """Of a phase that is gone, so nobody sees it go a few rows at a time."""
+    systems = list(dataset.runs.values_list("system_id", flat=True))
+    Batches().delete(Output.objects.filter(run__dataset=dataset))
+    Batches().delete(dataset.items.all())
+    dataset.delete()
     System.objects.filter(pk__in=systems, runs=None, spec="").delete()
 
 
-def store_data(phase: Phase, prepared: data.PhaseData) -> None:
-    """Keep the gold file and the entrants' file. A phase's ids never change."""
-    name, content = prepared.gold_file
+def check_same_ids(phase: Phase, prepared: data.PhaseData) -> None:
     if differing := sorted(set(phase.dataset.items.values_list("key", flat=True)) ^ set(prepared.ids)):
         raise InputError(
-            f"{name} doesn't have the same ids as the phase's data: it adds or lacks {listed(differing, 5)}. "
-            "For other items, add another phase."
+            f"{prepared.gold_file[0]} doesn't have the same ids as the phase's data: it adds or lacks "
+            f"{listed(differing, 5)}. For other items, add another phase."
         )
+
+
+def store_data(phase: Phase, prepared: data.PhaseData) -> None:
+    """Keep the gold file and the entrants' file."""
+    name, content = prepared.gold_file
     phase.dataset.warnings = prepared.warnings
     phase.dataset.save(update_fields=["warnings"])
     GoldFile.objects.update_or_create(phase=phase, defaults={"name": name, "content": content})
@@ -82,23 +134,38 @@ def file_name(phase: Phase, ending: str) -> str:
     return f"{phase.competition.slug}-{slugify(phase.name) or phase.pk}{ending}"
 
 
-def _save(phase: Phase, settings: PhaseSettings) -> None:
+def _change(phase: Phase, changes: Mapping[str, object]) -> None:
+    phase.refresh_from_db(fields=list(PhaseSettings.model_fields))
+    _apply(phase, parse(PhaseSettings, {**settings_of(phase), **changes}))
+
+
+def _apply(phase: Phase, settings: PhaseSettings) -> None:
     phase.name, phase.cap, phase.hide = settings.name, settings.cap, settings.hide
     phase.opens_at = _instant(phase, "opens_at", settings.opens_at)
     phase.closes_at = _instant(phase, "closes_at", settings.closes_at)
     if phase.opens_at and phase.closes_at and phase.closes_at <= phase.opens_at:
         raise DefinitionError([(("closes_at",), "Put the deadline after the phase opens.")])
+    if phase.hide != Phase.Secrecy.NOTHING and phase.closes_at is None:
+        never = "Without a deadline, what is hidden would never be shown. Give a deadline, or hide nothing."
+        raise DefinitionError([(("closes_at",), never)])
+
+
+def _save(phase: Phase, fields: list[str] | None = None) -> None:
     try:
         with transaction.atomic():
-            phase.save()
+            phase.save(update_fields=fields)
     except IntegrityError as error:
         raise DefinitionError([(("name",), "Another phase has this name. Choose another.")]) from error
 
 
 def _instant(phase: Phase, setting: str, moment: datetime | None) -> datetime | None:
-    if moment in (None, getattr(phase, setting)):
-        return moment
+    stored, zone = getattr(phase, setting), phase.competition.document["time_zone"]
+    if moment is None:
+        return None
+    # A form shows no seconds, so a time that comes back as it was shown has not been changed.
+    if stored and moment in (stored, clock.wall_time(stored, zone).replace(second=0, microsecond=0)):
+        return stored
     try:
-        return clock.instant(moment, phase.competition.document["time_zone"], is_deadline=setting == "closes_at")
+        return clock.instant(moment, zone, is_deadline=setting == "closes_at")
     except InputError as error:
         raise DefinitionError([((setting,), str(error))]) from error

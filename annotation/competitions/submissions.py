@@ -1,14 +1,15 @@
 """Taking in teams' submissions and organizers' baselines. A file that is refused leaves nothing behind."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from annotation.batches import Batches
 from annotation.competitions import access, data, jobs
 from annotation.competitions.definition import BEA_METRICS, definition_of
 from annotation.competitions.teams import board_name
@@ -28,6 +29,7 @@ State = Submission.State
 MAX_MEGABYTES = 20  # far less than an organizer may send, as anyone can register
 MAX_BYTES = MAX_MEGABYTES * 1_000_000
 IDS_LISTED = 50
+NO_ANSWERS = "This baseline has no answers. Give its file, or one text for every item."
 # What a system that tries nothing would say. By default it is a blank, which declines to answer.
 TRIVIAL_TEXTS = dict.fromkeys(BEA_METRICS, "OK.") | {"quac": CANNOT_ANSWER}
 
@@ -36,23 +38,29 @@ def submit(phase: Phase, user: User, file: Upload, name: str = "", now: datetime
     """The deadline is judged by `now`, when the file arrived, however long reading it takes."""
     now = now or timezone.now()
     jobs.settle(phase.competition)
-    _check_rules(phase, user, now)
+    team = _check_rules(phase, user, now)[0]
     name, predictions = _system_name(name), _read(phase, file)
-    with transaction.atomic():
+    with _new_run(phase, team.name, predictions) as run, transaction.atomic():
         data.lock(phase.competition)
         phase.refresh_from_db(fields=["opens_at", "closes_at", "cap"])
         team, attempt = _check_rules(phase, user, now)
-        return _store(phase, file, predictions, team=team, attempt=attempt, name=name, created_at=now)
+        facts = {"team": team, "attempt": attempt, "name": name, "created_at": now}
+        return _store(Submission(phase=phase, run=run, warnings=predictions.warnings, **facts), file)
 
 
 def add_baseline(phase: Phase, file: Upload, name: str, *, competes: bool = True) -> Submission:
     """One that doesn't compete is shown for scale, and changes no rank."""
     name, predictions = _system_name(name), _read(phase, file)
+    if not any(text.strip() for text in predictions.texts.values()):
+        raise DefinitionError([(("file",), f"Every answer in {file[0]} is blank. Check that it is the right file.")])
     return _store_baseline(phase, file, predictions, name, competes)
 
 
 def add_constant_baseline(phase: Phase, text: str | None = None, name: str = "") -> Submission:
-    """The same text for every item. It never competes."""
+    """The same text for every item. It never competes. Without a name or a text, it is the trivial one."""
+    # More likely a file that was left out, and under that name the board would credit a system with its score.
+    if not (text or "").strip() and (name.strip() or (text is not None and trivial_text(phase))):
+        raise DefinitionError([(("file",), NO_ANSWERS)])
     text = trivial_text(phase) if text is None else text
     texts = dict.fromkeys(phase.dataset.items.order_by("pk").values_list("key", flat=True), text)
     file = "constant.jsonl", "".join(json_lines(("id", "text"), texts.items())).encode()
@@ -178,15 +186,15 @@ def _read(phase: Phase, file: Upload) -> Predictions:
             predictions = metric.read_predictions(locate(file[0]), gold)
     except InputError as error:
         raise DefinitionError([(("file",), str(error))]) from error
-    if problems := _id_problems(predictions, gold.clusters):
+    if problems := _id_problems(predictions, gold.clusters, set(phase.erased_ids)):
         raise DefinitionError([(("file",), problem) for problem in problems])
     return predictions
 
 
-def _id_problems(predictions: Predictions, wanted: Mapping[str, str]) -> list[str]:
+def _id_problems(predictions: Predictions, wanted: Mapping[str, str], erased: set[str]) -> list[str]:
     # Sorted, as the gold file's own order can tell which questions have no answer.
     missing = sorted(item for item in wanted if item not in predictions.texts)
-    unknown = [item for item in predictions.texts if item not in wanted]
+    unknown = [item for item in predictions.texts if item not in wanted and item not in erased]
     faults = (
         (missing, _("Missing ids (%(count)d): %(ids)s. Give each an answer, even a blank one.")),
         (predictions.duplicates, _("Duplicate ids (%(count)d): %(ids)s. Keep one answer for each.")),
@@ -195,26 +203,37 @@ def _id_problems(predictions: Predictions, wanted: Mapping[str, str]) -> list[st
     return [text % {"count": len(ids), "ids": listed(ids, IDS_LISTED)} for ids, text in faults if ids]
 
 
-@transaction.atomic
 def _store_baseline(phase: Phase, file: Upload, predictions: Predictions, name: str, competes: bool) -> Submission:
-    data.lock(phase.competition)
-    if not name or jobs.counted(phase).filter(team=None, name=name).exists():
-        raise DefinitionError([(("name",), "Give the baseline a name that no other in this phase has.")])
-    return _store(phase, file, predictions, name=name, competes=competes, created_at=timezone.now())
+    with _new_run(phase, f"{name} (baseline)", predictions) as run, transaction.atomic():
+        data.lock(phase.competition)
+        if not name or jobs.counted(phase).filter(team=None, name=name).exists():
+            raise DefinitionError([(("name",), "Give the baseline a name that no other in this phase has.")])
+        facts = {"name": name, "competes": competes, "created_at": timezone.now()}
+        return _store(Submission(phase=phase, run=run, warnings=predictions.warnings, **facts), file)
 
 
-def _store(phase: Phase, file: Upload, predictions: Predictions, **fields: Any) -> Submission:
-    competition, submission = phase.competition, Submission(phase=phase, warnings=predictions.warnings, **fields)
-    owner = submission.team.name if submission.team else f"{submission.name} (baseline)"
+@contextmanager
+def _new_run(phase: Phase, owner: str, predictions: Predictions) -> Iterator[Run]:
+    """Stored a few answers at a time, as nobody sees it until a submission has it. A refusal takes it away again."""
+    competition, texts = phase.competition, predictions.texts
     # Under the competition's name, so that a stranger's choice of name can't take that of a project's system.
     system = System.objects.get_or_create(project=competition.project, name=f"{competition.slug}/{owner}")[0]
-    submission.run = Run.objects.create(system=system, dataset_id=phase.dataset_id)
-    Output.objects.bulk_create(
-        Output(run=submission.run, item_id=item_id, text=predictions.texts[key], length=len(predictions.texts[key]))
-        for item_id, key in phase.dataset.items.values_list("pk", "key")
-    )
+    run = Run.objects.create(system=system, dataset_id=phase.dataset_id)
+    items = list(phase.dataset.items.values_list("pk", "key"))
+    try:
+        Batches().insert(Output(run=run, item_id=pk, text=texts[key], length=len(texts[key])) for pk, key in items)
+        yield run
+    except InputError:
+        Batches().delete(run.outputs.all())
+        run.delete()
+        System.objects.filter(pk=system.pk, runs=None).delete()
+        raise
+
+
+def _store(submission: Submission, file: Upload) -> Submission:
+    phase = submission.phase
     submission.save()
     SubmittedFile.objects.create(submission=submission, name=file[0], content=file[1])
-    jobs.queue(phase, phase.submissions.filter(pk=submission.pk), list(definition_of(competition).metrics))
+    jobs.queue(phase, phase.submissions.filter(pk=submission.pk), list(definition_of(phase.competition).metrics))
     submission.refresh_from_db()
     return submission

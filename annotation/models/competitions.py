@@ -40,6 +40,8 @@ class Phase(models.Model):
     cap = models.PositiveIntegerField(null=True)  # submissions for each team
     hide = models.CharField(max_length=10, choices=Secrecy, default=Secrecy.NOTHING)
     items = models.PositiveIntegerField()
+    # Their options have changed. The old scores stand until a first new one shows that the new options work.
+    outdated_metrics = models.JSONField(default=list)
     erased_ids = models.JSONField(default=list)  # went with an erased rater, but may be in a file that entrants hold
     # The organizer's choice among the studies of its finalists. Without one, the first to be launched stands.
     rater_study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="+")

@@ -4,22 +4,18 @@ Prolific pays again each time that it is asked. So a payment is prepared, confir
 sent, by the request that marked it and never by a job. Without a clear reply it is unknown until a person settles it.
 """
 
-import math
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Collection
 from decimal import Decimal
-from statistics import median
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.kinds import definition_of
 from annotation.kinds.adversarial.earnings import earnings
-from annotation.models import Bonus, BonusPayment, Enrolment, Event, ProlificStudy, Study, User
+from annotation.models import Bonus, BonusPayment, Enrolment, Event, ProlificStudy, ProlificSubmission, Study, User
 from annotation.models.spans import WinPayment
-from annotation.pay import minimum_hourly_rate
-from annotation.prolific import links, review
+from annotation.prolific import links, review, shortfall, sync
 from annotation.prolific.accounts import client_for
 from annotation.prolific.client import ProlificError
 from annotation.prolific.money import in_words, to_cents
@@ -28,18 +24,8 @@ from scoring.errors import InputError
 MOST_PEOPLE = 200  # in one payment, as Prolific advises
 LARGEST_BONUS = Decimal(100)
 CENT = Decimal("0.01")
-TOP_UP, WINS = "top-up", "wins"
 State = BonusPayment.State
-Owed = Callable[[], dict[Enrolment, int]]
-
-
-@dataclass(frozen=True)
-class TopUp:
-    """What brings the reward up to the minimum hourly pay at the median time, which is how Prolific judges it."""
-
-    median_seconds: float | None
-    cents_each: int
-    owed: dict[Enrolment, int]  # in cents, less earlier top-ups
+REFUSED_PAY = ("REJECTED", ProlificSubmission.RETURNED)
 
 
 def payments(study: Study) -> QuerySet[BonusPayment]:
@@ -48,31 +34,6 @@ def payments(study: Study) -> QuerySet[BonusPayment]:
         .prefetch_related("bonuses__enrolment__participant")
         .order_by("-pk")
     )
-
-
-def top_up_due(study: Study) -> TopUp:
-    link = links.require_link(study)
-    payable = (review.AWAITING_REVIEW, review.APPROVED)
-    finished = [row for row in review.rows(study) if row.finished and row.status in payable]
-    times = [seconds for row in finished if (seconds := _seconds(row))]
-    if not times:
-        return TopUp(None, 0, {})
-    fair_cents = minimum_hourly_rate(definition_of(study).pay.currency) * median(times) / 36
-    each = max(math.ceil(round(fair_cents, 6)) - link.reward_cents, 0)
-    earlier = Bonus.objects.filter(
-        payment__study=study, payment__top_up=True, payment__state__in=[State.PAID, *BonusPayment.UNSETTLED]
-    )
-    had = dict(earlier.values_list("enrolment").annotate(Sum("cents")))
-    owed = {row.enrolment: each - had.get(row.enrolment.pk, 0) for row in finished}
-    return TopUp(median(times), each, {enrolment: cents for enrolment, cents in owed.items() if cents > 0})
-
-
-def _seconds(row: review.Row) -> float | None:
-    """By Prolific's clock where it gives one, and otherwise by ours."""
-    if row.submission and row.submission.seconds:
-        return row.submission.seconds
-    began, ended = row.enrolment.consented_at, row.enrolment.ended_at
-    return (ended - began).total_seconds() if began and ended else None
 
 
 def prepare(study: Study, raters: Collection[str], amount: Decimal) -> BonusPayment:
@@ -86,53 +47,41 @@ def prepare(study: Study, raters: Collection[str], amount: Decimal) -> BonusPaym
     return _prepare(study, {row.enrolment: to_cents(amount) for row in rows})
 
 
-def prepare_top_up(study: Study) -> BonusPayment:
-    """Price the top-up for as many people as one payment takes. Nothing is paid yet."""
-    nobody = "Nobody is owed a top-up, as of the last sync."
-    return _prepare_owed(study, lambda: top_up_due(study).owed, nobody, TOP_UP)
-
-
 def owed_for_wins(study: Study) -> dict[Enrolment, int]:
-    """In cents, less earlier payments for wins, to the writers whom Prolific knows."""
-    known = {row.enrolment for row in review.rows(study) if row.submission}
+    """In cents, less earlier payments for wins, to the writers whom Prolific knows and has not rejected."""
+    known = {row.enrolment for row in review.rows(study) if row.submission and row.status not in REFUSED_PAY}
     return {each.enrolment: each.owed_cents for each in earnings(study) if each.owed_cents and each.enrolment in known}
 
 
 def prepare_for_wins(study: Study) -> BonusPayment:
     """Price the bonus for validated wins that no earlier payment covered. Nothing is paid yet."""
     links.require_link(study)
-    nobody = "Nobody with a submission is owed a bonus for validated wins, as of the last sync."
-    return _prepare_owed(study, lambda: owed_for_wins(study), nobody, WINS)
-
-
-def _prepare_owed(study: Study, owed: Owed, nobody: str, purpose: str) -> BonusPayment:
     _check_all_settled(study)
-    if not (cents := owed()):
-        raise InputError(nobody)
-    return _prepare(study, dict(list(cents.items())[:MOST_PEOPLE]), purpose, owed)
+    if not (cents := owed_for_wins(study)):
+        raise InputError("Nobody with a submission is owed a bonus for validated wins, as of the last sync.")
+    return _prepare(study, dict(list(cents.items())[:MOST_PEOPLE]), for_wins=True)
 
 
-def _prepare(study: Study, cents: dict[Enrolment, int], purpose: str = "", owed: Owed | None = None) -> BonusPayment:
+def _prepare(study: Study, cents: dict[Enrolment, int], *, for_wins: bool = False) -> BonusPayment:
+    own = ProlificSubmission.objects.filter(enrolment__in=list(cents))
+    statuses = dict(own.values_list("enrolment", "status"))
     by_submission = {enrolment.submission_id: amount for enrolment, amount in cents.items()}
     priced = client_for(study.project).prepare_bonus(links.require_link(study).remote_id, by_submission)
     with transaction.atomic():
         _lock_payments(study)
         _check_all_settled(study)
-        gone = study.enrolments.filter(pk__in=[each.pk for each in cents]).count() < len(cents)
-        if gone or (owed and not cents.items() <= owed().items()):
-            raise InputError("What is owed changed just now, so nothing was prepared. Try again.")
+        if own.count() < len(cents):
+            raise InputError("Someone's submission changed just now, so nothing was prepared. Try again.")
         # With one at a time, a double click or a second tab can't leave a twin to be confirmed as well.
         study.bonus_payments.filter(state=State.PREPARED).delete()
         payment = study.bonus_payments.create(
-            remote_id=priced.id,
-            top_up=purpose == TOP_UP,
-            total_cents=priced.total_amount,
-            currency=definition_of(study).pay.currency,
+            remote_id=priced.id, total_cents=priced.total_amount, currency=definition_of(study).pay.currency
         )
-        if purpose == WINS:
+        if for_wins:
             WinPayment.objects.create(payment=payment)
         Bonus.objects.bulk_create(
-            Bonus(payment=payment, enrolment=each, cents=amount) for each, amount in cents.items()
+            Bonus(payment=payment, enrolment=each, cents=amount, status=statuses[each.pk])
+            for each, amount in cents.items()
         )
     return payment
 
@@ -143,12 +92,14 @@ def pay(payment: BonusPayment, confirmed_cents: int, actor: User | None = None) 
     if confirmed_cents != payment.total_cents:
         total = in_words(payment.total_cents, payment.currency)
         raise InputError(f"This payment comes to {total}, not what you confirmed. Confirm it again.")
+    _reload(payment)
+    if payment.state == State.PREPARED:
+        sync.read_submissions(client, links.require_link(payment.study))
+        _check_still_due(payment)
     # Durable: "sending" must be committed before the call, or a crash would roll it back.
     with transaction.atomic(durable=True):
         _lock_payments(payment.study)
         _reload(payment)
-        if payment.state == State.PREPARED and hasattr(payment, "for_wins"):
-            _check_still_owed(payment)
         if not _move(payment, [State.PREPARED], State.SENDING, actor, "bonus confirmed"):
             return
     try:
@@ -198,11 +149,31 @@ def _reload(payment: BonusPayment) -> None:
         raise InputError("This payment was discarded or replaced, and nothing was paid. Prepare it again.") from None
 
 
-def _check_still_owed(payment: BonusPayment) -> None:
-    owed = {each.enrolment.pk: each.owed_cents for each in earnings(payment.study)}
-    shares = payment.bonuses.exclude(enrolment=None).values_list("enrolment", "cents")
-    if any(cents > owed.get(enrolment, 0) for enrolment, cents in shares):
-        raise InputError("Some of these wins no longer count, so nothing was paid. Prepare the bonus again.")
+def _check_still_due(payment: BonusPayment) -> None:
+    """Prolific pays the list as it was prepared, whatever has become of its people since.
+
+    This needs no lock: only one payment is ever prepared, so no other can be paid while this one still is.
+    """
+    if payment.top_up:
+        raise InputError(f"Nothing was paid. {shortfall.REMEDY}")
+    shares = {each.enrolment_id: each for each in Bonus.objects.filter(payment=payment)}
+    rows = [row for row in review.rows(payment.study) if row.enrolment.pk in shares]
+    if changed := [row for row in rows if _changes_the_case(shares[row.enrolment.pk].status, row.status)]:
+        raise InputError(
+            f"Nothing was paid, as this has changed on Prolific since the bonus was prepared: "
+            f"{review.with_statuses(changed)}. Prepare it again."
+        )
+    if hasattr(payment, "for_wins"):
+        owed = owed_for_wins(payment.study)
+        if any(shares[row.enrolment.pk].cents > owed.get(row.enrolment, 0) for row in rows):
+            raise InputError("Some of these wins no longer count, so nothing was paid. Prepare the bonus again.")
+
+
+def _changes_the_case(before: str, now: str) -> bool:
+    """They have been refused their reward, or will get it after all, which the bonus may have been instead of."""
+    if now in ProlificSubmission.REWARDED:
+        return before in (*REFUSED_PAY, ProlificSubmission.TIMED_OUT)
+    return now != before and now in REFUSED_PAY
 
 
 def _check_all_settled(study: Study) -> None:

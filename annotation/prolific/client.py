@@ -71,11 +71,18 @@ class Client:
             return study.workspace or ""
         return self._get(replies.RemoteProject, f"{API}/projects/{study.project}/").workspace or ""
 
-    def publish(self, study_id: str) -> None:
-        self._call("POST", f"{API}/studies/{study_id}/transition/", {"action": "PUBLISH"}, repeatable=False)
+    def transition(self, study_id: str, action: str) -> None:
+        """PUBLISH, PAUSE or START. Prolific refuses a repeat, so read the study's status before asking again."""
+        self._call("POST", f"{API}/studies/{study_id}/transition/", {"action": action}, repeatable=False)
 
-    def submission(self, submission_id: str) -> replies.RemoteSubmission:
-        return self._get(replies.RemoteSubmission, f"{API}/submissions/{submission_id}/")
+    def submission(self, submission_id: str) -> replies.RemoteSubmission | None:
+        """None if this account has no such submission."""
+        try:
+            return self._get(replies.RemoteSubmission, f"{API}/submissions/{submission_id}/")
+        except ProlificError as error:
+            if error.status in (400, 403, 404):
+                return None
+            raise
 
     def submissions(self, study_id: str) -> list[replies.RemoteSubmission]:
         rows = self._rows(f"{API}/submissions/", study=study_id, ordering="started_at")

@@ -132,5 +132,5 @@ def _differences(study: Study, link: ProlificStudy) -> list[str]:
         theirs, ours = in_words(link.reward_cents, currency), in_words(to_cents(reward), currency)
         found.append(f"Prolific pays {theirs}, but the reward under Settings is {ours}. Make them the same.")
     if link.status == link.ACTIVE and study.state != Study.State.OPEN:
-        found.append("Prolific is recruiting, but this study turns people away. Open it, or pause it on Prolific.")
+        found.append("Prolific is recruiting, but this study turns people away. The next sync pauses it there.")
     return found

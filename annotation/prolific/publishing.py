@@ -17,6 +17,7 @@ from annotation.prolific.client import ProlificError
 from annotation.prolific.entry import study_url
 from annotation.prolific.money import from_cents, in_words, to_cents
 from scoring.errors import InputError
+from scoring.wording import counted
 
 MOST_PLACES = 100_000
 MOST_DESCRIPTION = 10_000
@@ -116,9 +117,9 @@ def publish(study: Study, confirmed_cents: int, actor: User | None = None) -> Pr
         raise InputError(f"The cost is {total}, not what you confirmed. Nothing was published; confirm it again.")
     if not _claim(link, status=link.UNPUBLISHED):
         raise InputError("Prolific was asked to publish this a moment ago. Sync in two minutes to see whether it did.")
-    detail = f"{cost.places} places, for {total}."
+    detail = f"{counted(cost.places, 'place')}, for {total}."
     try:
-        client.publish(link.remote_id)
+        client.transition(link.remote_id, "PUBLISH")
     except ProlificError as error:
         if not error.uncertain:
             _let_go(link)

@@ -8,9 +8,13 @@ IDENTIFIER_PATTERN = r"^[A-Za-z0-9_-]{1,100}$"
 Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
 # Prolific types its counts and its sums in cents as floating point.
 Whole = Annotated[int, BeforeValidator(lambda n: round(n) if isinstance(n, float) else n), Field(ge=0, lt=2**31)]
-Status = Annotated[str, BeforeValidator(lambda status: str(status or "UNKNOWN").upper().replace("_", " ")[:40])]
+Status = Annotated[str, BeforeValidator(lambda status: _one_spelling(str(status or "UNKNOWN")))]
 # Participants type these, and one odd character must not fail the whole list.
 Entered = Annotated[str, BeforeValidator(lambda text: "".join(filter(str.isprintable, str(text or ""))).strip()[:100])]
+
+
+def _one_spelling(status: str) -> str:
+    return status.upper().replace("_", " ").replace("TIMED OUT", "TIMED-OUT")[:40]
 
 
 class Code(BaseModel):
@@ -43,7 +47,8 @@ class RemoteSubmission(BaseModel):
 
     id: Identifier
     participant: Entered = Field("", validation_alias=AliasChoices("participant_id", "participant"))
-    study_id: str | None = None
+    study_id: Identifier | None = None
+    parent_study_id: Identifier | None = None  # in a quota or a representative sample
     status: Status = "UNKNOWN"
     code: Entered = Field("", validation_alias=AliasChoices("study_code", "entered_code"))
     time_taken: float | None = None

@@ -1,21 +1,20 @@
-"""Sets Prolific's submissions beside our enrolments, and approves them."""
+"""Sets Prolific's submissions beside our enrolments, and says where the two disagree."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db import transaction
-from django.db.models import Q, Sum
+from django.db.models import Max, Q, Sum
 
 from annotation.definition import CompletionCodes
 from annotation.kinds import definition_of
-from annotation.models import BonusPayment, Enrolment, Event, Participant, ProlificSubmission, Study, User
-from annotation.prolific import links
-from annotation.prolific.accounts import client_for
+from annotation.models import BonusPayment, Enrolment, ProlificSubmission, Study
+from annotation.prolific import submissions
+from annotation.prolific.downloaded_list import CHECKED
 from annotation.prolific.money import from_cents
 from scoring.errors import InputError
+from scoring.wording import joined
 
-APPROVALS_PER_CALL = 1000
 AWAITING_REVIEW, APPROVED = ProlificSubmission.AWAITING_REVIEW, ProlificSubmission.APPROVED
 KNOWN_STATUSES = {"RESERVED", "ACTIVE", "PARTIALLY APPROVED", "REJECTED", "SCREENED OUT", AWAITING_REVIEW, APPROVED}
 Stage = Enrolment.Stage
@@ -26,8 +25,9 @@ class Row:
     """Someone who came by a Prolific link."""
 
     enrolment: Enrolment
-    submission: ProlificSubmission | None  # None until a sync has found them on Prolific
+    submission: ProlificSubmission | None  # None until Prolific's list has shown them
     bonus_cents: int  # paid, or possibly paid
+    compensated: bool  # they had a bonus at a time when Prolific was not going to pay their reward
     problem: str  # where Prolific's record and ours disagree
 
     @property
@@ -54,30 +54,51 @@ class Row:
     def finished(self) -> bool:
         return self.enrolment.stage == Stage.FINISHED
 
+    @property
+    def approved_by_default(self) -> bool:
+        left_out = self.submission and self.submission.left_out
+        return self.awaits_review and self.finished and not (left_out or self.compensated)
+
+    @property
+    def rewarded(self) -> bool:
+        """They finished, and Prolific has paid them for it or is about to."""
+        return self.finished and self.status in ProlificSubmission.REWARDED
+
 
 def rows(study: Study) -> list[Row]:
     """Those with a problem come first."""
-    link, codes = links.link_of(study), definition_of(study).codes
+    codes = definition_of(study).codes
+    checked_at = study.events.filter(action=CHECKED).aggregate(last=Max("created_at"))["last"]
     sent = Q(bonuses__payment__state__in=[BonusPayment.State.PAID, *BonusPayment.UNSETTLED])
-    enrolments = study.enrolments.filter(participant__source=Participant.Source.PROLIFIC)
-    enrolments = enrolments.select_related("participant", "prolific_submission").order_by("pk")
+    instead = sent & Q(bonuses__status__in=ProlificSubmission.GIVEN_UP)
+    entrants = submissions.entrants(study).annotate(
+        bonus_cents=Sum("bonuses__cents", filter=sent, default=0), instead=Sum("bonuses__cents", filter=instead)
+    )
     found = []
-    for enrolment in enrolments.annotate(bonus_cents=Sum("bonuses__cents", filter=sent, default=0)):
+    for enrolment in entrants:
+        compensated, problem = bool(enrolment.instead), ""
         if submission := getattr(enrolment, "prolific_submission", None):
-            problem = _disagreement(enrolment, submission, codes)
-        elif link and link.synced_at and enrolment.created_at < link.synced_at and not enrolment.verified:
+            problem = _about_pay(enrolment, submission, compensated) or _disagreement(enrolment, submission, codes)
+        elif enrolment.unlisted:
             problem = "Prolific has no such submission in this study."
-        else:
-            problem = ""
-        found.append(Row(enrolment, submission, enrolment.bonus_cents, problem))
+        elif checked_at and enrolment.created_at < checked_at and not enrolment.verified:
+            problem = "Not on Prolific's list, but came after everyone on it. If the list was new, exclude them."
+        found.append(Row(enrolment, submission, enrolment.bonus_cents, compensated, problem))
     return sorted(found, key=lambda row: not row.problem)
 
 
+def _about_pay(enrolment: Enrolment, submission: ProlificSubmission, compensated: bool) -> str:
+    if submission.status == ProlificSubmission.TIMED_OUT and enrolment.stage == Stage.FINISHED and not compensated:
+        return "Finished here, but gets no reward on Prolific. Consider a bonus."
+    if submission.status == AWAITING_REVIEW and compensated:
+        return "Had a bonus in place of the reward, and has submitted since. Approving pays the reward as well."
+    if submission.status == AWAITING_REVIEW and submission.left_out:
+        return "Left out of an earlier approval."
+    return ""
+
+
 def _disagreement(enrolment: Enrolment, submission: ProlificSubmission, codes: CompletionCodes) -> str:
-    if submission.status in ProlificSubmission.GIVEN_UP:
-        unpaid = enrolment.stage == Stage.FINISHED
-        return "Finished here, but gets no reward on Prolific. Consider a bonus." if unpaid else ""
-    if submission.status not in KNOWN_STATUSES:
+    if submission.status not in {*KNOWN_STATUSES, *ProlificSubmission.GIVEN_UP}:
         return "Juryroom doesn't know this status. Check it on Prolific."
     if submission.status != AWAITING_REVIEW:
         return ""
@@ -90,8 +111,8 @@ def _disagreement(enrolment: Enrolment, submission: ProlificSubmission, codes: C
         return f"Submitted {'without a code' if no_code else 'a code'} before reaching the end here."
     if no_code:
         return "Submitted without a code."
-    if submission.code.upper() != codes.for_stage(enrolment.stage).upper():
-        return f"Entered the wrong code; theirs is {codes.for_stage(enrolment.stage)}."
+    if submission.code.upper() != enrolment.code.upper():
+        return f"Entered the wrong code; theirs is {enrolment.code}."
     return ""
 
 
@@ -105,25 +126,6 @@ def chosen(study: Study, raters: Collection[str]) -> list[Row]:
     return [known[rater] for rater in dict.fromkeys(raters)]
 
 
-def approve(study: Study, raters: Collection[str] | None = None, actor: User | None = None) -> int:
-    """Have Prolific pay these raters' rewards; by default, all who finished and await review. Returns how many."""
-    links.require_link(study)
-    client = client_for(study.project)
-    if raters is None:
-        due = [row for row in rows(study) if row.awaits_review and row.finished]
-    else:
-        due = [row for row in chosen(study, raters) if row.status != APPROVED]
-    if early := [row for row in due if not row.awaits_review]:
-        raise InputError(f"{early[0].rater} is not awaiting review on Prolific. Sync, or leave them out.")
-    for start in range(0, len(due), APPROVALS_PER_CALL):
-        batch = due[start : start + APPROVALS_PER_CALL]
-        client.approve([row.enrolment.submission_id for row in batch])
-        _note_approval(study, batch, actor)
-    return len(due)
-
-
-@transaction.atomic
-def _note_approval(study: Study, batch: list[Row], actor: User | None) -> None:
-    for row in batch:
-        if ProlificSubmission.objects.filter(enrolment=row.enrolment, status=AWAITING_REVIEW).update(status=APPROVED):
-            Event.objects.create(study=study, actor=actor, action="approved", rater=row.rater, detail="On Prolific.")
+def with_statuses(people: Collection[Row]) -> str:
+    """Such as "rater-1 (returned) and rater-2 (rejected)"."""
+    return joined(f"{row.rater} ({row.status.lower()})" for row in people)

@@ -1,23 +1,21 @@
-"""Brings Prolific's submissions in, and frees the work of those who gave up."""
+"""Reads the linked study and its submissions from Prolific, by the clock and before any money moves."""
 
 from collections import Counter
 from datetime import datetime, timedelta
 
-from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation import jobs
-from annotation.assignment import lock
-from annotation.enrolment import leave
-from annotation.models import Enrolment, Event, Job, Participant, ProlificStudy, ProlificSubmission, Study
-from annotation.prolific import links
+from annotation import exclusions, jobs
+from annotation.models import Job, ProlificStudy, ProlificSubmission, Study
+from annotation.prolific import links, recruiting, submissions
 from annotation.prolific.accounts import client_for
-from annotation.prolific.replies import RemoteSubmission
+from annotation.prolific.client import Client
+from annotation.prolific.recruiting import JOB
+from annotation.prolific.verification import add_study
 
-JOB = "prolific_sync"
 SYNC_EVERY = timedelta(minutes=3)
-Stage = Enrolment.Stage
+OUT_OF_STEP_EVERY = timedelta(seconds=15)  # while Prolific recruits for nothing, or is due to go on
 
 
 def request_sync(study: Study) -> Job:
@@ -28,17 +26,24 @@ def request_sync(study: Study) -> Job:
 
 
 def sync_live_studies(now: datetime | None = None) -> None:
-    """Enqueue the syncs that are due. It takes one query when none is, and several workers may call it at once."""
+    """Enqueue the syncs that are due, which also tries a failed pause again. Several workers may call it at once."""
     now = now or timezone.now()
-    due = Q(sync_asked_at=None) | Q(sync_asked_at__lt=now - SYNC_EVERY)
-    # An open study's draft counts, because it can be published on Prolific's own site.
-    live = ~Q(status=ProlificStudy.COMPLETED) & (
-        ~Q(status=ProlificStudy.UNPUBLISHED) | Q(study__state=Study.State.OPEN)
-    )
+    rested = Q(sync_asked_at=None) | Q(sync_asked_at__lt=now - OUT_OF_STEP_EVERY)
     linked = ProlificStudy.objects.filter(study__project__prolific_account__isnull=False).exclude(remote_id="")
-    for link in linked.filter(due, live).select_related("study"):
-        if ProlificStudy.objects.filter(due, pk=link.pk).update(sync_asked_at=now):
+    for link in linked.filter(rested, _live()).select_related("study"):
+        due = link.sync_asked_at is None or link.sync_asked_at < now - SYNC_EVERY or recruiting.due_transition(link)
+        if due and ProlificStudy.objects.filter(rested, pk=link.pk).update(sync_asked_at=now):
             jobs.enqueue(link.study, JOB)
+
+
+def _live() -> Q:
+    """A study that was stopped on Prolific is completed there while people can still submit or return."""
+    own = ProlificSubmission.objects.filter(enrolment__study=OuterRef("study"))
+    unsettled = Q(status__in=["ACTIVE", ProlificSubmission.AWAITING_REVIEW])
+    unsettled |= Q(status=ProlificSubmission.RETURNED, enrolment__withdrawn=False)
+    # An open study's draft counts, because it can be published on Prolific's own site.
+    published = ~Q(status=ProlificStudy.UNPUBLISHED) | Q(study__state=Study.State.OPEN)
+    return published & (~Q(status=ProlificStudy.COMPLETED) | Q(Exists(own.filter(unsettled))))
 
 
 def sync_in_background(running: jobs.Running) -> None:
@@ -49,47 +54,27 @@ def sync_in_background(running: jobs.Running) -> None:
     link, client = links.require_link(study), client_for(study.project)
     # The study first: once it reads as completed, no later sync comes for what the list would have missed.
     described = links.description(client, client.study(link.remote_id))
+    link.status = str(described["status"])
     running.progress(0.2)
-    rows = client.submissions(link.remote_id)
-    running.progress(0.8)
-    unmatched = _store(study, rows)
+    try:
+        recruiting.bring_in_step(client, link)
+    finally:  # a refused pause fails the job, but must not hold up the submissions
+        unmatched = read_submissions(client, link)
     with running.finishing():
-        ProlificStudy.objects.filter(pk=link.pk).update(**described, unmatched=unmatched, synced_at=timezone.now())
+        facts = described | {"status": link.status, "unmatched": unmatched, "synced_at": timezone.now()}
+        ProlificStudy.objects.filter(pk=link.pk).update(**facts)
 
 
-def _store(study: Study, rows: list[RemoteSubmission]) -> Counter[str]:
-    """Returns how many rows of each status match no enrolment."""
-    enrolments = study.enrolments.filter(participant__source=Participant.Source.PROLIFIC)
-    ours = {
-        (each.submission_id, each.participant.external_id): each
-        for each in enrolments.select_related("participant", "prolific_submission")
-    }
-    unmatched: Counter[str] = Counter()
-    for row in rows:
-        enrolment = ours.get((row.id, row.participant))
-        if enrolment is None:
-            unmatched[row.status] += 1
-        elif _is_news(enrolment, row):
-            _record(enrolment, row)
-    return unmatched
-
-
-def _is_news(enrolment: Enrolment, row: RemoteSubmission) -> bool:
-    known = getattr(enrolment, "prolific_submission", None)
-    return known is None or (known.status, known.code, known.seconds) != (row.status, row.code, row.time_taken)
-
-
-@transaction.atomic
-def _record(enrolment: Enrolment, row: RemoteSubmission) -> None:
-    """A transaction for each person, so that a long list doesn't hold up those who are answering."""
-    if not Enrolment.objects.filter(pk=enrolment.pk, submission_id=row.id).update(verified=True):
-        return  # erased or replaced since the list was read
-    lock(enrolment)
-    facts = {"status": row.status, "code": row.code, "seconds": row.time_taken}
-    ProlificSubmission.objects.update_or_create(enrolment=enrolment, defaults=facts)
-    if row.status in ProlificSubmission.GIVEN_UP and not enrolment.has_left:
-        # Only someone who did every task gets the code that pays. The others' code asks for a return.
-        leave(enrolment, Stage.FINISHED if enrolment.stage == Stage.COMMENTS else Stage.GAVE_UP)
-        detail = f"{row.status.capitalize()} on Prolific. Their answers so far are kept."
-        rater = enrolment.participant.pseudonym
-        Event.objects.create(study=enrolment.study, action="freed the work of", rater=rater, detail=detail)
+def read_submissions(client: Client, link: ProlificStudy) -> Counter[str]:
+    """Returns how many of each status match no enrolment."""
+    # Whether a parent's list has its children's rows is not documented, so each is asked for.
+    rows = {row.id: row for each in (link.remote_id, *link.child_ids) for row in client.submissions(each)}
+    unchecked = submissions.entrants(link.study).filter(verified=False, unlisted=False).exclude(submission_id="")
+    for enrolment in unchecked:  # they came before the study was linked
+        found = rows.get(enrolment.submission_id) or client.submission(enrolment.submission_id)
+        if found is None or found.participant != enrolment.participant.external_id:
+            exclusions.set_aside_as_unlisted(enrolment, None)
+        elif found.id not in rows:
+            add_study(link, found.study_id)  # a child, or a pilot that the same account ran with the same link
+            rows[found.id] = found
+    return submissions.store(link.study, rows.values())

@@ -2,10 +2,10 @@
 
 import threading
 import time
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 import jwt
+from django.db import transaction
 
 from annotation.models import ProlificStudy, ProlificSubmission, Study
 from annotation.prolific.accounts import client_for
@@ -52,32 +52,43 @@ signing_keys = SigningKeys()
 
 def vouches_for(study: Study, link: ProlificStudy, person: str, submission: str, signed: str) -> bool:
     """Raises InputError when Prolific can't be asked."""
+    signed_study = None
     if link.signed_links and link.workspace_id:
-        expected = {
-            "PROLIFIC_PID": person,
-            "SESSION_ID": submission,
-            "STUDY_ID": link.remote_id,
-            "workspace_id": link.workspace_id,
-        }
-        with suppress(jwt.PyJWTError, ValueError):
-            return _signed_for(study, expected, signed)
-        return False
-    try:
-        found = client_for(study.project, impatient=True).submission(submission)
-    except ProlificError as error:
-        if error.status in (400, 403, 404):
+        expected = {"PROLIFIC_PID": person, "SESSION_ID": submission, "workspace_id": link.workspace_id}
+        try:
+            signed_study = _signed_study(study, expected, signed)
+        except (jwt.PyJWTError, ValueError):
             return False
-        raise
+        if signed_study is None:
+            return False
+        if signed_study in (link.remote_id, *link.child_ids):
+            return True
+        # It may be a child study that nobody has come from yet, and only the submission names its parent.
+    found = client_for(study.project, impatient=True).submission(submission)
+    if found is None or found.participant != person or signed_study not in (None, found.study_id):
+        return False
+    if link.remote_id not in (found.study_id, found.parent_study_id):
+        return False
+    add_study(link, found.study_id)
     # Whoever has given their place up can't be paid, so they must not start.
-    return (found.participant, found.study_id) == (person, link.remote_id) and (
-        found.status not in ProlificSubmission.GIVEN_UP
-    )
+    return found.status not in ProlificSubmission.GIVEN_UP
 
 
-def _signed_for(study: Study, expected: dict[str, str], signed: str) -> bool:
+def add_study(link: ProlificStudy, remote_id: str | None) -> None:
+    """Note another Prolific study that entrants come from, so that a sync asks for its list too."""
+    if remote_id in (None, link.remote_id, *link.child_ids):
+        return
+    with transaction.atomic():
+        link.refresh_from_db(fields=["child_ids"], from_queryset=ProlificStudy.objects.select_for_update())
+        link.child_ids = sorted({*link.child_ids, remote_id})
+        link.save(update_fields=["child_ids"])
+
+
+def _signed_study(study: Study, expected: dict[str, str], signed: str) -> str | None:
+    """The Prolific study that the link was signed for, if it is this person's link to us."""
     key = signing_keys.find(str(jwt.get_unverified_header(signed).get("kid")))
     if key is None:
-        return False
+        return None
     claims = jwt.decode(
         signed,
         key,
@@ -91,4 +102,5 @@ def _signed_for(study: Study, expected: dict[str, str], signed: str) -> bool:
     audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
     values = claims["prolific"] if isinstance(claims["prolific"], dict) else {}
     for_us = any(urlsplit(str(audience)).hostname == urlsplit(study.link).hostname for audience in audiences)
-    return for_us and all(values.get(name) == value for name, value in expected.items())
+    theirs = all(values.get(name) == value for name, value in expected.items())
+    return values.get("STUDY_ID") if for_us and theirs else None

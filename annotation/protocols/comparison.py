@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annotation.errors import DefinitionError
 from annotation.kinds.qa_chat.accuracy import HumanAccuracy, human_accuracy, judged_studies
 from annotation.models import Study
 from annotation.models.protocols import Evaluation
@@ -34,8 +35,36 @@ class Comparison:
 
 
 def study_for(evaluation: Evaluation, study_id: int | None) -> Study | None:
-    """The study with that id, or without one the project's latest. None if it has no results."""
-    return next((each for each in judged_studies(evaluation.dataset.project) if study_id in (None, each.pk)), None)
+    """The study with that id, or without one the evaluation's own. None if it has no results."""
+    judged = judged_studies(evaluation.dataset.project)
+    if study_id is None and evaluation.study_id is None:
+        return _first_choice(evaluation, judged)
+    wanted = evaluation.study_id if study_id is None else study_id
+    return next((each for each in judged if each.pk == wanted), None)
+
+
+def keep_study(evaluation: Evaluation, study_id: int) -> None:
+    """Make it the evaluation's own, in place of the one that it had."""
+    study = study_for(evaluation, study_id)
+    if study is None or study.simulated:
+        raise DefinitionError([(("study_id",), "Choose one of this project's real qa-chat studies that has results.")])
+    evaluation.study = study
+    evaluation.save(update_fields=["study"])
+
+
+def _first_choice(evaluation: Evaluation, judged: list[Study]) -> Study | None:
+    """The latest study before the evaluation, or else the first after it. It is kept, so no later one displaces it."""
+    systems = set(evaluation.runs.values_list("system__name", flat=True))
+
+    def fitness(study: Study) -> tuple[bool, bool, int]:
+        earlier = study.created_at <= evaluation.created_at
+        return not systems.isdisjoint(study.summary["systems"]), earlier, study.pk if earlier else -study.pk
+
+    if not (real := [each for each in judged if not each.simulated]):
+        return next(iter(judged), None)
+    Evaluation.objects.filter(pk=evaluation.pk, study=None).update(study=max(real, key=fitness))
+    evaluation.refresh_from_db(fields=["study"])
+    return evaluation.study
 
 
 def compare(evaluation: Evaluation, study: Study | None) -> Comparison:

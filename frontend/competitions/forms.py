@@ -10,6 +10,7 @@ from annotation.competitions import clock, data, finals
 from annotation.competitions.definition import PRESETS, CompetitionDefinition
 from annotation.errors import DefinitionError
 from annotation.models import Project
+from frontend.edit_form import EditForm
 from frontend.organizers.forms import UploadField
 from scoring.errors import InputError
 from scoring.metrics import METRICS
@@ -66,7 +67,7 @@ class NewCompetitionForm(forms.Form):
         return (PRESETS.get(task) or {"metrics": task.removeprefix("metric:")}) | given
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     title = forms.CharField(max_length=200, required=False)
     slug = forms.CharField(label="Short name", max_length=80, help_text=SLUG_HELP)
     language = forms.ChoiceField(
@@ -139,7 +140,7 @@ def _option_field(option: FieldInfo) -> forms.Field | None:
     return next((kinds[each](required=False) for each in (option.annotation, *allowed) if each in kinds), None)
 
 
-class PhaseForm(forms.Form):
+class PhaseForm(EditForm):
     name = forms.CharField(max_length=80)
     cap = forms.IntegerField(
         label="Submissions for each team", required=False, initial=3, help_text="Blank for no cap."
@@ -191,14 +192,19 @@ class BaselineForm(forms.Form):
         label="Or one text for every item",
         required=False,
         max_length=1000,
-        help_text="Used if there is no file, even when blank. It is shown for scale, and never ranked.",
+        help_text="Used if there is no file. It is shown for scale, and never ranked.",
     )
+    trivial = forms.BooleanField(label="Or the trivial baseline that a new phase gets", required=False)
 
 
 class FinalistsForm(forms.Form):
     top = forms.IntegerField(
         label="How many systems", min_value=1, max_value=finals.MOST_FINALISTS, initial=finals.DEFAULT_TOP
     )
+
+
+class StudyChoiceForm(forms.Form):
+    study = forms.IntegerField()
 
 
 def valid(form: forms.Form) -> dict[str, Any]:

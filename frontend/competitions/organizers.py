@@ -61,16 +61,23 @@ def settings(request: OrganizerRequest, competition: Competition) -> HttpRespons
         try:
             organizing.update(competition, form.settings())
             messages.success(request, "The settings are saved.")
-            return to_page("manage-settings", competition)
+            return publish_if_asked(request, competition) or to_page("manage-settings", competition)
         except InputError as error:
             competition.refresh_from_db()
             blame(form, error)
-    return show(request, competition, "manage/settings", form=form)
+    return show(request, competition, "manage/settings", form=form, saves_first=True)
 
 
 @organizer_page(post=Role.EDITOR)
 def publish(request: OrganizerRequest, competition: Competition) -> HttpResponse:
-    organizing.publish(competition, request.POST.get("published") == "yes")
+    return publish_if_asked(request, competition) or to_page("manage-competition", competition)
+
+
+def publish_if_asked(request: OrganizerRequest, competition: Competition) -> HttpResponse | None:
+    """Above a form of settings, Publish and Unpublish send that form, so that no edit is dropped."""
+    if "published" not in request.POST:
+        return None
+    organizing.publish(competition, request.POST["published"] == "yes")
     said = "Anyone can now see it and register." if competition.published else "Only the project's members see it now."
     messages.success(request, said)
     return to_page("manage-competition", competition)

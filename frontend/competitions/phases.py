@@ -8,13 +8,22 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from annotation.competitions import boards, clock, data, exports, finals, jobs, phases, submissions
+from annotation.competitions import boards, clock, data, exports, finalists, finals, jobs, phases, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of, parse
 from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Competition, Phase, Submission
-from frontend.competitions.forms import BaselineForm, FileForm, FinalistsForm, NewPhaseForm, PhaseForm, blame, valid
-from frontend.competitions.organizers import to_page
+from frontend.competitions.forms import (
+    BaselineForm,
+    FileForm,
+    FinalistsForm,
+    NewPhaseForm,
+    PhaseForm,
+    StudyChoiceForm,
+    blame,
+    valid,
+)
+from frontend.competitions.organizers import publish_if_asked, to_page
 from frontend.competitions.pages import organizer_page, show
 from frontend.competitions.table import board_context
 from frontend.organizers.access import OrganizerRequest
@@ -63,7 +72,10 @@ def new(request: OrganizerRequest, competition: Competition) -> HttpResponse:
 def board(request: OrganizerRequest, phase: Phase) -> HttpResponse:
     form = FinalistsForm() if finals.suits_raters(phase.competition) else None
     context = board_context(request, phase, for_organizer=True)
-    return show(request, phase.competition, "manage/board", form=form, study=finals.study_of(phase), **context)
+    if study := finals.study_of(phase):
+        others = [each for each in finals.studies_of(phase) if each != study]
+        context |= {"study": study, "others": others, "swapped": finalists.credits_in(study).swapped}
+    return show(request, phase.competition, "manage/board", form=form, **context)
 
 
 @organizer_page(get=Role.VIEWER)
@@ -101,12 +113,12 @@ def settings(request: OrganizerRequest, phase: Phase) -> HttpResponse:
         try:
             phases.update(phase, form.settings())
             messages.success(request, "The phase is saved.")
-            return _to_page("manage-phase-settings", phase)
+            return publish_if_asked(request, phase.competition) or _to_page("manage-phase-settings", phase)
         except InputError as error:
             phase.refresh_from_db()
             blame(form, error)
     file = phase.competition.files.defer("content").get(phase=phase)
-    return _show(request, phase, "phase_settings", form=form, file=file)
+    return _show(request, phase, "phase_settings", form=form, file=file, saves_first=True)
 
 
 @organizer_page(post=Role.EDITOR)
@@ -128,8 +140,12 @@ def add_baseline(request: OrganizerRequest, phase: Phase) -> HttpResponse:
     if file := given["file"]:
         name = given["name"] or system_name(Path(file[0]))[:60]
         submissions.add_baseline(phase, file, name, competes=given["competes"])
-    else:
+    elif given["text"]:
         submissions.add_constant_baseline(phase, given["text"], given["name"])
+    elif given["trivial"]:
+        submissions.add_constant_baseline(phase)
+    else:
+        raise InputError(submissions.NO_ANSWERS)
     return _to_page("manage-submissions", phase)
 
 
@@ -148,6 +164,13 @@ def send_to_raters(request: OrganizerRequest, phase: Phase) -> HttpResponse:
     for caution in cautions:
         messages.warning(request, caution)
     return redirect("study", study.pk)
+
+
+@organizer_page(post=Role.EDITOR)
+def choose_study(request: OrganizerRequest, phase: Phase) -> HttpResponse:
+    finals.choose_study(phase, valid(StudyChoiceForm(request.POST))["study"])
+    messages.success(request, "The board now shows that study's ranking.")
+    return _to_page("manage-phase", phase)
 
 
 @organizer_page(get=Role.VIEWER)

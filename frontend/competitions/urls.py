@@ -25,6 +25,7 @@ phase_pages = [
     path("baselines/", phases.add_baseline, name="manage-baselines"),
     path("rescore/", phases.rescore, name="manage-rescore"),
     path("study/", phases.send_to_raters, name="manage-send-to-raters"),
+    path("shown-study/", phases.choose_study, name="manage-choose-study"),
     path("delete/", phases.delete, name="manage-delete-phase"),
 ]
 organizer_pages: list[URLPattern | URLResolver] = [

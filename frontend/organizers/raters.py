@@ -66,5 +66,5 @@ def erase(request: OrganizerRequest, study: Study, pseudonym: str) -> HttpRespon
     if request.POST.get("confirmation", "").strip() != pseudonym:
         raise InputError(f"Nothing was erased. To confirm, type {pseudonym}.")
     exclusions.erase(enrolment.participant, request.user)
-    messages.success(request, "Their data is erased from every study in this project.")
+    messages.success(request, "Their data is erased from this project's studies, data sets and competitions.")
     return redirect("study-raters", study.pk)

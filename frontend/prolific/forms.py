@@ -1,6 +1,7 @@
 from django import forms
 
 from annotation.prolific.publishing import MOST_DESCRIPTION, MOST_PLACES
+from frontend.organizers.forms import UploadsField
 
 
 class DraftForm(forms.Form):
@@ -18,6 +19,10 @@ class DraftForm(forms.Form):
         required=False,
         help_text="Only some workspaces offer this. Without it, each entrant's submission is looked up instead.",
     )
+
+
+class ListForm(forms.Form):
+    files = UploadsField()
 
 
 class BonusForm(forms.Form):

@@ -4,10 +4,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from annotation.kinds import definition_of
 from annotation.models import BonusPayment, Role, Study
-from annotation.pay import minimum_hourly_rate
-from annotation.prolific import bonuses, links, review
+from annotation.prolific import approvals, bonuses, links, review
 from annotation.prolific.money import from_cents
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.prolific.forms import BonusForm
@@ -17,15 +15,30 @@ from scoring.errors import InputError
 
 @study_page(get=Role.EDITOR, post=Role.EDITOR)
 def approve(request: OrganizerRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
-        count = review.approve(study, request.POST.getlist("raters"), request.user)
-        messages.success(request, f"Submissions approved: {count}.")
-        return to_overview(study)
     if not (link := links.link_of(study)):
         return to_overview(study)
+    posted, ticked = request.method == "POST", request.POST.getlist("raters")
+    if posted and _approved(request, study, ticked):
+        return to_overview(study)
     waiting = choices(request, [row for row in review.rows(study) if row.awaits_review])
-    ticked = [row.rater for row in waiting if row.finished]
-    return page(request, study, "approve", page=waiting, ticked=ticked, reward=from_cents(link.reward_cents))
+    ticked = ticked if posted else [row.rater for row in waiting if row.approved_by_default]
+    reward = from_cents(link.reward_cents)
+    return page(request, study, "approve", 422 if posted else 200, page=waiting, ticked=ticked, reward=reward)
+
+
+def _approved(request: OrganizerRequest, study: Study, ticked: list[str]) -> bool:
+    approvals.leave_out(study, request.POST.getlist("shown"), ticked)
+    try:
+        approval = approvals.approve(study, ticked, request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+        return False
+    messages.success(request, f"Submissions approved: {approval.approved}.")
+    if approval.passed_over:
+        messages.warning(
+            request, f"Not approved, as they no longer await review: {review.with_statuses(approval.passed_over)}."
+        )
+    return True
 
 
 @study_page(get=Role.EDITOR, post=Role.EDITOR)
@@ -35,11 +48,9 @@ def new_bonus(request: OrganizerRequest, study: Study) -> HttpResponse:
     rows = choices(request, [row for row in review.rows(study) if row.submission])
     form = BonusForm(request.POST if "amount" in request.POST else None)
     ticked = (
-        [row.rater for row in rows if row.finished] if "finished" in request.GET else request.POST.getlist("raters")
+        [row.rater for row in rows if row.rewarded] if "finished" in request.GET else request.POST.getlist("raters")
     )
     try:
-        if "top_up" in request.POST:
-            return redirect("prolific-bonus", study.pk, bonuses.prepare_top_up(study).pk)
         if "wins" in request.POST:
             return redirect("prolific-bonus", study.pk, bonuses.prepare_for_wins(study).pk)
         if form.is_valid():
@@ -47,7 +58,7 @@ def new_bonus(request: OrganizerRequest, study: Study) -> HttpResponse:
             return redirect("prolific-bonus", study.pk, payment.pk)
     except InputError as error:
         messages.error(request, str(error))
-    top_up, for_wins = bonuses.top_up_due(study), bonuses.owed_for_wins(study)
+    for_wins = bonuses.owed_for_wins(study)
     return page(
         request,
         study,
@@ -56,11 +67,8 @@ def new_bonus(request: OrganizerRequest, study: Study) -> HttpResponse:
         form=form,
         page=rows,
         ticked=ticked,
-        top_up=top_up,
-        top_up_total=from_cents(sum(top_up.owed.values())),
         for_wins=for_wins,
         wins_total=from_cents(sum(for_wins.values())),
-        minimum=minimum_hourly_rate(definition_of(study).pay.currency),
     )
 
 

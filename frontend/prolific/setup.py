@@ -10,13 +10,16 @@ from django.views.decorators.debug import sensitive_post_parameters
 from annotation import jobs
 from annotation.kinds import definition_of, summary_of
 from annotation.models import Project, Role, Study
-from annotation.prolific import accounts, bonuses, links, publishing, review, sync
+from annotation.pay import minimum_hourly_rate
+from annotation.prolific import accounts, bonuses, downloaded_list, links, publishing, review, sync
 from annotation.prolific.money import from_cents
+from annotation.prolific.shortfall import shortfall
 from frontend.organizers.access import OrganizerRequest, project_page, study_page
 from frontend.organizers.pages import paged
-from frontend.prolific.forms import DraftForm
+from frontend.prolific.forms import DraftForm, ListForm
 from frontend.prolific.pages import confirmed_cents, page, to_overview
 from scoring.errors import InputError
+from scoring.wording import joined
 
 
 @study_page(get=Role.EDITOR)
@@ -28,18 +31,22 @@ def overview(request: OrganizerRequest, study: Study) -> HttpResponse:
 def _overview(
     request: OrganizerRequest, study: Study, form: DraftForm, status: int = 200, **context: Any
 ) -> HttpResponse:
+    rows = review.rows(study)
     if link := links.link_of(study):
-        rows = review.rows(study)
+        short = shortfall(study)
         context |= {
+            "shortfall": short,
+            "fair_reward": from_cents(link.reward_cents + short.cents_each),
+            "minimum": minimum_hourly_rate(definition_of(study).pay.currency),
             "reward": from_cents(link.reward_cents),
             "job": jobs.latest(study, sync.JOB),
-            "page": paged(request, rows),
             "awaiting": sum(row.awaits_review for row in rows),
             "has_submissions": any(row.submission for row in rows),
             "payments": bonuses.payments(study),
         }
     account, warnings = accounts.account_of(study.project), links.warnings(study)
-    return page(request, study, "overview", status, form=form, link=link, account=account, warnings=warnings, **context)
+    context |= {"form": form, "link": link, "account": account, "warnings": warnings, "page": paged(request, rows)}
+    return page(request, study, "overview", status, **context)
 
 
 @sensitive_post_parameters("token")
@@ -99,6 +106,26 @@ def publish(request: OrganizerRequest, study: Study) -> HttpResponse:
         messages.success(request, "The study is published on Prolific.")
     except InputError as error:
         messages.error(request, str(error))
+    return to_overview(study)
+
+
+@study_page(post=Role.EDITOR)
+def check_list(request: OrganizerRequest, study: Study) -> HttpResponse:
+    form = ListForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise InputError("That file is empty. Download the list from Prolific again.")
+    found = downloaded_list.reconcile(study, form.cleaned_data["files"], request.user)
+    messages.success(request, f"Entrants whom Prolific's list confirms: {found.confirmed:,}.")
+    never_came = [f"{count:,} {status.lower()}" for status, count in found.unmatched.items()]
+    remarks = {
+        "Returned their submission, so they leave the results and exports": found.returned,
+        "Not on the list, so they are excluded": found.unlisted,
+        "Not on the list, but came after everyone on it, so they still count": found.too_recent,
+        "On the list, but never got in here": never_came,
+    }
+    for remark, people in remarks.items():
+        if people:
+            messages.warning(request, f"{remark}: {joined(people)}.")
     return to_overview(study)
 
 

@@ -8,6 +8,7 @@ study_pages = [
     path("link/", setup.link, name="prolific-link"),
     path("publish/", setup.publish, name="prolific-publish"),
     path("sync/", setup.sync_now, name="prolific-sync"),
+    path("list/", setup.check_list, name="prolific-list"),
     path("approve/", paying.approve, name="prolific-approve"),
     path("bonuses/", paying.new_bonus, name="prolific-new-bonus"),
     path("bonuses/<int:payment_id>/", paying.bonus, name="prolific-bonus"),

@@ -31,10 +31,13 @@ def _evaluation(project: Project, evaluation_id: int) -> Evaluation:
     return get_object_or_404(evaluations.of_project(project), pk=evaluation_id)
 
 
-def _compared(request: OrganizerRequest, evaluation: Evaluation) -> Comparison:
+def _study_id(request: OrganizerRequest) -> int | None:
     chosen = request.GET.get("study", "")
-    study_id = int(chosen) if chosen.isascii() and chosen.isdigit() and len(chosen) < 19 else None
-    return comparison.compare(evaluation, comparison.study_for(evaluation, study_id))
+    return int(chosen) if chosen.isascii() and chosen.isdigit() and len(chosen) < 19 else None
+
+
+def _compared(request: OrganizerRequest, evaluation: Evaluation) -> Comparison:
+    return comparison.compare(evaluation, comparison.study_for(evaluation, _study_id(request)))
 
 
 @project_page(get=Role.VIEWER, post=Role.EDITOR)
@@ -111,6 +114,9 @@ def change(request: OrganizerRequest, project: Project, evaluation_id: int) -> H
             evaluations.stop(found)
         case "resume":
             evaluations.resume(found)
+        case "keep-study":
+            comparison.keep_study(found, _study_id(request) or 0)
+            messages.success(request, "From now on, people's accuracy is from that study.")
         case "delete":
             evaluations.delete(found)
             messages.success(request, "The evaluation was deleted. Its data set stays.")

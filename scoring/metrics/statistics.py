@@ -7,6 +7,7 @@ random, and only NumPy is needed.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -126,6 +127,7 @@ def _wilson(mean: float, spread: _Spread, bounds: tuple[float, float]) -> tuple[
     return min(floor + width * low, mean), max(floor + width * high, mean)
 
 
+@lru_cache(1024)  # all the pairs of a board ask for the same few
 def t_critical(freedom: float, chance: float = 0.05) -> float:
     """The value that Student's t exceeds in size with that chance (5% or less), for one degree of freedom or more."""
     low, high = 1.9, 0.65 / chance

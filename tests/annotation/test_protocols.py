@@ -8,6 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from annotation import jobs, systems
 from annotation.errors import DefinitionError
@@ -57,7 +58,7 @@ def f1s(evaluation):
     return {run.protocol: round(run.measures["f1"]["value"], 1) for run in evaluation.runs.exclude(finished_at=None)}
 
 
-def judged(project, right_of_four):
+def judged(project, right_of_four, slug="chats"):
     """A study in which people found each system right on so many of four questions, in each of three chats."""
 
     def turn(number, right):
@@ -70,7 +71,7 @@ def judged(project, right_of_four):
         for name, right in right_of_four.items()
         for chat in range(3)
     ]
-    return import_conversations(project, "chats", ("chats.json", json.dumps({"data": chats}).encode()))
+    return import_conversations(project, slug, ("chats.json", json.dumps({"data": chats}).encode()))
 
 
 def test_one_job_runs_the_four_protocols_and_makes_each_call_once(project, server):
@@ -181,6 +182,22 @@ def test_the_page_sets_people_beside_the_protocols_and_marks_the_reversals(proje
     assert ("SIMULATED" in table.text, "simulated" in table["Content-Disposition"]) == (True, True)
     assert "system:HTTP endpoint" in table.text and "127.0.0.1" not in table.text
     assert comparison.study_for(evaluation, study.pk + 1) is None
+
+
+def test_a_later_study_takes_the_people_column_only_when_it_is_chosen(project, client, monkeypatch):
+    monkeypatch.setattr("scoring.plots.chats.chat_plots", lambda analysis: {})
+    evaluation = start(project)
+    first, later = (judged(project, {"follower": right}, slug) for right, slug in ((1, "first"), (3, "later")))
+    run_jobs()
+    assert comparison.study_for(evaluation, None) == first
+    assert comparison.study_for(start(project, name="other.json"), None) == later
+    client.force_login(editor := make_member(project, "editor"))
+    caller, path = organizer(editor), f"projects/{project.pk}/evaluations/{evaluation.pk}/"
+    caller.put(f"{path}study/", {"study_id": later.pk}, 204)
+    assert caller.get(f"{path}comparison/")["study_id"] == later.pk
+    address = reverse("change-evaluation", args=[project.pk, evaluation.pk])
+    client.post(f"{address}?study={first.pk}", {"do": "keep-study"})
+    assert caller.get(f"{path}comparison/")["study_id"] == first.pk
 
 
 def test_no_pages_query_count_depends_on_its_rows(project, client):

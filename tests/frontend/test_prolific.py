@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 from django.urls import reverse
 
@@ -72,9 +74,9 @@ def test_an_outage_keeps_what_was_typed_and_publishes_nothing(prolific, client):
 
 def test_a_payment_belongs_to_its_own_study(prolific, client):
     study, other = live_study(), live_study()
-    finish(prolific, study, seconds=1200)
+    rater = finish(prolific, study)
     synced(study)
-    payment = bonuses.prepare_top_up(study)
+    payment = bonuses.prepare(study, [pseudonym(rater)], Decimal("0.50"))
     client.force_login(make_member(other.project, "owner"))
     response = client.post(url("prolific-bonus", other, payment.pk), {"action": "pay", "cents": 70})
     assert (response.status_code, prolific.paid) == (404, {})
@@ -132,13 +134,19 @@ def test_an_organizer_recruits_and_pays_from_the_browser(prolific, live_server, 
     run_jobs()
     press("Review the 3 waiting", "link")  # the page polls until the sync is done
     check("Approve submissions")
+    page.get_by_label(pseudonym(typo)).uncheck()
+    prolific.fail("bulk-approve", 503, times=3)
+    press("Approve those ticked")
+    check("Prolific has a fault")
     press("Approve those ticked")
     statuses = [prolific.submissions[each.submission_id]["status"] for each in (good, typo, quitter)]
-    assert statuses == ["APPROVED", "APPROVED", "AWAITING REVIEW"]
+    assert statuses == ["APPROVED", "AWAITING REVIEW", "AWAITING REVIEW"]
 
-    press("Pay a bonus or a top-up", "link")
-    check("falls short of 6.00 GBP an hour")
-    press("See the top-up's cost")
+    check("falls short of 6.00 GBP an hour; that takes 2.00 GBP each")
+    press("Pay a bonus", "link")
+    press("Tick all who finished", "link")
+    page.get_by_label("Bonus for each").fill("0.50")
+    press("See the bonus's cost")
     check("Nothing has been paid yet")
     press("Pay 1.40 GBP")
     page.goto(live_server.url + url("prolific-new-bonus", study))

@@ -14,6 +14,7 @@ _phase = [
     path("leaderboard/export/", phases.LeaderboardFile.as_view()),
     path("tests/", phases.PairedTests.as_view()),
     path("study/", phases.HumanEvaluation.as_view()),
+    path("shown-study/", phases.ShownHumanEvaluation.as_view()),
 ]
 _organizing: list[URLPattern | URLResolver] = [
     path("", organizers.OneCompetition.as_view()),

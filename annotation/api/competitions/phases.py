@@ -75,7 +75,7 @@ class BoardTest(Reply):
     low: float | None
     high: float | None
     items: int
-    p: float | None
+    p: float | None = Field(description="Allows for the leader being the best of its team's submissions.")
     p_holm: float | None
 
 
@@ -91,6 +91,10 @@ class FinalistCount(Body):
 class FinalistStudy(Reply):
     study_id: int
     warnings: list[str]
+
+
+class ShownStudy(Body):
+    study_id: int = Field(description="A launched study that was made of this phase's systems.")
 
 
 def own_phase_info(phase: Phase) -> OwnPhaseInfo:
@@ -212,6 +216,15 @@ class HumanEvaluation(CompetitionView):
         """Make a draft pairwise study of the top systems and the teacher."""
         study, warnings = finals.send_to_raters(self.phase, body.top, self.user)
         return FinalistStudy(study_id=study.pk, warnings=warnings)
+
+
+class ShownHumanEvaluation(CompetitionView):
+    @operation("choose_raters_study", Role.EDITOR, body=ShownStudy, returns=BoardInfo)
+    def put(self, request: Request, body: ShownStudy) -> BoardInfo:
+        """Have the board show another study's ranking, in place of the first that was launched."""
+        with blaming("study_id"):
+            finals.choose_study(self.phase, body.study_id)
+        return shapes.board_info(self.phase, for_organizer=True)
 
 
 class SubmissionView(CompetitionView):

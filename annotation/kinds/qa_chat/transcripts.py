@@ -18,6 +18,7 @@ STATUSES = {
     State.DONE: "Counted",
     State.LATE: "Late",
     State.EXCLUDED: "Excluded",
+    State.WITHDRAWN: "Withdrawn",
     State.INTERRUPTED: "Model failed",
 }
 

@@ -124,6 +124,8 @@ def test_the_top_three_go_to_raters_and_their_ranking_comes_back(monkeypatch):
     run_jobs()
     assert finals.human_ranking(phase) is None  # raters could read it
     studies.change_state(study, "close")
+    finals.human_ranking(phase)
+    run_jobs()
     name, rows = exported(phase)
     fitted = {each["system"]: each["ability"] for each in study.report.document["analysis"]["criteria"][2]["systems"]}
     assert name == "cup-test-leaderboard.csv"
@@ -137,7 +139,7 @@ def test_no_download_holds_a_phases_references():
     asked = [qa for paragraph in public["data"][0]["paragraphs"] for qa in paragraph["qas"]]
     assert [sorted(qa) for qa in asked] == [["id", "question"]] * 4
     part = gold(passages={"Lisbon lies on the Tagus river.": ("q2",)})
-    with pytest.raises(InputError, match="would give away the references of 1 items"):
+    with pytest.raises(InputError, match="would give away the references of 1 item "):
         data.add_training_file(competition, part)
     # QuALES numbers each split from the start, so a shared id is no overlap.
     training = gold(passages={"Ships leave Lisbon daily.": ("q1",)})

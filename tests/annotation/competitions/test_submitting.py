@@ -213,7 +213,7 @@ def test_new_options_score_everything_afresh():
     sent = send(phase, enter(phase, "Owls"), answers())
     run_jobs()
     organizing.update(phase.competition, {"metrics": {"squad": {"version": "1.1"}, "token-set": {}}})
-    assert order(phase) == []
+    assert boards.standings(phase).waiting == 1
     run_jobs()
     assert {score.metric: score.measures["f1"]["value"] for score in sent.run.scores.all()} == {
         "squad": 75.0,  # version 1.1 gives a blank answer no F1

@@ -31,6 +31,7 @@ def prolific(db, settings, monkeypatch):
     monkeypatch.setattr(httpx, "request", checked)
     monkeypatch.setattr(client, "BACK_OFF_SECONDS", (0, 0))
     monkeypatch.setattr(verification, "signing_keys", verification.SigningKeys())
+    monkeypatch.setattr("annotation.fitting.make_report", lambda running: None)  # a return asks for a slow refit
     settings.PUBLIC_URL = "https://rate.example.org"
     with StandIn() as stand_in:
         settings.PROLIFIC_URL = stand_in.url
@@ -56,8 +57,8 @@ def live_study(*, signed_links=False, **settings):
     return study
 
 
-def begin(prolific, study):
-    enrolment = entry.enter(study, prolific.arrive(study.prolific.remote_id))
+def begin(prolific, study, remote_id=None):
+    enrolment = entry.enter(study, prolific.arrive(remote_id or study.prolific.remote_id))
     steps.consent(enrolment, agrees=True)
     steps.start(enrolment)
     return enrolment

@@ -21,7 +21,7 @@ def caller(study, role):
     return call
 
 
-def test_a_study_is_published_approved_and_topped_up_through_the_api(prolific):
+def test_a_study_is_published_approved_and_paid_through_the_api(prolific):
     study = new_study(token=False)
     call = caller(study, "owner")
     assert call("put", "prolific-token/", token=TOKEN)["set_at"]
@@ -36,10 +36,12 @@ def test_a_study_is_published_approved_and_topped_up_through_the_api(prolific):
     assert call("post", "sync/", 202)["sync"]["state"] == "queued"
     run_jobs()
     assert call("get", "")["sync"]["state"] == "done"
-    assert call("post", "approve/") == {"approved": 1}
+    assert call("post", "approve/") == {"approved": 1, "passed_over": {}}
     assert call("get", "top-up/")["owed_cents"] == {pseudonym(rater): 50}
-    call("delete", f"bonuses/{call('post', 'top-up/', 201)['id']}/", 204)
-    payment = call("post", "top-up/", 201)
+    assert "adjustment payment" in call("post", "top-up/", 400)["message"]
+    bonus = {"raters": [pseudonym(rater)], "amount": "0.50"}
+    call("delete", f"bonuses/{call('post', 'bonuses/', 201, **bonus)['id']}/", 204)
+    payment = call("post", "bonuses/", 201, **bonus)
     for _ in range(2):
         assert call("post", f"bonuses/{payment['id']}/pay/", confirmed_cents=70)["outcome"] == "paid"
     (row,) = call("get", "submissions/")["results"]

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from decimal import Decimal
 
 import pytest
@@ -8,6 +9,7 @@ from annotation import exclusions
 from annotation.models import BonusPayment
 from annotation.models.prolific import CALL_IS_OVER
 from annotation.prolific import bonuses, client
+from annotation.prolific.shortfall import Shortfall, shortfall
 from scoring.errors import InputError
 from tests.annotation.prolific.support import at_once, finish, live_study, pseudonym, synced, whole_database
 
@@ -61,8 +63,9 @@ def test_clicks_at_once_pay_once_and_sending_is_committed_first(prolific, rater)
     payment, seen = prepare(rater), []
 
     def look(method, path):
-        seen.append(outcome(payment))
-        connection.close()
+        if method == "POST":
+            seen.append(outcome(payment))
+            connection.close()
 
     prolific.on_call = look
     at_once(lambda: pay(payment))
@@ -125,33 +128,46 @@ def test_a_refused_payment_is_not_paid_and_can_be_prepared_anew(prolific, rater,
     assert prolific.paid == {rater.submission_id: 105}
 
 
-def test_the_top_up_reaches_the_minimum_at_the_median_time_and_only_once(prolific):
+def test_the_shortfall_is_judged_at_the_median_time_until_the_reward_is_adjusted(prolific):
     study = live_study()
     raters = [finish(prolific, study, seconds=seconds) for seconds in (600, 1201, 5000)]
     finish(prolific, study, seconds=9000, status="RETURNED")
+    finish(prolific, study, seconds=9000, status="REJECTED")
     synced(study)
-    pay(bonuses.prepare_top_up(study))
     # 6 GBP an hour for 1,201 seconds is 2.0017, which rounds up to 2.01, and the reward is 1.50.
-    assert prolific.paid == {each.submission_id: 51 for each in raters}
-    with pytest.raises(InputError, match="Nobody is owed"):
-        bonuses.prepare_top_up(study)
-    latecomer = finish(prolific, study, seconds=1201)
+    assert shortfall(study) == Shortfall(1201, 51, dict.fromkeys(raters, 51))
+    prolific.studies[study.prolific.remote_id]["reward"] = 201
     synced(study)
-    assert bonuses.top_up_due(study).owed == {latecomer: 51}
+    assert shortfall(study) == Shortfall(1201, 0, {})
 
 
-def test_a_long_top_up_goes_in_parts(prolific, monkeypatch):
-    monkeypatch.setattr(bonuses, "MOST_PEOPLE", 2)
+def test_a_top_up_that_was_prepared_as_a_bonus_is_not_paid(prolific, rater):
+    payment = prepare(rater)
+    BonusPayment.objects.update(top_up=True)
+    with pytest.raises(InputError, match="adjustment payment"):
+        pay(payment)
+    assert prolific.paid == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "paid"),
+    [
+        ("AWAITING REVIEW", "REJECTED", False),
+        ("AWAITING REVIEW", "RETURNED", False),
+        ("TIMED-OUT", "AWAITING REVIEW", False),
+        ("AWAITING REVIEW", "APPROVED", True),
+        ("RETURNED", "RETURNED", True),
+    ],
+)
+def test_a_bonus_is_not_paid_to_someone_whose_case_has_changed_even_without_a_sync(prolific, before, after, paid):
     study = live_study()
-    raters = [finish(prolific, study, seconds=1200) for _ in range(3)]
+    rater = finish(prolific, study, status=before)
     synced(study)
-    for _ in range(2):
-        pay(bonuses.prepare_top_up(study))
-    assert prolific.paid == {each.submission_id: 50 for each in raters}
-
-
-def test_fair_pay_needs_no_top_up(rater):
-    assert bonuses.top_up_due(rater.study) == bonuses.TopUp(600, 0, {})
+    payment = prepare(rater)
+    prolific.submissions[rater.submission_id]["status"] = after
+    with nullcontext() if paid else pytest.raises(InputError, match=rf"{pseudonym(rater)} \({after.lower()}\)"):
+        pay(payment)
+    assert bool(prolific.paid) == paid
 
 
 def test_erasing_a_person_keeps_the_sum_but_not_who_got_it(rater):

@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotation import enrolment as steps
 from annotation import exclusions, studies
 from annotation.models import Job, ProlificSubmission
-from annotation.prolific import accounts, entry, links, publishing, review, sync
+from annotation.prolific import accounts, approvals, entry, links, publishing, review, sync
 from scoring.errors import InputError
 from tests.annotation.prolific.support import (
     WORDS,
@@ -19,7 +19,7 @@ from tests.annotation.prolific.support import (
     synced,
     whole_database,
 )
-from tests.builders import answer_next, make_study, run_jobs
+from tests.builders import answer_next, make_study, run_jobs, work_through
 from tests.prolific_stand_in import StandIn
 
 
@@ -48,8 +48,8 @@ def test_a_next_link_to_another_host_is_not_followed(prolific):
     assert (other.calls, links.link_of(study).unmatched) == ([], {"ACTIVE": 21})
 
 
-@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
-def test_the_work_of_those_who_gave_up_is_freed_and_their_answers_kept(prolific, status):
+@pytest.mark.parametrize(("status", "freed", "state"), [("RETURNED", 2, "withdrawn"), ("TIMED-OUT", 1, "done")])
+def test_the_work_of_those_who_gave_up_is_freed_and_their_answers_kept(prolific, status, freed, state):
     study = live_study()
     quitter, worker = begin(prolific, study), begin(prolific, study)
     answer_next(quitter)
@@ -60,8 +60,8 @@ def test_the_work_of_those_who_gave_up_is_freed_and_their_answers_kept(prolific,
     synced(study)
     synced(study)
     quitter.refresh_from_db()
-    assert open_slots(study) == before + 1
-    assert sorted(quitter.assignments.values_list("state", flat=True)) == ["done", "expired"]
+    assert open_slots(study) == before + freed
+    assert set(quitter.assignments.values_list("state", flat=True)) == {state, "expired"}
     assert steps.completion_code(quitter) == study.document["codes"]["no_work"]
     assert worker.assignments.get().state == "leased"
     assert study.events.get(action="freed the work of").rater == pseudonym(quitter)
@@ -88,7 +88,20 @@ def test_prolifics_rows_are_set_beside_ours(prolific):
     synced(study)
     assert {row.enrolment: row.problem for row in review.rows(study)} == expected
     assert links.link_of(study).unmatched == {"AWAITING REVIEW": 1}
+    assert list(study.enrolments.filter(excluded=True)) == [stranger]
     assert never_came["PROLIFIC_PID"] not in whole_database()
+
+
+@pytest.mark.parametrize("signed_links", [False, True])
+def test_people_from_a_child_study_get_in_and_are_paid(prolific, signed_links):
+    study, other = live_study(signed_links=signed_links), live_study(signed_links=signed_links)
+    enrolment = begin(prolific, study, prolific.add_child(study.prolific.remote_id))
+    with pytest.raises(steps.Refused):
+        begin(prolific, study, prolific.add_child(other.prolific.remote_id))
+    work_through(enrolment)
+    prolific.submit(enrolment.submission_id, steps.completion_code(enrolment))
+    synced(study)
+    assert approvals.approve(study).approved == 1
 
 
 def test_an_erased_person_stays_erased(prolific):
@@ -96,7 +109,7 @@ def test_an_erased_person_stays_erased(prolific):
     enrolment = finish(prolific, study)
     traces = [enrolment.submission_id, enrolment.participant.external_id, pseudonym(enrolment)]
     synced(study)
-    review.approve(study)
+    approvals.approve(study)
     exclusions.erase(enrolment.participant, None)
     Job.objects.filter(name="report").delete()
     assert synced(study).state == "done"
@@ -140,11 +153,15 @@ def test_approval_is_for_those_who_finished_unless_others_are_picked(prolific):
     def approved():
         return {key for key, each in prolific.submissions.items() if each["status"] == "APPROVED"}
 
-    assert (review.approve(study), review.approve(study), approved()) == (1, 0, {finished.submission_id})
+    assert (approvals.approve(study).approved, approvals.approve(study).approved, approved()) == (
+        1,
+        0,
+        {finished.submission_id},
+    )
     for raters, message in (([pseudonym(working)], "not awaiting"), (["nobody"], "no submission"), ([], "Nobody")):
         with pytest.raises(InputError, match=message):
-            review.approve(study, raters)
-    assert review.approve(study, [pseudonym(finished), pseudonym(quitter)]) == 1
+            approvals.approve(study, raters)
+    assert approvals.approve(study, [pseudonym(finished), pseudonym(quitter)]).approved == 1
     assert approved() == {finished.submission_id, quitter.submission_id}
     logged = study.events.filter(action="approved").order_by("pk").values_list("rater", flat=True)
     assert list(logged) == [pseudonym(finished), pseudonym(quitter)]

@@ -11,6 +11,7 @@ from scoring.dataflow.goals import read_goals
 from scoring.formats.corpus import read_corpus
 from scoring.formats.evalconvqa import read_evalconvqa
 from scoring.formats.predictions import read_predictions
+from scoring.formats.prolific_list import read_prolific_list
 from scoring.formats.questions import read_questions
 from scoring.formats.rewrites import read_rewrites
 from scoring.formats.run_list import read_run_list
@@ -79,6 +80,10 @@ FLAT = {
     "goals": (
         read_goals,
         table("id goal now initial_calendar", lambda name: [name, TEXT, "2027-03-08 08:00:00", json.dumps([EVENT])]),
+    ),
+    "prolific list": (
+        read_prolific_list,
+        table("Submission_id Participant_id Status Time_taken", lambda name: [name, name, "APPROVED", 612.5]),
     ),
     "export": (export, table(" ".join(EXPORTED), lambda name: [name, 0, name, "correct", TEXT, 2.125, False])),
 }

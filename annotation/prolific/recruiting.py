@@ -1,0 +1,54 @@
+"""Keeps Prolific recruiting only while the study can take people in.
+
+It pauses there and never stops: a study can be reopened here, and Prolific's stop can't be undone.
+"""
+
+from annotation import jobs
+from annotation.assignment import has_work
+from annotation.models import Event, ProlificStudy, Study
+from annotation.prolific.client import Client
+
+JOB = "prolific_sync"
+
+
+def follow_state(study: Study) -> None:
+    """Call it when a study's state has changed. It only asks for a job, so a transaction may be open."""
+    link = ProlificStudy.objects.filter(study=study, study__project__prolific_account__isnull=False).first()
+    if link and (link.status == link.ACTIVE or link.paused_here):
+        jobs.enqueue(study, JOB)
+
+
+def due_transition(link: ProlificStudy) -> str:
+    """What to ask of Prolific, going by the status that it last gave. Blank if the two are in step."""
+    if link.status == link.ACTIVE and not _takes_people(link.study):
+        return "PAUSE"
+    if link.status == link.PAUSED and link.paused_here and _takes_people(link.study):
+        return "START"
+    return ""
+
+
+def bring_in_step(client: Client, link: ProlificStudy) -> None:
+    """`link` has just been read from Prolific, so after a lost reply nothing is asked twice."""
+    link.study.refresh_from_db(fields=["state"])
+    match due_transition(link):
+        case "PAUSE":
+            _note(link, paused_here=True)  # first, since the pause may work though its reply is lost
+            client.transition(link.remote_id, "PAUSE")
+            _note(link, status=link.PAUSED)
+            why = "it has no work to hand out" if link.study.state == Study.State.OPEN else "it is not open"
+            Event.objects.create(study=link.study, action="paused on Prolific", detail=f"Because {why}.")
+        case "START":
+            client.transition(link.remote_id, "START")
+            _note(link, status=link.ACTIVE, paused_here=False)
+            Event.objects.create(study=link.study, action="resumed on Prolific")
+        case _ if link.paused_here and link.status != link.PAUSED:
+            _note(link, paused_here=False)
+
+
+def _takes_people(study: Study) -> bool:
+    return study.state == Study.State.OPEN and has_work(study)
+
+
+def _note(link: ProlificStudy, **changes: object) -> None:
+    ProlificStudy.objects.filter(pk=link.pk).update(**changes)
+    vars(link).update(changes)
