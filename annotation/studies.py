@@ -104,14 +104,29 @@ def update(
     planned = set(changed) - old.UNPLANNED_SETTINGS
     if files is None and not planned:
         return _change_settings(study, definition, summary_of(study), event)
+    if study.state != State.DRAFT:
+        return _change_settings(study, definition, _summary_after_launch(study, definition), event)
     only_summary = files is None and planned <= old.SUMMARY_SETTINGS and not summary_of(study).problems
     files = stored_files(study) if files is None else files
     outcome = importing.try_plan(definition, files) if wait or only_summary or _is_quick(files) else None
-    if only_summary and outcome and not isinstance(outcome, DefinitionError):
-        return _change_settings(study, definition, outcome.summary, event, outcome if "checks" in planned else None)
-    if isinstance(outcome, DefinitionError) and not (keep_if_unfit and study.state == State.DRAFT):
+    if isinstance(outcome, DefinitionError) and not keep_if_unfit:
         raise outcome
+    if only_summary and outcome and (plan := _if_same_tasks(study, outcome)):
+        return _change_settings(study, definition, plan.summary, event, plan if "checks" in planned else None)
     _import_again(study, definition, files, outcome, event)
+
+
+def _summary_after_launch(study: Study, definition: StudyDefinition) -> Summary:
+    plan = _if_same_tasks(study, importing.try_plan(definition, stored_files(study)))
+    return plan.summary if plan else summary_of(study)
+
+
+def _if_same_tasks(study: Study, outcome: importing.Outcome) -> Plan | None:
+    """A file that was imported by an earlier version may be read otherwise today."""
+    if isinstance(outcome, DefinitionError):
+        return None
+    stored = summary_of(study)
+    return outcome if (outcome.summary.systems, outcome.summary.tasks) == (stored.systems, stored.tasks) else None
 
 
 def _is_quick(files: Mapping[str, bytes]) -> bool:

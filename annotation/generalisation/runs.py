@@ -8,7 +8,7 @@ from typing import Any, Literal
 from django.db import IntegrityError, transaction
 from django.db.models import Prefetch, QuerySet
 
-from annotation import jobs, systems
+from annotation import jobs, question_sets, systems
 from annotation.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.generalisation import datasets
@@ -18,10 +18,12 @@ from annotation.sources import on_disk
 from annotation.studies import Upload
 from scoring.errors import InputError
 from scoring.formats.corpus import system_name
+from scoring.formats.gold_copies import References
 from scoring.formats.labels import tidy
 from scoring.formats.predictions import read_predictions
 from scoring.formats.question_writer import json_object
 from scoring.generalisation.runs import as_scored, table_metric
+from scoring.metrics.answers import references_of
 from scoring.metrics.base import Gold, Predictions
 from scoring.metrics.ids import check_ids
 from scoring.qa import SPAN_SEPARATOR
@@ -74,7 +76,8 @@ def upload(dataset: Dataset, system: str, files: Sequence[Upload], seed: str = "
         raise DefinitionError([(("seed",), f"Keep this to {LONGEST_SEED} characters.")])
     _require_answers(dataset)
     items = dict(dataset.items.order_by("pk").values_list("key", "pk"))
-    read = [_read(dataset, file, items) for file in files]
+    references = references_of(question_sets.load(dataset))
+    read = [_read(dataset, file, references) for file in files]
     owner = datasets.system_called(dataset.project, system, "system")
     seeds = [system_name(Path(name))[-LONGEST_SEED:] for name, _ in files] if len(files) > 1 else [seed]
     stored: list[Run] = []  # out of sight until each has its row in the table
@@ -105,13 +108,13 @@ def _delete_runs(runs: QuerySet[Run]) -> None:
     runs.delete()
 
 
-def _read(dataset: Dataset, file: Upload, items: dict[str, int]) -> tuple[Predictions, list[str]]:
+def _read(dataset: Dataset, file: Upload, references: References) -> tuple[Predictions, list[str]]:
     several_spans = table_metric(datasets.metric_of(dataset)).several_spans
     with on_disk(dict([file])) as locate:
         try:
             path = locate(file[0])
-            predictions = read_predictions(path, several_spans=several_spans)
-            return predictions, check_ids(predictions, Gold(None, dict.fromkeys(items, "")), path.name)
+            predictions = read_predictions(path, several_spans=several_spans, references=references)
+            return predictions, check_ids(predictions, Gold(None, dict.fromkeys(references, "")), path.name)
         except InputError as error:
             raise DefinitionError([(("files",), str(error))]) from error
 

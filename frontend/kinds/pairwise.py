@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -6,6 +7,8 @@ from annotation.kinds.pairwise.definition import PRESET_QUESTIONS
 from annotation.models import Study
 from frontend.kinds.base import KindPages
 from frontend.organizers.forms import SettingsForm, switch
+
+_AFTER_NAME = re.compile(r"(?<!\d):|:(?!\d)")  # not the colon in 3:4
 
 
 class CriteriaField(forms.CharField):
@@ -17,8 +20,8 @@ class CriteriaField(forms.CharField):
         return "\n".join(": ".join(filter(None, (each["name"], " ".join(each["question"].split())))) for each in value)
 
     def to_python(self, value: Any) -> Any:
-        lines = [line.partition(":") for line in self.prepare_value(value or "").splitlines() if line.strip()]
-        return [{"name": name, "question": question} for name, _, question in lines]
+        lines = [line for line in self.prepare_value(value or "").splitlines() if line.strip()]
+        return [dict(zip(("name", "question"), _AFTER_NAME.split(line, 1), strict=False)) for line in lines]
 
     def run_validators(self, value: Any) -> None:
         """The definition checks the text."""

@@ -1,5 +1,6 @@
 """Forms that edit a study's definition. They only shape the input: the definition itself validates it."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django import forms
@@ -13,6 +14,7 @@ from annotation.errors import DefinitionError, describe
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Project, Study
 from frontend.edit_form import EditForm
+from scoring.formats.turns import one_turn
 from scoring.systems import Skill
 
 if TYPE_CHECKING:
@@ -217,6 +219,5 @@ class CheckForm(forms.Form):
 
     def check(self) -> dict[str, Any]:
         values = {name: value.replace("\r\n", "\n") for name, value in self.cleaned_data.items()}
-        turns = [line.partition(":") for line in values["dialogue"].splitlines() if line.strip()]
-        dialogue = [{"speaker": one, "text": two} if colon else {"text": one} for one, colon, two in turns]
+        dialogue = [asdict(one_turn(line)) for line in values["dialogue"].splitlines() if line.strip()]
         return values | {"dialogue": dialogue}

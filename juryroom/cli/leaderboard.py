@@ -40,6 +40,9 @@ def leaderboard(scores_file: Path, rule: Rule, by: str | None, output: Path | No
     deciding = [_column(table, name) for name in (BEA_DECIDING if rule == "bea2023" else [by] if by else [])]
     if not any(row.cells for row in table.rows):
         raise InputError(f"{table.name} has no scores. Add a column of numbers for each measure.")
+    if table.doubt and not deciding:
+        choices = listed([column.key for column in table.columns], 12)
+        raise InputError(f"{table.name}: {table.doubt}. Say which column decides, with --by and one of {choices}.")
     board = make_board(table.rows, table.columns, rule, deciding[0].key if by else "")
     if output:
         write_whole(output, [WRITERS[output.suffix[1:].lower()](Sheet(board)).encode()])

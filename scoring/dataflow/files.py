@@ -11,6 +11,7 @@ from scoring.dataflow.calendars import Calendar, Event
 from scoring.dataflow.dialogues import Dialogue, Turn, own_programs, with_unique_ids
 from scoring.dataflow.markdown import markdown_records
 from scoring.errors import InputError
+from scoring.formats.gold_copies import References
 from scoring.formats.labels import key, listed, tidy
 from scoring.formats.packing import check_together
 from scoring.formats.predictions import read_predictions
@@ -170,18 +171,18 @@ def read_benchmark(*paths: Path) -> list[Dialogue]:
     return dialogues
 
 
-def read_programs(path: Path) -> Predictions:
+def read_programs(path: Path, references: References | None = None) -> Predictions:
     """A parser's programs by turn id: as `{id: program}`, as rows with an id and a program, or inside dialogues."""
     if path.is_dir():
         return _programs_in(read_dialogues(path))
     source = open_source(path, prefer=("answer", "answers", "prediction", "predictions", "programs", "submission"))
     if not is_json(source):
         is_markdown = not source.is_workbook and _FENCE.search(as_utf8(source))
-        return _programs_in(_dialogues_in(source)) if is_markdown else read_predictions(path)
+        return _programs_in(_dialogues_in(source)) if is_markdown else read_predictions(path, references=references)
     _, first = next(read_values(source, allow_repeats=True))
     if isinstance(first, dict) and isinstance(Record(source.name, "", first).get("turns"), list):
         return _programs_in(_dialogues_in(source))
-    return read_predictions(path)
+    return read_predictions(path, references=references)
 
 
 def _programs_in(dialogues: list[Dialogue]) -> Predictions:

@@ -1,5 +1,6 @@
 """Reads a system's answers: `{id: answer}`, JSON Lines, a table or QuAC's parallel lists, bare or in a zip."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from scoring.errors import InputError
 from scoring.formats import limits
+from scoring.formats.gold_copies import GoldCopies, References
 from scoring.formats.json_scanner import WithRepeats
 from scoring.formats.labels import key, listed, quoted, tidy
 from scoring.formats.question_fields import QUESTION_IDS
@@ -24,6 +26,13 @@ _ANSWERS = (
     "predicted_answer",
     "predicted",
     "pred",
+    "pred_answer",
+    "model_prediction",
+    "model_answer",
+    "model_output",
+    "model_response",
+    "system_answer",
+    "generated_answer",
     "program",
     "lispress",
     "output",
@@ -33,28 +42,46 @@ _ANSWERS = (
     "respuesta",
     "text",
 )
+_NUMBER = re.compile(r"\s*[+-]?\d++[.,]?\d*+(?:[eE][+-]?\d+)?\s*")
 _WRAPPERS = ("predictions", "answers", "data")
 _FILE_NAMES = ("answer", "answers", "prediction", "predictions", "pred", "submission")
 
 
-def read_predictions(path: Path, *, several_spans: bool = False) -> Predictions:
-    """Of an id's several answers the last is kept. With `several_spans` an answer may be a list, as in DROP."""
+def read_predictions(path: Path, *, several_spans: bool = False, references: References | None = None) -> Predictions:
+    """Of an id's several answers the last is kept. With `several_spans` an answer may be a list, as in DROP.
+
+    The gold data's `references` tell when the file holds something other than a system's answers.
+    """
     source = open_source(path, prefer=_FILE_NAMES)
     texts: dict[str, str] = {}
     times: Counter[str] = Counter()
     answers = limits.Tally(source.name, limits.MAX_PARTS, "answers")
-    for record, item, value in _json_entries(source) if is_json(source) else _table_entries(source):
+    copies = GoldCopies(references or {})
+    for record, field, item, value in _json_entries(source) if is_json(source) else _table_entries(source):
         if not (name := tidy(record.as_text(item, "id"))):
             raise record.error("an answer has a blank id. Fill it in.")
         texts[name] = _text(record, name, value, several_spans)
+        if field:
+            copies.note(record, field, name, texts[name])
         times[name] += 1
         answers.add()
     if not texts:
         raise InputError(f"{source.name} has no answers. Check that it was saved in full.")
+    copies.check(source.name)
+    _check_not_probabilities(source.name, texts, references or {})
     return Predictions(texts, [name for name, count in times.items() if count > 1])
 
 
-Entry = tuple[Record, Any, Any]  # where it stands, an id and its answer
+def _check_not_probabilities(name: str, texts: dict[str, str], references: References) -> None:
+    in_words = [not re.search(r"\d", " ".join(references[item])) for item in texts if item in references]
+    if 2 * sum(in_words) > len(in_words) and all(map(_NUMBER.fullmatch, texts.values())):
+        raise InputError(
+            f"{name} has a number for every id, but the gold answers are words. It may hold no-answer scores, as "
+            "SQuAD's null_odds.json does. Give the file with the answers themselves, such as predictions.json."
+        )
+
+
+Entry = tuple[Record, str, Any, Any]  # where it stands, the field that holds the answer in a row, an id and its answer
 
 
 def _table_entries(source: Source) -> Iterator[Entry]:
@@ -85,7 +112,7 @@ def _entries(record: Record) -> Iterator[Entry]:
         for number, value in enumerate(inner if isinstance(inner, list) else [inner], 1):
             yield from _entries(record.child(value, f"record {number}"))
     else:
-        yield from ((record, item, record.fields[item]) for item in [*record.fields, *repeated])
+        yield from ((record, "", item, record.fields[item]) for item in [*record.fields, *repeated])
 
 
 def _row_entries(record: Record) -> Iterator[Entry]:
@@ -97,9 +124,9 @@ def _row_entries(record: Record) -> Iterator[Entry]:
         )
     ids, answers = record.get(id_field), record.get(answer_field)
     if not isinstance(ids, list):
-        yield record, ids, answers
+        yield record, answer_field, ids, answers
     elif isinstance(answers, list) and len(answers) == len(ids):
-        yield from ((record, item, answer) for item, answer in zip(ids, answers, strict=True))
+        yield from ((record, "", item, answer) for item, answer in zip(ids, answers, strict=True))
     else:
         raise record.error(f'"{id_field}" and "{answer_field}" must be lists of the same length. Give each id one.')
 

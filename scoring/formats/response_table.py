@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from scoring.corpus import Corpus, Dialogue
 from scoring.errors import InputError
 from scoring.formats import limits
+from scoring.formats.label_columns import doubtful_columns, is_notes
 from scoring.formats.labels import key, listed, quoted, tidy
 from scoring.formats.records import Record
 from scoring.formats.source import Source
@@ -16,7 +17,6 @@ from scoring.formats.turns import split_turns
 _ID = ("id", "item", "itemid", "dialogueid", "dialogid", "conversationid", "questionid", "promptid")
 _DIALOGUE = ("dialogue", "dialog", "context", "conversation", "history", "utterances", "prompt", "question")
 _REFERENCE = ("reference", "referenceresponse", "teacher", "teacherresponse")
-_NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 # What pandas, R and people call a column of row numbers.
 _INDEX = re.compile(r"|unnamed\d+|index|row|no|nr|#|x|\d|column\d")
 
@@ -28,11 +28,11 @@ class Columns:
     id: str | None = None
     dialogue: str | None = None
     reference: str | None = None
-    systems: tuple[str, ...] = ()  # by default, every other column
+    systems: tuple[str, ...] = ()  # by default, every other column but those of notes
 
 
 class UnknownColumns(InputError):
-    """The dialogue column can't be told. Ask which of `header` it is, and read again with `Columns`."""
+    """The columns can't be told. Ask which of `header` is which, and read again with `Columns`."""
 
     def __init__(self, message: str, header: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -49,7 +49,7 @@ def column_names(table: Table) -> list[str]:
 
 def holds_answers(table: Table) -> bool:
     """BEA's answers, saved as a table."""
-    names = [name for name in map(key, table.header) if not _INDEX.fullmatch(name) and name not in _NOTES]
+    names = [name for name in map(key, table.header) if not _INDEX.fullmatch(name) and not is_notes(name)]
     return sorted(names) == ["id", "text"]
 
 
@@ -86,11 +86,22 @@ def read_responses(table: Table, columns: Columns) -> Corpus:
     for index in [_position(table, name) for name in columns.systems] or others:
         texts = {item: text for item, (_, cells) in zip(ids, rows, strict=True) if (text := cells[index].strip())}
         name = table.header[index]
-        if not columns.systems and key(name) in _NOTES:
+        if not columns.systems and is_notes(name):
             corpus.warnings.append(f"the column {quoted(name)} is taken for notes, not for a system.")
         elif columns.systems or not _is_row_numbers(name, texts):
             _add_system(corpus, table, index, texts)
+    if not columns.systems:
+        _check_all_are_systems(table, corpus)
     return corpus
+
+
+def _check_all_are_systems(table: Table, corpus: Corpus) -> None:
+    if doubtful := doubtful_columns({name: texts.values() for name, texts in corpus.responses.items()}):
+        raise UnknownColumns(
+            f"{table.name}: {listed(doubtful)} may hold labels or notes, and not a system's responses. Remove what is "
+            "no system, or choose the columns: in a study file, as columns: {systems: [first, second]}.",
+            column_names(table),
+        )
 
 
 def _position(table: Table, name: str) -> int:

@@ -5,29 +5,33 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from scoring.errors import InputError
 from scoring.formats import limits
-from scoring.formats.labels import fold, key, listed, quoted, tidy, yes_or_no
+from scoring.formats.labels import key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records
-from scoring.formats.source import Source, open_source
-from scoring.formats.table import read_table
+from scoring.formats.score_cells import looks_like_a_score, plain, read_scores, shows_decimal_comma
+from scoring.formats.source import open_source
+from scoring.formats.table import Table, read_table
 from scoring.leaderboard import BEA_DECIDING, BEA_TIE_BREAK, Cell, Column, Row
 
 MAX_SYSTEMS = 10_000
 MAX_MEASURES = 200
 _SYSTEM_NAMES = ("system", "system_name", "model", "team", "team_name", "user", "name", "submission")
 _BEA_COLUMNS = {key(name): name for name in (*BEA_DECIDING, *BEA_TIE_BREAK, "final_best")}
+_KNOWN_COLUMNS = {*map(key, _SYSTEM_NAMES), *_BEA_COLUMNS, "f1", "em", "exactmatch", "score"}
 _OTHER_SPELLINGS = {"bertscoreprecision": "bertscorep", "bertscorerecall": "bertscorer", "final": "finalavg"}
 _SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "avg", "mean")
-_MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
-_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
-# Also (0.5), 0.5- and 50%: a column of those holds scores, so it is refused and not passed over.
-_DRESSED_NUMBER = re.compile(rf"\({_NUMBER.pattern}\)|{_NUMBER.pattern}(-| ?%)?", re.ASCII)
 # What an index or one of our own exports holds beside the scores.
 _NO_SCORE = re.compile(r"|#|unnamed\d+|index|id|position|rank|averagerank|tiebreak|entries|competes|provisional")
+_RANK = re.compile(r"(overall|final|mean|avg)?(rank\D*|position\D*|pos|place|puesto)")
+_NO_MEASURE_OF_MERIT = re.compile(
+    r"(no|nr|n|num|number|run|trial|seed|year|step|epoch|version|vote|count|size|param|parameter|second|time|latency"
+    r"|cost|price|loss|error|errorrate|wer|cer|ter|perplexity|ppl|mae|mse|rmse|std|stderr|standarderror)s?"
+)
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*")
 _ABOUT_A_SCORE = re.compile(r"(.+)(rank|low|high|signature)")
 
 
@@ -37,12 +41,14 @@ class ScoreTable:
     columns: list[Column]
     rows: list[Row]
     warnings: list[str]
+    doubt: str = ""  # why the first column can't be taken to decide the order
 
 
 def read_score_table(path: Path, *, several_rows: bool, needed: Collection[str] = ()) -> ScoreTable:
     """A column with no number in it is passed over, unless it is `needed`. A blank cell is a missing score."""
     source = open_source(path)
-    records = list(islice(read_records(source) if is_json(source) else _table_records(source), MAX_SYSTEMS + 1))
+    table = None if is_json(source) else read_table(source, _KNOWN_COLUMNS)
+    records = list(islice(_table_records(table) if table else read_records(source), MAX_SYSTEMS + 1))
     if len(records) > MAX_SYSTEMS:
         raise limits.too_many(source.name, MAX_SYSTEMS, "rows of scores")
     if not records:
@@ -53,19 +59,22 @@ def read_score_table(path: Path, *, several_rows: bool, needed: Collection[str] 
             "systems so, in the first row."
         )
     fields = _score_fields(records, {score_key(name) for name in needed})
+    texts = (plain(record.get(field)) for field in fields.values() for record in records)
+    decimal_comma = (table is not None and table.grid.delimiter == ";") or any(map(shows_decimal_comma, texts))
+    scores = {column: read_scores(records, field, decimal_comma) for column, field in fields.items()}
     rows, places = [], dict[str, str]()
-    for record in records:
+    for index, record in enumerate(records):
         name = record.label(system)
         if name in places and not several_rows:
             raise record.error(f"the system {quoted(name)} is also on {places[name]}. Give each row its own name.")
         places[name] = record.place
-        values = {column: _score(record, field) for column, field in fields.items()}
-        cells = {column: Cell(value) for column, value in values.items() if value is not None}
+        cells = {column: Cell(value) for column, values in scores.items() if (value := values[index]) is not None}
         rows.append(Row(name, cells, not record.has("competes") or yes_or_no(record.text("competes")) is not False))
     warnings = []
     while len(rows) > 1 and _sums_up(rows[-1], rows[:-1]):
         warnings.append(f"{source.name}: the row {quoted(rows.pop().system)} sums up the others, so it is left out.")
-    return ScoreTable(source.name, [Column(column, column) for column in fields], rows, warnings)
+    doubt = _doubt(records[: len(rows)], list(fields.values()))
+    return ScoreTable(source.name, [Column(column, column) for column in fields], rows, warnings, doubt)
 
 
 def score_key(name: str) -> str:
@@ -74,12 +83,11 @@ def score_key(name: str) -> str:
     return _BEA_COLUMNS.get(_OTHER_SPELLINGS.get(plain, plain), key(name))
 
 
-def _table_records(source: Source) -> Iterator[Record]:
-    table = read_table(source, {*map(key, _SYSTEM_NAMES), *_BEA_COLUMNS, "f1", "em", "exactmatch", "score"})
+def _table_records(table: Table) -> Iterator[Record]:
     if twice := [name for name, count in Counter(map(score_key, table.header)).items() if name and count > 1]:
-        raise InputError(f"{source.name} has the column {quoted(twice[0])} twice. Keep one.")
+        raise InputError(f"{table.name} has the column {quoted(twice[0])} twice. Keep one.")
     for place, cells in table.rows():
-        yield Record(source.name, place, dict(zip(table.header, cells, strict=True)))
+        yield Record(table.name, place, dict(zip(table.header, cells, strict=True)))
 
 
 def _score_fields(records: list[Record], needed: set[str]) -> dict[str, str]:
@@ -96,10 +104,35 @@ def _score_fields(records: list[Record], needed: set[str]) -> dict[str, str]:
             key(name) in map(key, _SYSTEM_NAMES)
             or _NO_SCORE.fullmatch(key(name))
             or (about and about[1] in keys)
-            or not any(_DRESSED_NUMBER.fullmatch(_plain(record.get(name))) for record in records)
+            or (_RANK.fullmatch(key(name)) and _counts_rows(records, name))
+            or not any(looks_like_a_score(plain(record.get(name))) for record in records)
         ):
             fields[tidy(records[0].as_text(name, "name"))] = name
     return fields
+
+
+def _counts_rows(records: list[Record], field: str) -> bool:
+    """Whether it numbers or ranks the rows: whole numbers from 0 or 1, with gaps only after ties."""
+    texts = [text for record in records if (text := plain(record.get(field)).removesuffix(".0"))]
+    if not texts or not all(text.isascii() and text.isdecimal() and len(text) < 6 for text in texts):
+        return False
+    return all(number <= place for place, number in enumerate(sorted(map(int, texts)), 1))
+
+
+def _doubt(records: list[Record], fields: list[str]) -> str:
+    if not fields:
+        return ""
+    first = fields[0]
+    for name in takewhile(lambda name: name != first, records[0].fields):
+        texts = [plain(record.get(name)) for record in records]
+        is_known = key(name) in map(key, _SYSTEM_NAMES) or _NO_SCORE.fullmatch(key(name)) or _RANK.fullmatch(key(name))
+        if not is_known and all(re.match(r"\W*\d", text) and not _DATE.fullmatch(text) for text in texts):
+            return f"the cells of {quoted(name)}, such as {quoted(texts[0])}, are not plain numbers"
+    numbers_rows = len(records) > 1 and len(fields) > 1 and _counts_rows(records, first)
+    is_id = re.fullmatch(r".*(?:\b|_)id", first, re.IGNORECASE)
+    if numbers_rows or is_id or _RANK.fullmatch(key(first)) or _NO_MEASURE_OF_MERIT.fullmatch(key(first)):
+        return f"its first column of numbers, {quoted(first)}, may not be a score in which higher is better"
+    return ""
 
 
 def _sums_up(last: Row, others: list[Row]) -> bool:
@@ -113,19 +146,3 @@ def _sums_up(last: Row, others: list[Row]) -> bool:
         return any(math.isclose(cell.value, each, rel_tol=0.01, abs_tol=0.005) for each in both)
 
     return key(last.system) in _SUMMARIES and all(agrees(column, cell) for column, cell in last.cells.items())
-
-
-def _plain(value: object) -> str:
-    return "" if value is None else fold(str(value)).replace("−", "-")
-
-
-def _score(record: Record, field: str) -> float | None:
-    text = _plain(record.get(field))
-    if text in _MISSING:
-        return None
-    if _NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
-        return value
-    raise record.error(
-        f"{quoted(text)} in the column {quoted(field)} is not a score. Give a plain number, or leave the cell blank "
-        "if the score is missing."
-    )

@@ -10,10 +10,12 @@ _JSON_LIST = re.compile(r"""\[\s*(?:\{\s*["']|".*"[\s,]*\]\Z)""", re.DOTALL)
 _SPEAKER_FIELDS = ("speaker", "role", "from", "id")
 _TEXT_FIELDS = ("text", "content", "value")
 # One or two words and a colon. "https://" and "at 10:30" aren't labels.
-_LABEL = re.compile(r"^[ \t]*([^\W\d_][\w.'’-]{0,24}(?: \w{1,24})?)[ \xa0]?[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
+_BLANK = r"(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff])"  # any space, however pasted
+_NAME = rf"[^\W\d_][\w.'’-]{{0,24}}(?:{_BLANK}\w{{1,24}})?"
+_LABEL = re.compile(rf"^{_BLANK}*+({_NAME}){_BLANK}{{0,3}}[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
 _ROLE = re.compile(
     r"(?:teacher|tutor|student|learner|user|assistant|system|human|ai|bot|agent|customer|speaker|person)"
-    r"(?:[ _]?\d+| \w)?",
+    r"(?:[\s_]?\d+|\s\w)?",
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"(?:step|note|hint|example|solution|answer|final answer|total)(?: \d+)?", re.IGNORECASE)
@@ -30,9 +32,19 @@ def split_turns(cell: str, name: str, place: str) -> tuple[Utterance, ...]:
     if not labels:
         return (Utterance("", text),)
     ends = [label.start() for label in labels[1:]] + [len(text)]
-    turns = [Utterance(label[1], text[label.end() : end].strip()) for label, end in zip(labels, ends, strict=True)]
+    turns = [
+        Utterance(tidy(label[1]), text[label.end() : end].strip()) for label, end in zip(labels, ends, strict=True)
+    ]
     preamble = text[: labels[0].start()].strip()
     return (Utterance("", preamble), *turns) if preamble else tuple(turns)
+
+
+def one_turn(line: str) -> Utterance:
+    """A line that is known to be a turn by itself, with or without a speaker in front."""
+    label = _LABEL.match(line)
+    if label is None or _HEADING.fullmatch(label[1]):
+        return Utterance("", line.strip())
+    return Utterance(tidy(label[1]), line[label.end() :].strip())
 
 
 def _speaker_labels(text: str) -> list[re.Match[str]]:

@@ -44,7 +44,7 @@ class AnswerMetric(Metric[QuestionSet]):
         return Gold(questions, clusters, list(questions.warnings))
 
     def read_predictions(self, path: Path, gold: Gold[QuestionSet]) -> Predictions:
-        return read_predictions(path, several_spans=self.several_spans)
+        return read_predictions(path, several_spans=self.several_spans, references=references_of(gold.content))
 
     def without_references(self, gold: Gold[QuestionSet]) -> tuple[str, bytes]:
         # Written anew from ids, passages and questions, so that no field of the original can slip through.
@@ -66,6 +66,10 @@ class AnswerMetric(Metric[QuestionSet]):
     @abstractmethod
     def score_one(self, gold: Gold[QuestionSet], texts: Mapping[str, str]) -> Scores:
         """A question that `texts` lacks scores 0."""
+
+
+def references_of(questions: QuestionSet) -> dict[str, list[str]]:
+    return {each.id: [answer.text for answer in each.spans] or [""] for _, each in questions.questions()}
 
 
 def _shuffled(passages: list[Passage]) -> list[Passage]:

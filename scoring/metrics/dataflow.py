@@ -32,7 +32,8 @@ class Dataflow(Metric[Dialogues]):
         return gold_of(read_benchmark(path))
 
     def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
-        return read_programs(path)
+        turns = ((each.turn_id(number), turn) for each in gold.content for number, turn in enumerate(each.turns, 1))
+        return read_programs(path, {name: [turn.program] for name, turn in turns})
 
     def without_references(self, gold: Gold[Dialogues]) -> tuple[str, bytes]:
         return ".jsonl", "".join(dialogue_lines(gold.content, references=False)).encode()

@@ -14,7 +14,9 @@ from pydantic import Field
 from scoring.formats.labels import listed
 from scoring.metrics.answers import AnswerMetric, in_percent, signature
 from scoring.metrics.base import Gold, Scores
+from scoring.metrics.refusals import declining_in_words
 from scoring.qa import CANNOT_ANSWER, Format, Question, QuestionSet
+from scoring.wording import counted
 
 # "squad" is the 2.0 scorer's rule. That of 1.1 differs only in giving F1 0 when both answers have no words.
 Rule = Literal["squad", "squad-1.1", "mlqa-es", "quales", "token-set"]
@@ -89,8 +91,9 @@ def _references(question: Question, rule: Rule) -> set[str]:
 
 
 def _declining_in_words(gold: Gold[QuestionSet], texts: Mapping[str, str]) -> list[str]:
-    if count := sum(texts.get(item) == CANNOT_ANSWER for item in gold.clusters):
-        return [f'{CANNOT_ANSWER} ({count:,} times) is scored as an ordinary word. To decline, answer "".']
+    if said := declining_in_words(gold.content, texts):
+        forms = listed(list(dict.fromkeys(said)), 3)
+        return [f'{forms} ({counted(len(said), "time")}) is scored as an ordinary word. To decline, answer "".']
     return []
 
 

@@ -7,10 +7,10 @@ from typing import ClassVar
 from pydantic import Field
 
 from scoring.errors import InputError
-from scoring.formats.labels import fold
 from scoring.metrics.answers import AnswerMetric, in_percent, signature
 from scoring.metrics.base import Gold, Scores
 from scoring.metrics.overlap import words
+from scoring.metrics.refusals import declining_in_words
 from scoring.qa import CANNOT_ANSWER, Question, QuestionSet
 
 
@@ -96,7 +96,7 @@ def _mean(values: Sequence[float]) -> float:
 
 
 def _unheard_refusals(gold: Gold[QuestionSet], texts: Mapping[str, str]) -> list[str]:
-    given = [texts[item] for item in gold.clusters if texts.get(item, CANNOT_ANSWER) != CANNOT_ANSWER]
-    if count := sum(fold(text) in ("", fold(CANNOT_ANSWER)) for text in given):
+    blank = sum(not texts[item].strip() for item in gold.clusters if item in texts)
+    if count := blank + sum(text != CANNOT_ANSWER for text in declining_in_words(gold.content, texts)):
         return [f"Blank or misspelt refusals ({count:,}) score 0. To decline, answer exactly {CANNOT_ANSWER}."]
     return []

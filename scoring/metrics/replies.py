@@ -14,6 +14,7 @@ from scoring.corpus import Dialogue
 from scoring.errors import InputError
 from scoring.formats import bea, predictions
 from scoring.formats.corpus import read_corpus
+from scoring.formats.gold_copies import GoldCopies, References
 from scoring.formats.labels import listed, tidy
 from scoring.formats.limits import LimitError
 from scoring.formats.records import Record, is_json, json_lines, read_records
@@ -57,9 +58,15 @@ class ReplyMetric(Metric[Dialogues]):
 
     def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
         source = open_source(path, prefer=_ANSWER_FILES)
+        references = {each.id: [each.reference] for each in gold.content if each.reference}
         if not is_json(source):
-            return _read_table(path, source.name)
-        answers = [answer for record in read_records(source) for answer in _answers(record, gold)]
+            return _read_table(path, source.name, references)
+        answers, copies = [], GoldCopies(references)
+        for record in read_records(source):
+            answers += (found := _answers(record, gold))
+            if record.has("id"):
+                copies.note(record, "text" if record.has("text") else "response", *found[0])
+        copies.check(source.name)
         counts = Counter(item for item, _ in answers)
         texts = {item: readable(text) for item, text in answers}
         warnings = []
@@ -164,7 +171,7 @@ def _text(record: Record, field: str) -> str:
     return value if isinstance(value, str) else record.text(field)
 
 
-def _read_table(path: Path, name: str) -> Predictions:
+def _read_table(path: Path, name: str, references: References) -> Predictions:
     advice = 'Give one system\'s answers, a line each: {"id": "...", "text": "..."}.'
     try:
         corpus = read_corpus(path)
@@ -172,7 +179,7 @@ def _read_table(path: Path, name: str) -> Predictions:
         raise
     except InputError as error:
         with suppress(InputError):
-            return predictions.read_predictions(path)  # only ids and texts, without the dialogues
+            return predictions.read_predictions(path, references=references)  # only ids and texts, without dialogues
         raise InputError(f"{name} is neither JSON Lines nor a table of responses. {advice} {error}") from error
     if len(corpus.responses) != 1:
         raise InputError(f"{name} has the responses of {len(corpus.responses)} systems. {advice}")

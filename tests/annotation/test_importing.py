@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.db import connection, transaction
@@ -57,7 +58,7 @@ def test_no_transaction_of_an_import_or_a_deletion_writes_more_than_a_batch(proj
     change(study, ratings_per_task=2)
     assert (study.tasks.count(), set(study.tasks.values_list("open_slots", flat=True))) == (180, {2})
     studies.delete(study)
-    assert max(after - before for before, after in zip(totals, totals[1:], strict=False)) < 30
+    assert max(after - before for before, after in pairwise(totals)) < 30
     assert nothing_is_left()
 
 

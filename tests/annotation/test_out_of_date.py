@@ -21,7 +21,7 @@ def rate(study, name):
 @pytest.fixture
 def study(monkeypatch):
     """Half done, and with a report."""
-    monkeypatch.setattr("annotation.kinds.pairwise.results.render_plot", lambda *given, **options: b"")
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *given, **options: None)
     study = make_study(systems=1, ratings_per_task=2, criteria=["help"], pay={"reward": 2})
     rate(study, "first")
     reports.refresh(study)

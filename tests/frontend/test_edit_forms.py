@@ -81,6 +81,17 @@ def test_a_viewer_gets_no_code(client, study):
     assert not any(code in client.get(path).getvalue().decode() for path in paths)
 
 
+def test_a_colon_in_a_sentence_makes_no_speaker_and_no_criterion(client, study):
+    dialogue = "Ann: Look at this.\r\nIs it 3:4 or not?\r\nSee https://example.org"
+    client.post(url("study-checks", study), check("gold", 3) | {"dialogue": dialogue})
+    assert [(turn.speaker, turn.text) for turn in saved().checks[-1].dialogue] == [
+        ("Ann", "Look at this."),
+        ("", "Is it 3:4 or not?"),
+        ("", "See https://example.org"),
+    ]
+    assert "Write the question for" in save(client, study, open_settings(client, study), criteria="Is it 3:4?").text
+
+
 def test_removing_a_check_twice_removes_one(client, study):
     name = re.search(r'name="check" value="(\w+)"', client.get(url("study-checks", study)).text)[1]
     for _ in range(2):
@@ -91,7 +102,7 @@ def test_removing_a_check_twice_removes_one(client, study):
 def test_reloading_members_keeps_the_invitation(client, study):
     path = url("project-members", study.project)
     form = form_with("email", client.get(path)) | {"email": "new@example.org"}
-    link = re.search(r"http://\S+/invitations?/\w+/", client.post(path, form).text)[0]
+    link = re.search(r"http://\S+/join/\w+/", client.post(path, form).text)[0]
     assert "its link still works" in client.post(path, form, follow=True).text
     client.logout()
     assert client.get(link).status_code == 200
