@@ -7,8 +7,19 @@ x-juryroom: &juryroom
     JURYROOM_SECRET_KEY: ${JURYROOM_SECRET_KEY:?Set JURYROOM_SECRET_KEY in .env}
     DATABASE_URL: postgres://juryroom:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@database/juryroom
     BROKER_URL: redis://broker:6379/0
-    JURYROOM_SMTP_URL: ${JURYROOM_SMTP_URL:-}
-    JURYROOM_ALLOW: ${JURYROOM_ALLOW:-}
+    # Each of these is passed on if .env sets it.
+    HF_TOKEN:
+    JURYROOM_ALLOW:
+    JURYROOM_FROM_EMAIL:
+    JURYROOM_MINIMUM_PAY_GBP:
+    JURYROOM_MINIMUM_PAY_USD:
+    JURYROOM_PROLIFIC_URL:
+    JURYROOM_RATE_ACCOUNT:
+    JURYROOM_RATE_PARTICIPANT:
+    JURYROOM_RATE_STRANGER:
+    JURYROOM_RESOLVER_KEY:
+    JURYROOM_SMTP_URL:
+    JURYROOM_SYSTEM_KEY:
   depends_on:
     database:
       condition: service_healthy
@@ -25,7 +36,7 @@ services:
   web:
     <<: *juryroom
     command: serve --host 0.0.0.0 --no-workers
-    volumes: ["data:/data"]
+    volumes: ["data:/data", "models:/models"] # commands that are run here may load a model
     healthcheck:
       test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 10s

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
+from urllib.request import getproxies
 
 from django.conf import settings
 from gunicorn.app.base import BaseApplication
@@ -51,10 +52,17 @@ class WebServer(BaseApplication):
         # Done once before forking, so that the first raters don't wait for the imports.
         for module in (settings.ROOT_URLCONF, "annotation.tasks"):
             import_module(module)
+        settle_proxies()
         gc.freeze()
         # The thread that holds the write lock must not wait the default 5 ms for the interpreter at every query.
         sys.setswitchinterval(0.0005)
         return application
+
+
+def settle_proxies() -> None:
+    """Asking macOS for its proxies after a fork can crash, and Python doesn't ask once a variable names any."""
+    for scheme, address in (getproxies() or {"no": "localhost"}).items():
+        os.environ.setdefault(f"{scheme}_proxy", address)
 
 
 def run_worker(queue: str) -> None:

@@ -1,24 +1,39 @@
 """Has a chat model write the next turn of a dialogue."""
 
-from scoring.corpus import Dialogue
+from scoring.corpus import Dialogue, Utterance
 from scoring.systems.base import Message
 
 
 def prompt_for(dialogue: Dialogue, instructions: str = "") -> list[Message]:
     """The model takes the part of whoever speaks next. The reference response is never in it."""
-    responder = responder_of(dialogue)
+    responder, (own_instructions, turns) = responder_of(dialogue), _apart(dialogue)
     role = f" as the {responder}" if responder else ""
-    messages = [Message("system", instructions or f"Continue this conversation{role}. Write only your next turn.")]
-    for place, utterance in enumerate(dialogue.utterances):
+    given = "\n\n".join(filter(None, [*own_instructions, instructions]))
+    messages = [Message("system", given or f"Continue this conversation{role}. Write only your next turn.")]
+    for place, utterance in enumerate(turns):
         if responder and utterance.speaker:
             own = utterance.speaker.casefold() == responder.casefold()
         else:  # turns alternate, and the last is the other speaker's
-            own = (len(dialogue.utterances) - place) % 2 == 0
+            own = (len(turns) - place) % 2 == 0
         messages.append(Message("assistant" if own else "user", utterance.text))
     return messages
 
 
 def responder_of(dialogue: Dialogue) -> str:
     """Who speaks next: as the file says, or else the latest speaker but the last."""
-    speakers = [utterance.speaker for utterance in reversed(dialogue.utterances) if utterance.speaker]
+    speakers = [utterance.speaker for utterance in reversed(_apart(dialogue)[1]) if utterance.speaker]
     return dialogue.responder or next((each for each in speakers if each.casefold() != speakers[0].casefold()), "")
+
+
+def _apart(dialogue: Dialogue) -> tuple[list[str], list[Utterance]]:
+    """The dialogue's system prompts, and its turns.
+
+    In task-oriented data `system` is one of the two who talk: it has the next turn, or replies to a lone user.
+    """
+    speakers = [utterance.speaker.casefold() for utterance in dialogue.utterances]
+    others = [place for place, speaker in enumerate(speakers) if speaker not in ("system", "developer")]
+    replies = len({speakers[place] for place in others}) == 1 and "system" in speakers[others[0] :]
+    if replies or dialogue.responder.casefold() == "system":
+        return [], list(dialogue.utterances)
+    turns = [dialogue.utterances[place] for place in others]
+    return [each.text for each in dialogue.utterances if each.speaker.casefold() in ("system", "developer")], turns

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
@@ -35,3 +36,13 @@ def test_operators_are_told_of_every_variable():
     variables = set(re.findall(r'environ(?:\.get\(|\[)"((?:JURYROOM|DATABASE|BROKER)_\w+)"', source))
     assert "JURYROOM_HOME" in variables
     assert {name for name in variables if f"`{name}`" not in (ROOT / "docs" / "operators.md").read_text()} == set()
+
+
+def test_compose_passes_on_every_setting_and_the_models():
+    table = re.findall(r"^\| (`[A-Z].*?) \|", (ROOT / "docs" / "operators.md").read_text(), re.MULTILINE)
+    documented = {"HF_TOKEN", *re.findall(r"`([A-Z]\w+)`", " ".join(table))} - {"JURYROOM_HOME", "JURYROOM_DEBUG"}
+    services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
+    assert "JURYROOM_FROM_EMAIL" in documented
+    for name in ("web", "chat", "batch"):
+        assert documented - set(services[name]["environment"]) == set()
+        assert "models:/models" in services[name]["volumes"]

@@ -51,13 +51,13 @@ def match(metric: BertScore, pairs: list[Pair], references: list[str], progress:
 
 def supports(precision: str) -> bool:
     """Where the arithmetic is only emulated, it is many times slower than float32."""
-    device = hub.device()
+    device, processor = hub.device(), torch.cpu.get_capabilities()
     if precision == "int8":
-        return device == "cpu" and torch.cpu._is_vnni_supported()
+        return device == "cpu" and bool(processor.get("avx512_vnni"))
     if precision == "bfloat16" and device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     if precision == "bfloat16":
-        return device == "cpu" and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+        return device == "cpu" and bool(processor.get("avx512_bf16") or processor.get("amx_tile"))
     return True
 
 
@@ -69,10 +69,18 @@ def _load(name: str, config: Any, layer: int, precision: str) -> hub.Loaded:
         "AutoModelForTextEncoding" if "t5" in config.model_type else "AutoModel",
         tokenizer_options=leading_space,
         # The layers above the one that is compared are never built.
-        model_options={"num_hidden_layers": layer, "dtype": "bfloat16" if precision == "bfloat16" else "float32"},
+        model_options={**_first_layers(config, layer), "dtype": "bfloat16" if precision == "bfloat16" else "float32"},
         prepare={"float32": _encoder, "bfloat16": _prepacked_encoder, "int8": _quantized_encoder}[precision],
         beside=1,  # a large one takes over 1 GB, and each choice of layer or precision is another
     )
+
+
+def _first_layers(config: Any, layers: int) -> dict[str, Any]:
+    """Some settings are a list with an entry for each layer, such as Longformer's attention_window."""
+    lists = {name: getattr(config, name, None) for name in ("attention_window", "layer_types")}
+    return {"num_hidden_layers": layers} | {
+        name: each[:layers] for name, each in lists.items() if isinstance(each, list)
+    }
 
 
 def _encoder(model: Any) -> Any:

@@ -67,6 +67,10 @@ def check_url(text: str, access: Access) -> httpx.URL:
     return url
 
 
+class BadRequest(SystemFailure):
+    """The server objects to the request itself, and the message quotes why."""
+
+
 class Response(NamedTuple):
     status: int
     headers: httpx.Headers
@@ -77,6 +81,7 @@ class Setback(NamedTuple):
     message: str
     passing: bool = False  # another try may work
     wait: float = 0
+    failure: type[SystemFailure] = SystemFailure
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,7 @@ class Endpoint:
             tries += 1
             if not outcome.passing or tries > self.options.retries or wait >= deadline.left:
                 # Raised out here it has no cause attached, and a cause could hold the request's headers.
-                raise SystemFailure(outcome.message)
+                raise outcome.failure(outcome.message)
             sleep(wait)
 
     def _try(self, url: httpx.URL, content: bytes | None, deadline: Deadline) -> str | Setback:
@@ -134,6 +139,8 @@ class Endpoint:
         except (httpcore.NetworkError, httpcore.ProtocolError):
             return Setback("The endpoint broke off its reply.", passing=True)
         text = self._without_key(response.body.decode("utf-8-sig", "replace"))
+        if 200 <= response.status < 300 and (status := _status_inside(text)):
+            response = response._replace(status=status)
         return text if 200 <= response.status < 300 else _setback(response, text)
 
     def _send(self, url: httpx.URL, content: bytes | None, deadline: Deadline) -> Response:
@@ -194,14 +201,30 @@ def _setback(response: Response, text: str) -> Setback:
         return Setback("The endpoint's account is out of credit or over its spending limit (HTTP 429).")
     reason = _reason(text)
     message = f"The endpoint answered HTTP {status}: {reason}" if reason else f"The endpoint answered HTTP {status}."
+    if status in (400, 422):
+        return Setback(message, failure=BadRequest)
     return Setback(message, status in (408, 409, 429) or status >= 500, _asked_wait(response.headers))
 
 
+def _error_body(text: str) -> Any:
+    """Gemini wraps its errors in a list."""
+    with suppress(ValueError, RecursionError):
+        body = json.loads(text)
+        return body[0] if isinstance(body, list) and body else body
+    return None
+
+
+def _status_inside(text: str) -> int | None:
+    """OpenRouter answers 200 once a model has started, and gives the real status in an error object."""
+    body = _error_body(text) if '"error"' in text else None
+    if not (isinstance(body, dict) and isinstance(error := body.get("error"), dict) and error):
+        return None
+    code = error.get("code")
+    return code if isinstance(code, int) and 400 <= code < 600 else 502
+
+
 def _reason(text: str) -> str:
-    try:
-        reason = json.loads(text)
-    except (ValueError, RecursionError):
-        return ""
+    reason = _error_body(text)
     for name in ("error", "detail", "message"):
         if isinstance(reason, dict):
             reason = reason.get(name, reason)

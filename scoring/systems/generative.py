@@ -10,7 +10,9 @@ from scoring.systems.prompts import PromptOptions
 
 
 class Options(PromptOptions):
-    max_tokens: int = Field(128, ge=1, le=4096, description="The longest reply, in tokens.")
+    max_tokens: int = Field(
+        128, ge=1, le=4096, description="The longest reply, in tokens. Left blank, a reply may run to 8 times this."
+    )
     max_input_tokens: int = Field(
         2048, ge=64, le=131_072, description="The longest prompt. The oldest turns go first, then part of the passage."
     )

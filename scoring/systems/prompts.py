@@ -10,11 +10,20 @@ from scoring.systems.options import AdapterOptions
 
 COPY_A_SPAN = "Answer each question with a short span copied word for word from the passage, and nothing else."
 MAY_DECLINE = f"If the passage does not answer it, reply {CANNOT_ANSWER}."
+OVERRUN = 8
+# These stand in for the user where a dialogue begins or ends with the model's own turn.
+OPENING, NO_REPLY = "(The conversation begins.)", "(No reply yet. Go on.)"
 
 
 class PromptOptions(AdapterOptions):
+    max_tokens: int
     history: int = Field(20, ge=0, le=100, description="How many of the latest turns the model sees.")
     instructions: str = Field("", max_length=5000, description="Replaces the standard instructions for questions.")
+
+    @property
+    def most_tokens(self) -> int:
+        """A limit that someone has set holds. The default one gives way to a reply that isn't over."""
+        return self.max_tokens if "max_tokens" in self.model_fields_set else OVERRUN * self.max_tokens
 
 
 def chat_prompt(query: Query, options: PromptOptions) -> list[Message]:
@@ -51,13 +60,20 @@ def transcript(messages: Sequence[Message], follows_instructions: bool) -> str:
     return "\n\n".join([*instructions, "\n".join([*lines, "Assistant:"])])
 
 
-def alternating(messages: Sequence[Message]) -> list[Message]:
-    """The same words as turns that start with the user and alternate, which every template accepts."""
-    turns = [Message("user", "")]
+def alternating(messages: Sequence[Message], *, system_role: bool = True) -> list[Message]:
+    """The same words as turns that alternate from the user to the user, which many servers and templates insist on.
+
+    Without `system_role`, the instructions open the user's first turn.
+    """
+    instructions = "\n\n".join(message.content for message in messages if message.role == "system")
+    turns = [Message("user", "" if system_role else instructions)]
     for message in messages:
-        role = "assistant" if message.role == "assistant" else "user"
-        if role == turns[-1].role:
-            turns[-1] = Message(role, f"{turns[-1].content}\n\n{message.content}".strip())
-        else:
-            turns.append(Message(role, message.content))
-    return turns
+        if message.role == turns[-1].role:
+            turns[-1] = Message(message.role, "\n\n".join(filter(None, [turns[-1].content, message.content])))
+        elif message.role != "system" and message.content.strip():
+            turns.append(message)
+    if not turns[0].content:
+        turns[0] = Message("user", OPENING)
+    if turns[-1].role != "user":
+        turns.append(Message("user", NO_REPLY))
+    return [Message("system", instructions), *turns] if system_role and instructions else turns

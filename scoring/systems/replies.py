@@ -5,15 +5,14 @@ import string
 import unicodedata
 
 from scoring.qa import CANNOT_ANSWER
-from scoring.systems.base import EmptyReply, Query, Reply, SystemFailure
+from scoring.systems.base import EmptyReply, Query, Reply
+from scoring.systems.reasoning import without_reasoning
 
 LONGEST_REPLY = 20_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 WRAPPING = string.whitespace + "\"'`*“”‘’«»"
 REFUSALS = {"cannotanswer", "cannot answer", "cannot_answer", "unanswerable"}
 EMPTY = "The model's reply was empty."
-THINKING = "<think>"
-OUT_OF_TOKENS = "The model used up its tokens before it answered. Raise the option max_tokens."
 
 
 def storable(text: str) -> str:
@@ -27,7 +26,7 @@ def is_blank(text: str) -> bool:
 
 
 def free_text(text: str) -> str:
-    if is_blank(text):
+    if is_blank(text := without_reasoning(text)):
         raise EmptyReply(EMPTY)
     return storable(text).strip()[:LONGEST_REPLY]
 
@@ -37,14 +36,6 @@ def blank_reply(query: Query) -> Reply:
     if query.must_answer:
         raise EmptyReply(EMPTY)
     return Reply(CANNOT_ANSWER)
-
-
-def without_reasoning(text: str) -> str:
-    """Reasoning models think aloud first. Some templates open the block themselves, and a limit can cut it short."""
-    text = text.rpartition("</think>")[2].strip()
-    if text.startswith(THINKING):
-        raise SystemFailure(OUT_OF_TOKENS)
-    return text
 
 
 def span_reply(passage: str, start: int, end: int) -> Reply:

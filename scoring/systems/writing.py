@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 
 import torch
@@ -14,15 +14,8 @@ from scoring.systems.generative import Options
 from scoring.systems.lexical import most_relevant_place
 from scoring.systems.local import context_length, failing_plainly
 from scoring.systems.prompts import alternating, chat_prompt, plain_prompt, transcript
-from scoring.systems.replies import (
-    THINKING,
-    blank_reply,
-    free_text,
-    is_blank,
-    storable,
-    without_reasoning,
-    written_reply,
-)
+from scoring.systems.reasoning import BLOCKS, MARKERS, OUT_OF_TOKENS, without_reasoning
+from scoring.systems.replies import blank_reply, free_text, is_blank, storable, written_reply
 
 TURNS_KEPT = 2  # these outrank the far ends of the passage
 OPENING_TOKENS = 8  # enough of a prompt's end to see whether its template opened a block of reasoning
@@ -37,11 +30,12 @@ class Writer:
         self.revision = loaded.revision
         self.chats = bool(loaded.tokenizer.chat_template)
         length = context_length(loaded)
-        self.reply_room = min(options.max_tokens, length // 2)
+        self.length = length
+        reply_room = min(options.max_tokens, length // 2)
         # T5's positions are relative, so its tokenizer's 512 is only what it was first trained on.
         if hasattr(loaded.model.config, "relative_attention_num_buckets"):
             length *= 2
-        self.room = min(options.max_input_tokens, length if self.seq2seq else length - self.reply_room)
+        self.room = min(options.max_input_tokens, length if self.seq2seq else length - reply_room)
 
     def answer(self, query: Query) -> Reply:
         with failing_plainly(self.name):
@@ -101,7 +95,7 @@ class Writer:
         try:
             return self._tokens(rendered(messages), templated=True)
         except TemplateError:  # some templates refuse a system message, or two turns by one speaker
-            return self._tokens(rendered(alternating(messages)), templated=True)
+            return self._tokens(rendered(alternating(messages, system_role=False)), templated=True)
 
     def _tokens(self, text: str, templated: bool = False) -> list[int]:
         loaded = self._loaded()
@@ -114,6 +108,7 @@ class Writer:
     def _write(self, tokens: list[int]) -> str:
         loaded = self._loaded()
         prompt = torch.tensor([tokens], device=loaded.device)
+        most = min(self.options.most_tokens, self.length - (0 if self.seq2seq else len(tokens)))
         began = time.monotonic()
         with torch.inference_mode():
             output = loaded.model.generate(
@@ -122,17 +117,45 @@ class Writer:
                 do_sample=False,
                 num_beams=1,
                 min_length=0,
-                max_new_tokens=self.reply_room,
+                max_new_tokens=most,
+                stopping_criteria=[] if self.chats or self.seq2seq else [_EndOfLine(loaded, len(tokens))],
                 max_time=self.options.timeout,
             )[0]
         if time.monotonic() - began > self.options.timeout:  # half a reply must not pass for the model's answer
             raise SystemFailure(f"The model {self.name} did not finish within {self.options.timeout:g} seconds.")
-        with loaded.lock:
-            text = loaded.tokenizer.decode(output if self.seq2seq else output[len(tokens) :], skip_special_tokens=True)
-            opening = loaded.tokenizer.decode(tokens[-OPENING_TOKENS:])
-        if self.chats or self.seq2seq:
-            return without_reasoning(THINKING + text if self.chats and opening.rstrip().endswith(THINKING) else text)
-        return text.strip().partition("\n")[0]  # a plain language model goes on to write the next turn too
+        written = output[1 if self.seq2seq else len(tokens) :].tolist()
+        text = _decoded(loaded, written)
+        if not (self.chats or self.seq2seq) and "\n" in text.lstrip():
+            return text.lstrip().partition("\n")[0]
+        if len(written) >= most and written[-1] not in _end_tokens(loaded):
+            raise SystemFailure(OUT_OF_TOKENS)
+        prompt_end = _decoded(loaded, tokens[-OPENING_TOKENS:]).rstrip() if self.chats else ""
+        return without_reasoning(next(filter(prompt_end.endswith, BLOCKS), "") + text)
+
+
+@dataclass(frozen=True)
+class _EndOfLine:
+    """A plain language model goes on to write the next turn too, so its reply is its first line."""
+
+    loaded: hub.Loaded
+    start: int
+
+    def __call__(self, input_ids: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
+        text = _decoded(self.loaded, input_ids[0, self.start :].tolist())
+        return torch.tensor(["\n" in text.lstrip()], device=input_ids.device)
+
+
+def _decoded(loaded: hub.Loaded, tokens: list[int]) -> str:
+    """Without special tokens, but for those that mark reasoning."""
+    with loaded.lock:
+        added = loaded.tokenizer.added_tokens_decoder.items()
+        hidden = {number for number, token in added if token.special and not any(token.content in m for m in MARKERS)}
+        return loaded.tokenizer.decode([token for token in tokens if token not in hidden])
+
+
+def _end_tokens(loaded: hub.Loaded) -> list[int | None]:
+    ends = loaded.model.generation_config.eos_token_id
+    return ends if isinstance(ends, list) else [ends]
 
 
 @cache

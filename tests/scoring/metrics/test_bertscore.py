@@ -225,3 +225,19 @@ def test_what_cannot_be_done_is_explained(tmp_path):
         score(REPLIES, [None, ""], model=folder)
     with pytest.raises(MetricUnavailable, match=r"has no config\.json"):
         score(REPLIES, model=str(tmp_path))
+
+
+def test_a_longformer_gives_the_packages_scores(distilbert, tmp_path):
+    import bert_score
+    import torch
+    from transformers import AutoTokenizer, LongformerConfig, LongformerModel
+
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(distilbert)
+    shape = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 16}
+    config = LongformerConfig(attention_window=[4, 4, 8], vocab_size=len(tokenizer), pad_token_id=0, **shape)
+    for part in (tokenizer, LongformerModel(config)):
+        part.save_pretrained(tmp_path)
+    expected = bert_score.score(REPLIES, REFERENCES, model_type=str(tmp_path), num_layers=2)[2].tolist()
+    scores = score_runs({"run": REPLIES}, REFERENCES, model=str(tmp_path), layer=2)["run"]
+    assert list(scores.measures["f1"].per_item.values()) == pytest.approx(expected, abs=1e-5)

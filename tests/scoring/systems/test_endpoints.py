@@ -216,7 +216,11 @@ def test_chat_completions_get_the_passage_and_the_history():
 
 
 def test_a_completion_without_content():
-    replies = [completion(None, refusal="I won't."), completion(None, "length"), completion("", "content_filter")]
+    replies = [
+        completion(None, refusal="I won't."),
+        *[completion(None, "length")] * 2,
+        completion("", "content_filter"),
+    ]
     with model_server(in_turn(*replies, completion(None), {"choices": []})) as server:
         system = load_system(f"openai:small@{server.url}")
         assert system.answer(QUERY) == Reply("I won't.")

@@ -185,3 +185,14 @@ def test_a_signature_tells_options_apart_and_stays_short():
     first, second = (describe("lexical", {"instructions": "Be brief. " * 50 + end}) for end in "ab")
     assert first != second
     assert len(first) < 40
+
+
+@pytest.mark.parametrize("model", ["google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_a_reply_that_the_limit_cuts_off_is_no_reply(model):
+    with pytest.raises(SystemFailure, match="Raise the option max_tokens"):
+        real(f"generative:{model}", max_tokens=2).complete([Message("user", "Write a long story about a dog.")])
+
+
+def test_a_plain_language_model_replies_with_its_first_line():
+    lines = [Message(role, text) for _ in range(3) for role, text in (("user", "Ping"), ("assistant", "Pong"))]
+    assert real("generative:distilbert/distilgpt2").complete([*lines, Message("user", "Ping")]) == "Pong"
