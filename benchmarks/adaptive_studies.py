@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from scoring.ranking.adaptive.course import next_step
-from scoring.ranking.adaptive.terms import CAUTION, Goal, StoppingCheck, batch_size
+from scoring.ranking.adaptive.terms import Goal, StoppingCheck, batch_size
 from scoring.ranking.analysis import rank_group
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.clustering import Clusters
@@ -46,6 +46,8 @@ SCENES = {
     "2 equal, 200 items, margin 0.5": Scene((0, 0), "best", 200, 20, 2000, margin=0.5),
     "4 equal, 50 items, order": Scene((0,) * 4, "order", 50, 25, 1000),
     "2 apart, 200 items": Scene((0.6, 0), "best", 200, 20, 800),
+    "2 close, 200 items": Scene((0.3, 0), "best", 200, 20, 1500),
+    "6 equal ahead of 2, 100 items": Scene((1.5,) * 6 + (0,) * 2, "best", 100, 25, 1500),
     "5 spread, 200 items": Scene((1.5, 0.8, 0.5, 0.2, 0), "best", 200, 20, 1500),
     "4 spread, 200 items, order": Scene((2.4, 1.6, 0.8, 0), "order", 200, 20, 2000),
     "2 equal ahead of 2, 200 items, 10 raters": Scene((1, 1, 0, 0), "best", 200, 150, 1500),
@@ -125,6 +127,7 @@ class Outcome(NamedTuple):
     false_tests: float  # so does a pair's test on the results page
     coverage: float  # of the systems' 95% intervals
     leader_coverage: float  # of the interval of whichever system came first
+    stopped_coverage: float  # the same in the studies with a verdict; NaN if they are under a tenth
     judgments: float  # the median
 
 
@@ -135,14 +138,16 @@ def measure(scene: Scene, studies: int, seed: int = 0) -> Outcome:
         ahead = [(int(gap.system), int(gap.opponent)) for gap in check.gaps if gap.state == "ahead"]
         counted = Comparisons.of(votes, np.ones(len(votes), dtype=bool))
         clusters = Clusters.of(counted)
-        ranking = rank_group(counted, clusters, 1, resamples=1000, seed=study, caution=CAUTION)
+        ranking = rank_group(counted, clusters, 1, resamples=1000, seed=study, adaptive=True)
         covered = [row.low <= truth[int(row.system)] <= row.high for row in ranking]
-        cells = win_cells(counted, clusters, counted.systems, CAUTION)
+        cells = win_cells(counted, clusters, counted.systems, adaptive=True)
         won = [(int(cell.system), int(cell.opponent)) for cell in cells if cell.p_holm < 0.05 and cell.rate > 0.5]
         false = [any(truth[one] < truth[other] + 1e-6 for one, other in claims) for claims in (ahead, won)]
         rows.append((check.verdict is not None, *false, np.mean(covered), covered[0], len(votes)))
     table = np.array(rows, dtype=float)
-    return Outcome._make([*table[:, :-1].mean(axis=0), np.median(table[:, -1])])
+    stopped = table[table[:, 0] == 1, -2]
+    stopped_coverage = stopped.mean() if 10 * len(stopped) >= studies else math.nan
+    return Outcome._make([*table[:, :-1].mean(axis=0), stopped_coverage, np.median(table[:, -1])])
 
 
 def main() -> None:
@@ -150,12 +155,16 @@ def main() -> None:
     parser.add_argument("--studies", type=int, default=400, help="for each scene")
     parser.add_argument("--only", default="", help="the scenes whose names have this text")
     options = parser.parse_args()
-    print("| Systems | Has a verdict | False lead | False test | Coverage | Of the leader | Median judgments |")
-    print("|---|" + "---|" * 6)
+    columns = "Has a verdict | False lead | False test | Coverage | Of the leader | After a stop | Median judgments"
+    print(f"| Systems | {columns} |")
+    print("|---|" + "---|" * 7)
     for seed, (name, scene) in enumerate(SCENES.items()):
         if options.only in name:
             *shares, judgments = measure(scene, options.studies, seed)
-            cells = [*(f"{100 * share:.1f}" for share in shares), f"{judgments:,.0f} of {scene.budget:,}"]
+            cells = [
+                *("" if math.isnan(share) else f"{100 * share:.1f}" for share in shares),
+                f"{judgments:,.0f} of {scene.budget:,}",
+            ]
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

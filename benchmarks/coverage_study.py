@@ -29,6 +29,11 @@ class Design(NamedTuple):
     uneven: bool = False  # a few raters cast most votes
     against_first: bool = False  # every system meets only the first
     ties: float = 0.0  # about this share of votes between equals
+    abilities: tuple[float, ...] = ()  # on a typical item; by default spread evenly
+
+    @property
+    def typical(self) -> Floats:
+        return np.array(self.abilities) if self.abilities else np.linspace(0.6, -0.6, self.systems)
 
 
 class Effects(NamedTuple):
@@ -89,7 +94,7 @@ def simulate(design: Design, effects: Effects, random: np.random.Generator) -> C
     race = random.exponential(1 / speed, (len(shown) // design.ratings, design.raters))
     rater = np.argsort(race, axis=1)[:, : design.ratings].ravel()
 
-    suits = np.linspace(0.6, -0.6, design.systems) + random.normal(0, effects.item, (design.items, design.systems))
+    suits = design.typical + random.normal(0, effects.item, (design.items, design.systems))
     likes = random.normal(0, effects.rater, (design.raters, design.systems))
     win, win_or_tie = chances(design, suits[item, left] - suits[item, right] + likes[rater, left] - likes[rater, right])
     luck = random.random(len(shown))
@@ -106,8 +111,7 @@ def simulate(design: Design, effects: Effects, random: np.random.Generator) -> C
 def true_abilities(design: Design, effects: Effects) -> Floats:
     """What endless items and raters would give: choix's plain fit of the expected shares of wins."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(40)
-    typical = np.linspace(0.6, -0.6, design.systems)
-    first, second = pairs(design).T
+    typical, (first, second) = design.typical, pairs(design).T
     lead = (typical[first] - typical[second])[:, None] + np.sqrt(2) * np.hypot(*effects) * nodes
     share = np.mean(chances(design, lead), axis=0) @ weights / weights.sum()
     wins = np.zeros((design.systems, design.systems))

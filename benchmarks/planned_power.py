@@ -1,6 +1,6 @@
 """The planner's power beside that of seeded simulations with item and rater effects.
 
-python benchmarks/planned_power.py [--studies 1000]
+python -m benchmarks.planned_power [--studies 1000]
 
 The planner gets its correlations and ties from one large simulated pilot. Studies of the size that it asks for are
 then simulated, and put through the results page's own tests.
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from benchmarks.adaptive_studies import as_votes
 from scoring.ranking.analysis import rank_group
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.ranking.clustering import Clusters
@@ -52,6 +53,12 @@ SCENES = {
     "4 systems, 200 items, strong effects, power 0.9": Scene(4, 200, 40, 0.55, 1.2, 0.9, power=0.9),
     "4 systems against one, 150 items": Scene(4, 150, 30, 0.45, design="against-teacher"),
     "8 systems, 200 items, weak effects": Scene(8, 200, 50, 0.6, 0.3, 0.2),
+}
+PILOTED = {
+    "3 systems, 200 items": Scene(3, 200, 30, 0.3, 1.0, 0.22),
+    "3 systems, 100 items": Scene(3, 100, 30, 0.4, 1.0, 0.22),
+    "2 systems, 200 items, strong raters": Scene(2, 200, 30, 0.4, 0.7, 0.9),
+    "4 systems, 200 items, weak effects": Scene(4, 200, 30, 0.4, 0.3, 0.2),
 }
 
 
@@ -118,6 +125,27 @@ def compare(scene: Scene, test: Test, studies: int, seed: int = 0) -> tuple[Stud
     return size, sum(found) / studies
 
 
+class Piloted(NamedTuple):
+    with_plan: float  # the share of pilots
+    judgments: float  # the median
+    power: float
+
+
+def from_small_pilots(scene: Scene, pilots: int, studies: int, seed: int = 0) -> Piloted:
+    """Each pilot has 20 items, 12 raters and 60 votes a pair. Its plan is then tried in so many studies."""
+    random, typical = np.random.default_rng(seed), typical_abilities(scene)
+    wishes = Wishes(items=scene.items, difference=scene.difference, tasks_per_rater=scene.tasks_per_rater)
+    sizes, found = [], []
+    for _ in range(pilots):
+        pilot = simulate(scene._replace(items=20), typical, 60 * math.comb(scene.systems, 2), 12, random)
+        votes = as_votes(pilot.systems, pilot.left, pilot.right, pilot.item, pilot.rater, pilot.score)
+        if size := make_plan(wishes, votes).needed:
+            sizes.append(size.judgments)
+            tried = (simulate(scene, typical, size.judgments, size.raters, random) for _ in range(studies))
+            found += [finds_it(study, "pair", 0) for study in tried]
+    return Piloted(len(sizes) / pilots, float(np.median(sizes)), float(np.mean(found)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000, help="for each scene and test")
@@ -129,6 +157,10 @@ def main() -> None:
         results = [compare(scene, test, studies, seed) for test in tests]
         cells = [f"{size.judgments:,} | {100 * size.power:.1f} | {100 * share:.1f}" for size, share in results]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    print("\n| Design | Pilots with a plan | Median judgments | Simulated |\n|---|---|---|---|")
+    for seed, (name, scene) in enumerate(PILOTED.items()):
+        share, judgments, power = from_small_pilots(scene, studies // 10, 10, seed)
+        print(f"| {name} | {100 * share:.0f} | {judgments:,.0f} | {100 * power:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

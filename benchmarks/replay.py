@@ -1,14 +1,21 @@
 """What adaptive pair choice saves, over several seeds, on real vote files and on simulated ones.
 
-python benchmarks/replay.py [VOTES ...] [--seeds 5]
+python benchmarks/replay.py [VOTES ...] [--scores FILE ...] [--seeds 5]
 
-The seconds are those of 100 runs with the first seed, without starting Python or reading the file.
+A file of scores has the columns item, rater, system, and value or rank, and may have criterion and ranking. Every two
+rows that differ only in their system and its score make a vote.
+
+A design that never gets there counts as needing the most that the replay tries. The seconds are those of the
+first seed, without starting Python or reading the file.
 """
 
 import argparse
+import csv
 import os
 import platform
 import time
+from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
 from statistics import median
 
@@ -16,7 +23,7 @@ import numpy as np
 from scipy.special import expit
 
 from scoring.formats.votes import read_votes
-from scoring.ranking.adaptive.replay import replay
+from scoring.ranking.adaptive.replay import MOST_JUDGMENTS, replay
 from scoring.ranking.adaptive.terms import Goal
 from scoring.votes import Vote, Votes
 
@@ -33,12 +40,29 @@ def simulated(systems: int, votes: int, spread: float, seed: int) -> Votes:
     )
 
 
+def paired_scores(path: Path) -> dict[str, Votes]:
+    """By criterion."""
+    sheets = defaultdict(list)
+    with path.open(newline="", encoding="utf-8") as file:
+        for line in csv.DictReader(file):
+            score = float(line["value"]) if "value" in line else -float(line["rank"])
+            sheets[line.get("criterion", ""), line["item"], line["rater"], line.get("ranking")].append(
+                (line["system"], score)
+            )
+    votes = defaultdict(list)
+    for (criterion, item, rater, _), scores in sheets.items():
+        for (left, one), (right, other) in combinations(scores, 2):
+            winner = "left" if one > other else "right" if one < other else "tie"
+            votes[criterion].append(Vote(left, right, winner, item, rater=rater))
+    return {criterion: Votes.from_rows(rows) for criterion, rows in votes.items()}
+
+
 def row(votes: Votes, goal: Goal, seeds: int) -> str:
     started = time.perf_counter()
     found = [replay(votes, goal, 100)]
     seconds = time.perf_counter() - started
     found += [replay(votes, goal, 100, seed) for seed in range(1, seeds)]
-    ratios = [(each.adaptive or np.inf) / (each.uniform or np.inf) for each in found]
+    ratios = [(each.adaptive or MOST_JUDGMENTS) / (each.uniform or MOST_JUDGMENTS) for each in found]
     counts = " | ".join(
         "not reached" if count is None else f"{count:,}" for count in (found[0].uniform, found[0].adaptive)
     )
@@ -48,9 +72,12 @@ def row(votes: Votes, goal: Goal, seeds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--scores", nargs="*", type=Path, default=[])
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     sources = {f"{path.parent.name}/{path.name}": read_votes(path) for path in options.files}
+    for path in options.scores:
+        sources |= {f"{path.parent.name} {criterion}": votes for criterion, votes in paired_scores(path).items()}
     sources["Simulated, 12 systems, 20,000 votes"] = simulated(12, 20_000, 0.6, 1)
     sources["Simulated, 30 systems, 15,000 votes"] = simulated(30, 15_000, 0.8, 2)
     print(f"{os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}")

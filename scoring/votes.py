@@ -47,6 +47,11 @@ class Votes:
     left_length: NDArray[np.float64]
     right_length: NDArray[np.float64]
     simulated: bool = False
+    # Tells apart the responses that one system gave on one item, such as those of its turns. None: it gave one.
+    part: NDArray[np.int32] | None = None
+    adaptive: bool = False  # an adaptive study chose the pairs
+    seed: int = 0  # of the study that they come from
+    warnings: tuple[str, ...] = ()  # about how their file was read
 
     def __len__(self) -> int:
         return len(self.score)

@@ -15,6 +15,7 @@ from annotation.kinds.pairwise.steered import basis_of, reason_to_stop, settings
 from annotation.kinds.pairwise.votes import as_votes, counted_comparisons
 from annotation.models import Event, Job, Study
 from annotation.models.adaptive import Pair, Steering
+from annotation.prolific import recruiting
 from scoring.ranking.adaptive.terms import StoppingCheck, batch_size
 
 
@@ -109,3 +110,4 @@ def _stop(study: Study, steering: Steering, reason: str) -> None:
     study.save(update_fields=["state"])
     detail = f"After {steering.judgments:,} judgments. {standing(steering)}"
     Event.objects.create(study=study, action="stopped", detail=detail)
+    recruiting.follow_state(study)

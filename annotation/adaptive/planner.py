@@ -66,6 +66,8 @@ def ask(study: Study, wishes: Wishes, pilot_slug: str = "", pilot_file: studies.
     pilot = possible_pilots(study).filter(slug=pilot_slug).first() if pilot_slug else None
     if pilot_slug and pilot is None:
         raise InputError(f"This project has no launched pairwise study called {pilot_slug[:80]}. Choose another pilot.")
+    if pilot or pilot_file:
+        wishes.require_difference()
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     Forecast.objects.filter(study=study).defer("pilot_file").delete()
     name, content = pilot_file or (pilot_slug, None)

@@ -21,10 +21,10 @@ def _open_number(name: str, label: str, help_text: str = "") -> forms.FloatField
 class PlanForm(forms.Form):
     """It only shapes the input: Wishes validates it."""
 
-    difference = _open_number(
-        "difference",
-        "Smallest difference worth finding",
-        "In log odds, like the abilities. 0.2 is a win rate of 55%, and 0.4 of 60%.",
+    difference = forms.FloatField(
+        required=False,
+        label="Smallest difference worth finding",
+        help_text="In log odds, like the abilities. 0.2 is a win rate of 55%, and 0.4 of 60%. A pilot can't tell it.",
     )
     power = forms.FloatField(label="Chance of finding it", help_text="The power, from 0.5 to 0.99.")
     test = forms.ChoiceField(
@@ -65,6 +65,7 @@ class PlanForm(forms.Form):
             initial |= {
                 name: getattr(plan.assumptions, name) for name in plan.from_pilot if name not in self.ALWAYS_OWN
             }
+        initial["difference"] = (last and last.wishes["difference"]) or DEFAULTS["difference"]
         super().__init__(data, files, initial=initial)
         slugs = planner.possible_pilots(study).values_list("slug", flat=True)
         pilot = self.fields["pilot"]

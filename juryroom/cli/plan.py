@@ -34,9 +34,13 @@ def _usual(name: str) -> str:
 @click.group(invoke_without_command=True, no_args_is_help=True, subcommand_metavar="[replay ...]")
 @click.option("--systems", type=int, help="How many there are, with the teacher if it takes part.")
 @click.option("--items", type=int, help="How many dialogues they have all answered.")
-@click.option("--difference", type=float, help=f"The smallest worth finding, in log odds.{_usual('difference')}")
+@click.option(
+    "--difference",
+    type=float,
+    help=f"The smallest worth finding, in log odds.  [default: {DEFAULTS['difference']:g}; required with a pilot]",
+)
 @click.option("--win-rate", type=click.FloatRange(0.505, 0.95), help="The same as a win rate, such as 0.6.")
-@click.option("--pilot", type=INPUT, help="A votes file, which gives whatever you leave out.")
+@click.option("--pilot", type=INPUT, help="A votes file, which gives what you leave out, but for the difference.")
 @click.option("--criterion", help="Of the pilot.  [default: the first by name]")
 @click.option("--seconds", type=float, help=f"The time for one task.{_usual('seconds')}")
 @click.option("--hourly-pay", type=float, help=f"In any currency.{_usual('hourly_pay')}")
@@ -56,8 +60,8 @@ def _usual(name: str) -> str:
 def plan(context: click.Context, /, **options: Any) -> None:
     """Work out the judgments, raters and cost that a pairwise study needs.
 
-    Give --systems and --items, or a --pilot. The plan is for the even design; `plan replay` shows what an adaptive
-    study would save.
+    Give --systems and --items, or a --pilot and the --difference. The plan is for the even design; `plan replay` shows
+    what an adaptive study would save.
     """
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     if context.invoked_subcommand:
@@ -121,7 +125,9 @@ def _cells(size: StudySize) -> list[str]:
 @plan.command("replay")
 @click.argument("votes_file", metavar="VOTES", type=INPUT)
 @click.option("--goal", type=click.Choice(("best", "order")), default="best", show_default=True)
-@click.option("--runs", type=click.IntRange(min=1), default=100, show_default=True)
+@click.option(
+    "--runs", type=click.IntRange(min=1), default=100, show_default=True, help="At least; few systems get more."
+)
 @click.option("--criterion", help="[default: the first by name]")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

@@ -13,7 +13,7 @@ from scoring.errors import InputError
 from scoring.formats.text import is_empty
 from scoring.formats.votes import read_rater_list, read_votes
 from scoring.ranking.analysis import FEWEST_RESAMPLES, analyse
-from scoring.ranking.results import Analysis, CriterionResult
+from scoring.ranking.results import Analysis, CriterionResult, SystemResult, WinCell
 from scoring.tables import TABLE_FORMATS, TABLES, render_table, system_rows
 from scoring.votes import Votes
 from scoring.wording import counted
@@ -30,7 +30,7 @@ INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--adaptive",
     is_flag=True,
-    help="The votes are an adaptive study's: widen the intervals, and fit only well covered items.",
+    help="The pairs were chosen adaptively, though the file has no design column that says so.",
 )
 @click.option("--exclude-raters", type=INPUT, help="Leave out the raters in this file, one a line.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save a .svg, .pdf or .png.")
@@ -44,7 +44,7 @@ INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(file_okay=False, path_type=Path),
     help="Save the tables in this folder, as CSV and LaTeX.",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option("--seed", type=click.IntRange(min=0), help="[default: the study's, in an export, or 0]")
 @click.option("--resamples", type=click.IntRange(FEWEST_RESAMPLES, 100_000), default=1000, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
 def rank(
@@ -55,7 +55,7 @@ def rank(
     plot: Path | None,
     plot_kind: str | None,
     tables: Path | None,
-    seed: int,
+    seed: int | None,
     resamples: int,
     as_json: bool,
 ) -> None:
@@ -144,14 +144,28 @@ def _summary(analysis: Analysis) -> Iterator[str]:
     if analysis.items:
         yield from (
             "",
-            f"{len(analysis.items):,} per-item results: see them with --plot, --tables or --json.",
+            f"{counted(len(analysis.items), 'per-item result')}: see them with --plot, --tables or --json.",
         )
     yield from ("", analysis.signature)
 
 
 def _criterion_summary(result: CriterionResult) -> Iterator[str]:
-    for group, systems in groupby(result.systems, lambda system: system.group):
-        yield from ("", result.criterion + (f", group {group}" if result.groups > 1 else ""))
+    yield from _ranking(result.criterion, result.systems, result.wins)
+    alpha, bias = result.agreement, result.position_bias
+    yield "  Krippendorff's alpha: " + (f"none. {alpha.reason}" if alpha.reason else f"{alpha.alpha:z.3f}")
+    if alpha.raw is not None:
+        yield f"  Raw agreement: {alpha.raw:.1%}"
+    yield "  Advantage of the left side: " + (
+        f"unknown. {bias.reason}" if bias.reason else f"{bias.log_odds:+z.3f} ({bias.low:+z.3f} to {bias.high:+z.3f})"
+    )
+    if panel := result.for_these_raters:
+        yield from _ranking(f"{result.criterion}, for these raters only", panel.systems, panel.wins)
+        yield f"  This is the view of these {panel.raters} raters, and says nothing of others."
+
+
+def _ranking(title: str, ranked: list[SystemResult], wins: list[WinCell]) -> Iterator[str]:
+    for group, systems in groupby(ranked, lambda system: system.group):
+        yield from ("", title + (f", group {group}" if ranked[-1].group > 1 else ""))
         rows = [
             [
                 system.rank_range,
@@ -163,13 +177,8 @@ def _criterion_summary(result: CriterionResult) -> Iterator[str]:
             for system in systems
         ]
         yield from columns([["Rank", "Ability", "95% interval", "Votes", "System"], *rows])
-    alpha, bias = result.agreement, result.position_bias
-    clear = sum(cell.p_holm < 0.05 for cell in result.wins) // 2
-    yield f"  Pairs that differ (Holm's p < 0.05): {clear:,} of {len(result.wins) // 2:,}"
-    yield "  Krippendorff's alpha: " + (f"none. {alpha.reason}" if alpha.reason else f"{alpha.alpha:z.3f}")
-    yield "  Advantage of the left side: " + (
-        f"unknown. {bias.reason}" if bias.reason else f"{bias.log_odds:+z.3f} ({bias.low:+z.3f} to {bias.high:+z.3f})"
-    )
+    clear = sum(cell.p_holm < 0.05 for cell in wins) // 2
+    yield f"  Pairs that differ (Holm's p < 0.05): {clear:,} of {len(wins) // 2:,}"
 
 
 def _harmless(text: str) -> str:

@@ -8,13 +8,21 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from scoring.chats.agreement import ChatAgreement, agreement
-from scoring.chats.gaps import FEW_CONVERSATIONS, Gap, share_by_item
+from scoring.chats.gaps import (
+    FEW_CONVERSATIONS,
+    ChatsForTheseRaters,
+    Gap,
+    for_these_raters,
+    gaps_between,
+    panel_warnings,
+    share_of,
+)
 from scoring.chats.judged import Chat, JudgedTurn, Label, is_right
-from scoring.metrics.statistics import PERCENT, mean_measure, paired_tests
+from scoring.metrics.crossed import Verdict
 
 
 class Share(BaseModel):
-    """A percentage of turns, with a 95% interval clustered by conversation. One conversation gives no interval."""
+    """A percentage of turns, with a 95% interval clustered by passage and by asker. One conversation gives none."""
 
     value: float
     low: float | None
@@ -57,6 +65,7 @@ class ChatAnalysis(BaseModel):
     raters: int
     systems: list[ChatSystemResult]  # most accurate first
     differences: list[AccuracyGap]
+    for_these_raters: ChatsForTheseRaters[AccuracyGap] | None = None  # accuracy, only where askers are few
     agreement: ChatAgreement
     warnings: list[str]
 
@@ -78,17 +87,20 @@ def analyse_chats(chats: Sequence[Chat], *, simulated: bool = False) -> ChatAnal
     systems = [_system(name, own, valid[name]) for name, own in by_system.items()]
     systems.sort(key=lambda result: (-result.accuracy.value if result.accuracy else 1, result.system))
     turns = _turns(chats)
+    verdicts = {result.system: _verdicts(valid[result.system]) for result in systems if result.accuracy}
+    method = "qa-chat|verdict:majority|invalid:dropped|interval:wilson-cr2-by-passage-and-annotator"
     return ChatAnalysis(
-        signature=f"qa-chat|verdict:majority|invalid:dropped|interval:wilson-cr2|juryroom:{version('juryroom')}",
+        signature=f"{method}|juryroom:{version('juryroom')}",
         simulated=simulated,
         conversations=len(chats),
         turns=len(turns),
         judgments=sum(len(turn.judgments) for turn in turns),
         raters=len({judgment.rater for turn in turns for judgment in turn.judgments}),
         systems=systems,
-        differences=_differences({result.system: valid[result.system] for result in systems if result.accuracy}),
+        differences=gaps_between(verdicts, AccuracyGap, "passages"),
+        for_these_raters=for_these_raters(verdicts, AccuracyGap, "passages"),
         agreement=agreement(turns),
-        warnings=_warnings(chats, systems),
+        warnings=panel_warnings(verdicts) + _warnings(chats, systems),
     )
 
 
@@ -129,22 +141,18 @@ def _system(name: str, chats: list[Chat], valid: list[_Decided]) -> ChatSystemRe
     )
 
 
+def _verdicts(turns: Sequence[_Decided]) -> list[Verdict]:
+    return [Verdict(turn.chat.item, turn.chat.asker, 100.0 * turn.right) for turn in turns]
+
+
 def _share_right(turns: Sequence[_Decided]) -> Share | None:
-    if not turns:
+    verdicts = _verdicts(turns)
+    if len({verdict.item for verdict in verdicts}) == 1:  # the conversations on a lone passage are still a sample
+        verdicts = [verdict._replace(item=turn.chat.id) for verdict, turn in zip(verdicts, turns, strict=True)]
+    if (share := share_of(verdicts)) is None:
         return None
-    clusters = {str(index): turn.chat.id for index, turn in enumerate(turns)}
-    mean = mean_measure({str(index): 100.0 * turn.right for index, turn in enumerate(turns)}, clusters, PERCENT)
-    return Share(
-        value=mean.value, low=mean.low, high=mean.high, turns=len(turns), conversations=len(set(clusters.values()))
-    )
-
-
-def _differences(valid: dict[str, list[_Decided]]) -> list[AccuracyGap]:
-    measures = {name: share_by_item((turn.chat.item, turn.right) for turn in turns) for name, turns in valid.items()}
-    return [
-        AccuracyGap(system=system, opponent=opponent, passages=test.items, **vars(test))
-        for (system, opponent), test in paired_tests(measures, {}).items()
-    ]
+    conversations = len({turn.chat.id for turn in turns})
+    return Share(value=share.value, low=share.low, high=share.high, turns=len(turns), conversations=conversations)
 
 
 def _warnings(chats: Sequence[Chat], systems: list[ChatSystemResult]) -> list[str]:

@@ -1,15 +1,28 @@
 """What the analyses of QA chats and of calendar chats share: paired differences between systems, and their tables."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from statistics import fmean
+from collections.abc import Mapping, Sequence
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from scoring.metrics.base import Measure
+from scoring.metrics.crossed import Verdict, crossed_tests
+from scoring.questions.estimates import Percentage, percentage
+from scoring.ranking.results import FEWEST_FOR_TESTS
 
 FEW_CONVERSATIONS = 10
 MISSING = "n/a"
+# For the methods text, about these items.
+INTERVALS = (
+    "The 95% intervals are Wilson's at the effective sample size, from a two-way cluster-robust variance (CR2) by "
+    "{item} and by the annotator who held the conversation."
+)
+TESTS = (
+    "Systems were compared by paired t tests on their {measure} per {item}, with the variance that annotators add, on "
+    "the degrees of freedom of the {item}s or the annotators, whichever were fewer. Holm's correction was applied over "
+    "the pairs."
+)
+
+Verdicts = Mapping[str, Sequence[Verdict]]  # by system
 
 
 class Gap(BaseModel):
@@ -26,13 +39,52 @@ class Gap(BaseModel):
         return [self.system, self.opponent, f"{shared_items:,}", with_interval(self.difference, self.low, self.high), p]
 
 
-def share_by_item(verdicts: Iterable[tuple[str, bool]]) -> Measure:
-    """In percent, for a paired test in which every item weighs the same."""
-    by_item = defaultdict(list)
-    for item, verdict in verdicts:
-        by_item[item].append(100.0 * verdict)
-    shares = {item: fmean(values) for item, values in by_item.items()}
-    return Measure(value=fmean(shares.values()), per_item=shares)
+AnyGap = TypeVar("AnyGap", bound=Gap)
+
+
+class SystemShare(Percentage):
+    system: str
+
+
+class ChatsForTheseRaters(BaseModel, Generic[AnyGap]):
+    """A small panel's figures as its own view: they allow for the choice of items, and say nothing of other raters."""
+
+    raters: int
+    systems: list[SystemShare]
+    differences: list[AnyGap]
+
+
+def share_of(verdicts: Sequence[Verdict]) -> Percentage | None:
+    return percentage([v.value for v in verdicts], [v.item for v in verdicts], [v.rater for v in verdicts])
+
+
+def gaps_between(verdicts: Verdicts, shape: type[AnyGap], items: str) -> list[AnyGap]:
+    """`items` is the field of `shape` that counts the items which both systems have."""
+    return [
+        shape.model_validate({"system": system, "opponent": opponent, items: test.items, **vars(test)})
+        for (system, opponent), test in crossed_tests(verdicts).items()
+    ]
+
+
+def for_these_raters(verdicts: Verdicts, shape: type[AnyGap], items: str) -> ChatsForTheseRaters[AnyGap] | None:
+    """The panel taken as a single rater, so that only the items count as a sample."""
+    if not 1 < (raters := _count_raters(verdicts)) < FEWEST_FOR_TESTS:
+        return None
+    as_one = {system: [verdict._replace(rater="") for verdict in own] for system, own in verdicts.items()}
+    shares = [SystemShare(system=name, **dict(share)) for name, own in as_one.items() if (share := share_of(own))]
+    return ChatsForTheseRaters(raters=raters, systems=shares, differences=gaps_between(as_one, shape, items))
+
+
+def panel_warnings(verdicts: Verdicts) -> list[str]:
+    raters = _count_raters(verdicts)
+    if raters == 1:
+        return ["The conversations name only one annotator, so intervals and tests say nothing of other annotators."]
+    few = f"There are only {raters} annotators. Intervals and tests allow for that, so only large differences show."
+    return [few] if 1 < raters < FEWEST_FOR_TESTS else []
+
+
+def _count_raters(verdicts: Verdicts) -> int:
+    return len({verdict.rater for own in verdicts.values() for verdict in own})
 
 
 def with_interval(value: float, low: float | None, high: float | None) -> str:

@@ -43,6 +43,10 @@ class Chat:
     passage: str = ""
     turns: list[JudgedTurn] = field(default_factory=list)
 
+    @property
+    def asker(self) -> str:
+        return self.turns[0].judgments[0].rater
+
 
 def majority(labels: Sequence[Label]) -> Label:
     """Decides whether the question is valid, then whether it is answerable, then whether the answer is correct.

@@ -9,7 +9,7 @@ from scoring.formats.csv_writer import csv_lines
 from scoring.latex import plain_table
 
 SHARES = ("accuracy", "answerable_accuracy", "unanswerable_precision", "unanswerable_recall")
-NOTE = "In percent, with 95% intervals clustered by conversation."
+NOTE = "In percent, with 95% intervals clustered by passage and by annotator."
 
 
 def chat_tables(analysis: ChatAnalysis) -> dict[str, bytes]:

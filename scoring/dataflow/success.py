@@ -8,10 +8,19 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from scoring.chats.gaps import FEW_CONVERSATIONS, Gap, share_by_item, with_interval
+from scoring.chats.gaps import (
+    FEW_CONVERSATIONS,
+    ChatsForTheseRaters,
+    Gap,
+    for_these_raters,
+    gaps_between,
+    panel_warnings,
+    share_of,
+    with_interval,
+)
 from scoring.formats.csv_writer import csv_lines
 from scoring.latex import plain_table
-from scoring.metrics.statistics import PERCENT, mean_measure, paired_tests
+from scoring.metrics.crossed import Verdict
 
 
 @dataclass
@@ -22,9 +31,12 @@ class GoalChat:
     achieved: bool
     marks: list[bool] = field(default_factory=list)  # whether each turn was right
 
+    def verdict(self, right: bool) -> Verdict:
+        return Verdict(self.goal, self.rater, 100.0 * right)
+
 
 class Rate(BaseModel):
-    """With a 95% interval clustered by goal. One goal gives no interval."""
+    """With a 95% interval clustered by goal and by annotator. One of each gives none."""
 
     value: float
     low: float | None
@@ -55,6 +67,7 @@ class SuccessAnalysis(BaseModel):
     raters: int
     systems: list[ParserSuccess]  # most successful first
     differences: list[SuccessGap]
+    for_these_raters: ChatsForTheseRaters[SuccessGap] | None = None  # success, only where annotators are few
     warnings: list[str]
 
 
@@ -63,19 +76,17 @@ def analyse_success(chats: Sequence[GoalChat], *, simulated: bool = False) -> Su
     for chat in chats:
         by_system[chat.system].append(chat)
     systems = sorted(map(_success, by_system.values()), key=lambda each: (-each.success.value, each.system))
-    verdicts = {each.system: [(chat.goal, chat.achieved) for chat in by_system[each.system]] for each in systems}
-    tests = paired_tests({name: share_by_item(own) for name, own in verdicts.items()}, {})
+    verdicts = {each.system: [chat.verdict(chat.achieved) for chat in by_system[each.system]] for each in systems}
     return SuccessAnalysis(
-        signature=f"calendar-chat|verdict:author|interval:wilson-cr2-by-goal|juryroom:{version('juryroom')}",
+        signature=f"calendar-chat|verdict:author|interval:wilson-cr2-by-goal-and-annotator|juryroom:{version('juryroom')}",
         simulated=simulated,
         conversations=len(chats),
         turns=sum(len(chat.marks) for chat in chats),
         raters=len({chat.rater for chat in chats}),
         systems=systems,
-        differences=[
-            SuccessGap(system=a, opponent=b, goals=test.items, **vars(test)) for (a, b), test in tests.items()
-        ],
-        warnings=_warnings(systems, len({chat.goal for chat in chats})),
+        differences=gaps_between(verdicts, SuccessGap, "goals"),
+        for_these_raters=for_these_raters(verdicts, SuccessGap, "goals"),
+        warnings=_warnings(systems, len({chat.goal for chat in chats})) + panel_warnings(verdicts),
     )
 
 
@@ -84,17 +95,17 @@ def _success(chats: list[GoalChat]) -> ParserSuccess:
     return ParserSuccess(
         system=chats[0].system,
         goals=len({chat.goal for chat in chats}),
-        success=_rate([(chat.goal, chat.achieved) for chat in chats]),
-        right_turns=_rate([(chat.goal, mark) for chat in chats for mark in chat.marks]),
+        success=_rate([chat.verdict(chat.achieved) for chat in chats]),
+        right_turns=_rate([chat.verdict(mark) for chat in chats for mark in chat.marks]),
         turns_to_success=fmean(lengths) if lengths else None,
     )
 
 
-def _rate(verdicts: list[tuple[str, bool]]) -> Rate:
-    values = {str(index): 100.0 * verdict for index, (_, verdict) in enumerate(verdicts)}
-    mean = mean_measure(values, {str(index): goal for index, (goal, _) in enumerate(verdicts)}, PERCENT)
-    count = sum(verdict for _, verdict in verdicts)
-    return Rate(value=mean.value, low=mean.low, high=mean.high, count=count, total=len(verdicts))
+def _rate(verdicts: list[Verdict]) -> Rate:
+    share = share_of(verdicts)
+    assert share, "Every conversation has a turn."
+    count = sum(verdict.value > 0 for verdict in verdicts)
+    return Rate(value=share.value, low=share.low, high=share.high, count=count, total=len(verdicts))
 
 
 def _warnings(systems: list[ParserSuccess], goals: int) -> list[str]:
@@ -132,7 +143,7 @@ def success_tables(analysis: SuccessAnalysis) -> dict[str, bytes]:
     def tex(header: list[str], rows: list[list[str]], note: str, names: int) -> str:
         return plain_table(header, rows, analysis.signature, simulated=analysis.simulated, notes=[note], names=names)
 
-    shares_note = "In percent, with 95% intervals clustered by goal."
+    shares_note = "In percent, with 95% intervals clustered by goal and by annotator."
     gaps_note = "Mean difference in success per goal, in points, with its 95% interval."
     files = {
         "systems.csv": csv(["system", "measure", *Rate.model_fields], rates),

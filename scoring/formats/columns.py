@@ -32,6 +32,15 @@ class Column:
     def cell(self, row: int) -> str:
         return self.values[self.codes[row]]
 
+    def rows_where(self, holds: Callable[[str], bool]) -> NDArray[np.bool_]:
+        return np.array([holds(value) for value in self.values], dtype=bool)[self.codes]
+
+    def only(self, rows: NDArray[np.intp]) -> "Column":
+        """These rows, and only their values. Errors still name the places in the file."""
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        values = [self.values[code] for code in used]
+        return Column(self.field, values, codes.astype(np.int32), lambda row: self.locate(int(rows[row])))
+
     def error(self, value: str, problem: str) -> InputError:
         """An error at the first row that has the value."""
         row = int(np.argmax(self.codes == self.values.index(value)))
@@ -99,6 +108,11 @@ class _Coder(dict[str, int]):
     def __missing__(self, value: str) -> int:
         self[value] = code = len(self)
         return code
+
+
+def is_missing(text: str) -> bool:
+    """Blank, or what R, pandas and databases write for that."""
+    return fold(text) in _NO_NUMBER
 
 
 def plain_number(text: str) -> float | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scoring.errors import InputError
 from scoring.formats import limits
 from scoring.formats.columns import Column, Rows, read_columns
+from scoring.formats.counted_rows import counted_rows
 from scoring.formats.labels import fold, key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records, read_values
 from scoring.formats.source import Source, open_source
@@ -21,18 +22,30 @@ from scoring.votes import DEFAULT_CRITERION, UNKNOWN, Votes
 
 # Each field's column names, as keys. Where a file has several, the earliest here is used.
 _NAMES = {
-    "left": ("left", "modela", "systema"),
-    "right": ("right", "modelb", "systemb"),
-    "winner": ("winner",),
-    "item": ("item", "itemid", "questionid", "promptid", "prompt"),
-    "criterion": ("criterion", "criteria"),
+    "left": ("left", "modela", "systema", "inputleft", "inputmodela", "inputsystema"),
+    "right": ("right", "modelb", "systemb", "inputright", "inputmodelb", "inputsystemb"),
+    "winner": ("winner", "answerwinner"),
+    "item": ("item", "itemid", "questionid", "promptid", "prompt", "inputitem", "inputitemid", "inputquestionid"),
+    "turn": ("turn", "turnid", "turnindex", "turnidx", "turnnumber", "inputturn"),
+    "segment": ("segment", "segmentid", "segid", "sentenceid"),
+    "dataset": ("dataset", "subset", "split"),
+    "language": ("language", "lang"),
+    "criterion": ("criterion", "criteria", "aspect", "dimension", "inputcriterion"),
     "rater": ("rater", "raterid", "judge", "worker", "workerid", "annotator", "annotatorid"),
     "seconds": ("seconds",),
     "left_length": ("leftlength",),
     "right_length": ("rightlength",),
+    "count": ("count", "counts", "votes", "nvotes", "numvotes", "votecount", "frequency", "freq", "weight", "weights"),
+    "n": ("n",),
+    "status": ("assignmentstatus", "submissionstatus", "status"),
+    "reject": ("reject", "isrejected", "exclude", "excluded"),
+    "role": ("role",),
     "simulated": ("simulated",),
-    "status": ("status",),
+    "design": ("design",),
+    "study_seed": ("studyseed",),
 }
+# Rows that differ in one of these are about different responses, even on one item.
+_PARTS = ("turn", "segment", "dataset", "language")
 _ONE_HOT = {"winnermodela": "model_a", "winnermodelb": "model_b", "winnertie": "tie"}
 # The analysis gives a result for each of these.
 _MOST_DISTINCT = {"rater": limits.MAX_ROWS, "criterion": 1000}
@@ -41,8 +54,8 @@ _KNOWN = {name for names in _NAMES.values() for name in names} | set(_ONE_HOT)
 Codes = NDArray[np.int32]
 
 
-def read_votes(path: Path) -> Votes:
-    source = open_source(path)
+def read_votes(path: Path | str) -> Votes:
+    source = open_source(Path(path))
     table = None if is_json(source) else read_table(source, _KNOWN, votes=True)
     columns = _table_columns(table) if table else read_columns(source.name, list(_NAMES), partial(_record_rows, source))
     if not len(columns["winner"].codes):
@@ -52,13 +65,19 @@ def read_votes(path: Path) -> Votes:
         if len(columns[field].values) > most:
             raise limits.too_many(source.name, most, f"different values of {field}", "Split it, or drop that column.")
 
-    _refuse_uncounted(columns["status"])
+    times, warnings = counted_rows(source.name, columns)
+    if (times != 1).any():
+        rows = np.repeat(np.arange(len(times)), times)
+        columns = {field: column.only(rows) for field, column in columns.items()}
+    # Spreadsheets turn to semicolons where the comma marks decimals.
+    return _as_votes(columns, warnings, decimal_comma=table is not None and table.grid.delimiter == ";")
+
+
+def _as_votes(columns: dict[str, Column], warnings: tuple[str, ...], decimal_comma: bool) -> Votes:
     systems, left, right = _systems(columns["left"], columns["right"])
     items, item = _coded([tidy(value) for value in columns["item"].values], columns["item"].codes)
     raters, rater = _coded([tidy(value) for value in columns["rater"].values], columns["rater"].codes)
     criteria, criterion = _criteria(columns["criterion"])
-    # Spreadsheets turn to semicolons where the comma marks decimals.
-    decimal_comma = table is not None and table.grid.delimiter == ";"
     return Votes(
         systems=systems,
         items=items,
@@ -74,12 +93,16 @@ def read_votes(path: Path) -> Votes:
         left_length=columns["left_length"].numbers(whole=True),
         right_length=columns["right_length"].numbers(whole=True),
         simulated=_any_simulated(columns["simulated"]),
+        part=_parts([columns[field] for field in _PARTS]),
+        adaptive=any(key(value) == "adaptive" for value in columns["design"].values),
+        seed=_seed(columns["study_seed"]),
+        warnings=warnings,
     )
 
 
-def read_rater_list(path: Path) -> list[str]:
+def read_rater_list(path: Path | str) -> list[str]:
     """Names without repeats, from one name a line, a table with a rater column, or a JSON array."""
-    source = open_source(path)
+    source = open_source(Path(path))
     names = _json_raters(source) if is_json(source) else _listed_raters(source)
     return list(dict.fromkeys(filter(None, map(tidy, names))))
 
@@ -153,13 +176,6 @@ def _record_rows(source: Source) -> Rows:
         yield record.place, layout.pick(cells, where)
 
 
-def _refuse_uncounted(status: Column) -> None:
-    """A study's full export has the votes that were set aside, and ranking it would quietly bring them back."""
-    for value in status.values:
-        if key(value) in ("late", "excluded"):
-            raise status.error(value, "a vote that doesn't count. Export without --all, or remove such rows.")
-
-
 def _systems(left: Column, right: Column) -> tuple[tuple[str, ...], Codes, Codes]:
     for column in (left, right):
         for value in column.values:
@@ -199,6 +215,23 @@ def _coded(names: list[str], codes: Codes) -> tuple[tuple[str, ...], Codes]:
     distinct = tuple(sorted(set(names) - {""}))
     place = {name: index for index, name in enumerate(distinct)}
     return distinct, np.array([place.get(name, UNKNOWN) for name in names], dtype=np.int32)[codes]
+
+
+def _parts(columns: list[Column]) -> Codes | None:
+    """A code for each combination of the columns' values."""
+    part = None
+    for column in columns:
+        if len(column.values) > 1:
+            names, codes = _coded([fold(value) for value in column.values], column.codes)
+            combined = codes if part is None else part.astype(np.int64) * (len(names) + 1) + codes
+            part = np.unique(combined, return_inverse=True)[1].astype(np.int32)
+    return part
+
+
+def _seed(column: Column) -> int:
+    """Of the one study that the votes come from. The exports of several, joined, have none."""
+    seeds = np.nan_to_num(column.numbers(whole=True))
+    return int(seeds[0]) if (seeds == seeds[0]).all() else 0
 
 
 def _any_simulated(column: Column) -> bool:

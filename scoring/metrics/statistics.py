@@ -30,7 +30,7 @@ class PairedTest:
     p_holm: float | None = None  # adjusted for all the pairs that were tested together
 
 
-class _Spread(NamedTuple):
+class MeanSpread(NamedTuple):
     variance: float  # of the mean
     freedom: float
     clusters: int
@@ -47,8 +47,8 @@ def mean_measure(
     values = np.fromiter(per_item.values(), float, len(per_item))
     mean = math.fsum(values) / len(values)
     low = high = None
-    if spread := _spread(values, [clusters.get(item, item) for item in per_item]):
-        low, high = _wilson(mean, spread, bounds) if bounds else _symmetric(mean, spread)
+    if spread := clustered_spread(values, [clusters.get(item, item) for item in per_item]):
+        low, high = wilson_interval(mean, spread, bounds) if bounds else symmetric_interval(mean, spread)
     return Measure(value=mean, low=low, high=high, per_item=dict(per_item))
 
 
@@ -65,7 +65,7 @@ def paired_test(
         return None
     differences = np.array([first.per_item[item] - second.per_item[item] for item in items])
     mean = math.fsum(differences) / len(items)
-    if (spread := _spread(differences, [clusters.get(item, item) for item in items])) is None:
+    if (spread := clustered_spread(differences, [clusters.get(item, item) for item in items])) is None:
         return PairedTest(mean, len(items))
     if np.ptp(differences) > 1e-12:
         p = t_tails(abs(mean) / math.sqrt(spread.variance), spread.freedom)
@@ -83,7 +83,10 @@ def paired_tests(
     runs = dict.fromkeys(measures, 1) | dict(tries or {})
     pairs = combinations(measures, 2)
     tried = {(a, b): paired_test(measures[a], measures[b], clusters, (runs[a], runs[b])) for a, b in pairs}
-    tests = {pair: test for pair, test in tried.items() if test}
+    return with_holm({pair: test for pair, test in tried.items() if test})
+
+
+def with_holm(tests: Mapping[tuple[str, str], PairedTest]) -> dict[tuple[str, str], PairedTest]:
     raw = {pair: test.p for pair, test in tests.items() if test.p is not None}
     adjusted = dict(zip(raw, holm(list(raw.values())).tolist(), strict=True))
     return {pair: replace(test, p_holm=adjusted.get(pair)) for pair, test in tests.items()}
@@ -96,7 +99,7 @@ def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def _spread(values: np.ndarray, labels: Sequence[str]) -> _Spread | None:
+def clustered_spread(values: np.ndarray, labels: Sequence[str]) -> MeanSpread | None:
     numbers: dict[str, int] = {}
     cluster = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
     if len(numbers) < 2:
@@ -107,15 +110,15 @@ def _spread(values: np.ndarray, labels: Sequence[str]) -> _Spread | None:
     freedom = 1 / ((shares**2).sum() + weights.sum() ** 2 - (weights**2).sum())
     # Clusters that happen to look alike must not claim more than independent items would.
     variance = max((residuals**2 / (1 - shares)).sum(), values.var(ddof=1) / len(values))
-    return _Spread(float(variance), float(freedom), len(numbers))
+    return MeanSpread(float(variance), float(freedom), len(numbers))
 
 
-def _symmetric(mean: float, spread: _Spread) -> tuple[float, float]:
+def symmetric_interval(mean: float, spread: MeanSpread) -> tuple[float, float]:
     margin = t_critical(spread.freedom) * math.sqrt(spread.variance)
     return mean - margin, mean + margin
 
 
-def _wilson(mean: float, spread: _Spread, bounds: tuple[float, float]) -> tuple[float, float]:
+def wilson_interval(mean: float, spread: MeanSpread, bounds: tuple[float, float]) -> tuple[float, float]:
     floor, width = bounds[0], bounds[1] - bounds[0]
     share = min(max((mean - floor) / width, 0.0), 1.0)
     variance = spread.variance / width**2

@@ -12,7 +12,7 @@ from scoring.chats.analysis import ChatAnalysis, ChatSystemResult
 from scoring.plots.figures import PLOT_FORMATS, Drawable, render_figure
 from scoring.plots.layout import INK, MUTED, PALETTE, Row, draw_rows, grid_shape, label_width
 
-INTERVALS = "with 95% intervals clustered by conversation."
+INTERVALS = "with 95% intervals clustered by passage and by annotator."
 PANEL_WIDTH = 2.2  # inches
 MOST_COLUMNS = 3
 

@@ -38,4 +38,4 @@ def _draw(analysis: SuccessAnalysis, figure: Figure, drawable: Drawable) -> str:
             axes.annotate(fraction, (rate.value, place), (0, 4), textcoords="offset points", ha="center", fontsize=6.5)
         axes.set(xlim=(-8, 108), xticks=range(0, 101, 25), title=title)
         axes.grid(axis="x")
-    return "What annotators found each parser to get done, with 95% intervals clustered by goal."
+    return "What annotators found each parser to get done, with 95% intervals clustered by goal and by annotator."

@@ -70,11 +70,11 @@ def _draw_agreement(sheet: _Sheet, agreement: MetricAgreement) -> None:
     lines = [_lines(criterion, sheet.labels) for criterion in agreement.criteria]
     note = (
         "How often the metric prefers the response that a rater chose, with 95% intervals. The orange line is the "
-        "ceiling: how often another rater does, on the same votes, with its interval shaded. Dashes mark chance."
+        "ceiling: how often another rater does, on the same votes, with any interval shaded. Dashes mark chance."
     )
     panels = sheet.panels([[row for row, _ in own] for own in lines], 0.22, "Agreement with the votes", note)
     shares = [share for own in lines for _, row in own if row for share in (row.with_votes, row.raters)]
-    ends = [0.4, 0.7, *(end for share in shares for end in (share.low, share.high) if end is not None)]
+    ends = [0.4, 0.7, *(end for share in shares for end in (share.value, share.low, share.high) if end is not None)]
     for axes, own in zip(panels, lines, strict=True):
         _chance(axes, 0.5)
         for place, (_, row) in enumerate(own):
@@ -82,8 +82,9 @@ def _draw_agreement(sheet: _Sheet, agreement: MetricAgreement) -> None:
                 continue
             share, raters = row.with_votes, row.raters
             _estimate(axes, place, (share.value, share.low, share.high), _colour(row))
-            if raters.value is not None and raters.low is not None and raters.high is not None:
+            if raters.low is not None and raters.high is not None:
                 axes.barh(place, raters.high - raters.low, 1, raters.low, color=CEILING, alpha=0.2, linewidth=0)
+            if raters.value is not None:
                 axes.vlines(raters.value, place - 0.5, place + 0.5, CEILING, linewidth=1.2)
         axes.set_xlim(min(ends) - 0.02, max(ends) + 0.02)
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -63,7 +63,7 @@ class FoolingFigures(BaseModel):
     validated: int
     rejected: int
     pending: int
-    fooling_rate: Percentage | None = Field(description="Wins among the tries.")
+    fooling_rate: Percentage | None = Field(description="Wins among all the tries, pooled over writers.")
     validated_fooling_rate: Percentage | None = Field(description="Validated wins among the tries.")
     answerability: Percentage | None = Field(description="Validated wins among the validated and the rejected.")
     tries_per_win: float | None
@@ -109,7 +109,7 @@ def _signature(rules: Rules) -> str:
     return (
         f"adversarial:v1|overlap:{rules.matching}|model-wins:f1>{rules.threshold.normalize():f}|"
         f"valid:1-of-{rules.validators}-{'exact' if rules.exact_validation else 'f1'}|human:first-validator|"
-        f"ci:95-writer-passage-wilson|juryroom:{version('juryroom')}"
+        f"ci:95-writer-passage-two-way-wilson|juryroom:{version('juryroom')}"
     )
 
 

@@ -1,10 +1,11 @@
 """A mean in percent with its interval, as the results of these studies hold it."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from pydantic import BaseModel, Field
 
-from scoring.metrics.statistics import PERCENT, mean_measure
+from scoring.metrics.crossed import crossed_interval
 
 
 class Percentage(BaseModel):
@@ -18,14 +19,8 @@ class Percentage(BaseModel):
 
 
 def percentage(values: Sequence[float], *clusterings: Sequence[str]) -> Percentage | None:
-    """Each clustering labels every value, by its writer or its passage. The interval covers that of each."""
+    """Each of one or two clusterings labels every value, as by its writer and by its passage."""
     if not values:
         return None
-    per_item = {str(index): float(value) for index, value in enumerate(values)}
-    measures = [mean_measure(per_item, dict(zip(per_item, labels, strict=True)), PERCENT) for labels in clusterings]
-    return Percentage(
-        value=measures[0].value,
-        low=min((each.low for each in measures if each.low is not None), default=None),
-        high=max((each.high for each in measures if each.high is not None), default=None),
-        count=len(values),
-    )
+    low, high = crossed_interval(values, clusterings) or (None, None)
+    return Percentage(value=fmean(values), low=low, high=high, count=len(values))

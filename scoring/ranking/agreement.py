@@ -1,7 +1,5 @@
 """How far raters agree on which system won."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from scoring.ranking.comparisons import Codes, Comparisons, Floats, renumber
@@ -9,26 +7,33 @@ from scoring.ranking.results import Agreement
 from scoring.votes import UNKNOWN
 
 
-def agreement(votes: Comparisons, order: Sequence[str]) -> Agreement:
-    """A unit is one pair of systems on one item. `order` lists the systems, best first.
+def agreement(votes: Comparisons) -> Agreement:
+    """A unit is one pair of responses, and a vote says that one of them won, that the other did, or neither.
 
-    A vote says that the stronger system won, that the weaker did, or neither. Unlike sides or the alphabet,
-    that gives the same alpha however the systems were placed or named.
+    Which of the two comes first is arbitrary, so each unit counts in both orders. Alpha then depends neither on
+    the sides, nor on the names, nor on which system is the stronger.
     """
-    known = votes.item != UNKNOWN
+    for noun, codes in (("items", votes.item), ("raters", votes.rater)):
+        if (codes == UNKNOWN).all():
+            return Agreement(alpha=None, units=0, reason=f"The votes name no {noun}.")
+    known = (votes.item != UNKNOWN) & (votes.rater != UNKNOWN)
     if not known.any():
-        return Agreement(alpha=None, units=0, reason="The votes name no items.")
-    place = np.array([order.index(name) for name in votes.systems])
-    left, right, score = place[votes.left[known]], place[votes.right[known]], votes.score[known]
+        return Agreement(alpha=None, units=0, reason="No vote names both its item and its rater.")
+    left, right, score = votes.left[known], votes.right[known], votes.score[known]
     pair = np.minimum(left, right) * votes.size + np.maximum(left, right)
     unit = renumber(votes.item[known] * votes.size**2 + pair)
+    if votes.part is not None:
+        unit = renumber(unit * (int(votes.part.max()) + 1) + votes.part[known])
     answer = (2 * np.where(left < right, score, 1 - score)).astype(np.intp)
-    return nominal_alpha(unit, renumber(votes.rater[known]), answer)
+    return nominal_alpha(unit, renumber(votes.rater[known]), answer, both_orders=True)
 
 
-def nominal_alpha(unit: Codes, rater: Codes, answer: Codes) -> Agreement:
-    """Krippendorff's alpha. A rater who answered a unit twice counts once, split between the answers."""
-    values = answer.max() + 1
+def nominal_alpha(unit: Codes, rater: Codes, answer: Codes, both_orders: bool = False) -> Agreement:
+    """Krippendorff's alpha. A rater who answered a unit twice counts once, split between the answers.
+
+    With `both_orders` the answers are 0, 1 and 2, and each unit counts a second time with 0 and 2 swapped.
+    """
+    values = 3 if both_orders else answer.max() + 1
     _, first, coder = np.unique(unit * (rater.max() + 1) + rater, return_index=True, return_inverse=True)
     share = 1 / np.bincount(coder)[coder]
 
@@ -42,12 +47,14 @@ def nominal_alpha(unit: Codes, rater: Codes, answer: Codes) -> Agreement:
     if not units:
         return Agreement(alpha=None, units=0, reason="No two raters judged the same pair on the same item.")
     by_unit, raters = totals(unit)[shared], raters[shared]
-    overall = by_unit.sum(axis=0)
-    if np.count_nonzero(overall) < 2:
-        return Agreement(alpha=None, units=units, reason="Every answer that can be compared is the same.")
     with_self = np.bincount(unit[first], (totals(coder) ** 2).sum(axis=1))[shared]
     matches = ((by_unit**2).sum(axis=1) - with_self) / (raters - 1)
-    count = raters.sum()
-    observed = count - matches.sum()
-    expected = (count**2 - overall @ overall) / (count - 1)
-    return Agreement(alpha=1 - observed / expected, units=units)
+    raw = matches.sum() / raters.sum()
+    overall = by_unit.sum(axis=0)
+    if both_orders:
+        overall = overall + overall[::-1]
+    if np.count_nonzero(overall) < 2:
+        return Agreement(alpha=None, raw=raw, units=units, reason="Every answer that can be compared is the same.")
+    count = overall.sum()
+    by_chance = (overall @ overall - count) / (count * (count - 1))
+    return Agreement(alpha=(raw - by_chance) / (1 - by_chance), raw=raw, units=units)

@@ -2,15 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
 
 from scoring.errors import InputError
-from scoring.ranking.adaptive.terms import CAUTION
 from scoring.ranking.agreement import agreement
 from scoring.ranking.bradley_terry import fit_abilities
-from scoring.ranking.cautions import coverage_caution, item_cautions, ranking_cautions, thin_reasons
+from scoring.ranking.cautions import (
+    STEERED,
+    coverage_caution,
+    item_cautions,
+    ranking_cautions,
+    thin_reasons,
+)
 from scoring.ranking.clustering import Clusters
 from scoring.ranking.comparisons import Comparisons, count_known, in_fixed_order
 from scoring.ranking.coverage import on_covered_items
@@ -19,13 +25,23 @@ from scoring.ranking.per_item import fit_items
 from scoring.ranking.position import position_bias
 from scoring.ranking.posterior import DRAWS
 from scoring.ranking.raters import check_raters
-from scoring.ranking.results import Analysis, Counts, CriterionResult, ItemResult, SystemResult
+from scoring.ranking.results import (
+    FEWEST_FOR_TESTS,
+    Analysis,
+    Counts,
+    CriterionResult,
+    ForTheseRaters,
+    ItemResult,
+    SystemResult,
+    WinCell,
+)
+from scoring.ranking.selection import ranks_of
 from scoring.ranking.wins import win_cells
 from scoring.votes import UNKNOWN, Votes
 from scoring.wording import counted
 
 # Raise this whenever the same votes and seed would give other numbers, or the results change shape.
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 FEWEST_RESAMPLES = 10
 MOST_SYSTEMS = 2000  # memory grows with the square
 
@@ -37,7 +53,7 @@ def analyse(
     *,
     per_item: bool = False,
     adaptive: bool = False,
-    seed: int = 0,
+    seed: int | None = None,
     resamples: int = 1000,
     criteria_order: Sequence[str] = (),
     expected_systems: Sequence[str] = (),
@@ -48,7 +64,9 @@ def analyse(
     Criteria without votes are left out; those not in `criteria_order` follow by name. `progress` is called
     with the share of the work that is done, at most once per hundredth. `adaptive` says that the pairs were steered:
     intervals and tests then allow for that, and only items with enough votes on every system are fitted on their own.
+    Votes from a study's export say so themselves, and bring its seed, which is used unless another is given.
     """
+    adaptive, seed = adaptive or votes.adaptive, votes.seed if seed is None else seed
     if seed < 0 or resamples < FEWEST_RESAMPLES:
         raise InputError(f"Use a seed of 0 or more, and at least {FEWEST_RESAMPLES} resamples.")
     usable = _usable(votes)
@@ -62,12 +80,11 @@ def analyse(
     steps = len(parts) + sum(count_known(group.item) for groups in to_fit.values() for group in groups)
     advance = _progress_counter(steps + 1, progress)
 
-    caution = CAUTION if adaptive else 1
     criteria, items, cautions = [], [], {}
     for name, part in parts.items():
-        result = _criterion_result(name, part, {*votes.systems, *expected_systems}, resamples, seed, caution)
+        result = _criterion_result(name, part, {*votes.systems, *expected_systems}, resamples, seed, adaptive)
         criteria.append(result)
-        cautions[name] = ranking_cautions(part, result)
+        cautions[name] = ranking_cautions(part, result) + [STEERED] * adaptive
         advance()
         if per_item:
             fitted: list[ItemResult] = []
@@ -80,7 +97,7 @@ def analyse(
     raters = check_raters(usable)
     advance()
 
-    warnings = _merged(cautions)
+    warnings = [*votes.warnings, *_merged(cautions)]
     if dropped := len(votes) - len(usable):
         warnings.append(f"Left out: {counted(dropped, 'vote')} between a system and itself.")
     return Analysis(
@@ -117,7 +134,8 @@ def signature(*, per_item: bool, seed: int, resamples: int, adaptive: bool = Fal
         "prior:leverage",
         "ci:95-item-rater-score-bootstrap",
         f"resamples:{resamples}",
-        "tests:clustered-sign-holm",
+        "tests:clustered-sign-t-holm",
+        "alpha:both-orders",
         *([f"items:bayes-{DRAWS}"] if per_item else []),
         *(["design:adaptive"] if adaptive else []),
         f"seed:{seed}",
@@ -152,43 +170,60 @@ def _groups_to_fit(votes: Comparisons, adaptive: bool) -> list[Comparisons]:
 
 
 def _criterion_result(
-    name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int, caution: float
+    name: str, votes: Comparisons, expected: set[str], resamples: int, seed: int, adaptive: bool
 ) -> CriterionResult:
     clusters = Clusters.of(votes)
-    groups = votes.groups
-    systems = []
-    for number, group in enumerate(groups, start=1):
-        own_clusters = clusters if group is votes else Clusters.of(group)
-        systems += rank_group(group, own_clusters, number, resamples, seed, caution)
-    order = [system.system for system in systems]
+    systems, wins = _ranking(votes, clusters, resamples, seed, adaptive)
     return CriterionResult(
         criterion=name,
         votes=len(votes),
-        groups=len(groups),
+        groups=systems[-1].group,
         systems=systems,
-        unranked=sorted(expected - set(order)),
-        wins=win_cells(votes, clusters, order, caution),
-        agreement=agreement(votes, order),
+        unranked=sorted(expected - set(votes.systems)),
+        wins=wins,
+        agreement=agreement(votes),
         position_bias=position_bias(votes, clusters),
+        for_these_raters=_for_these_raters(votes, resamples, seed, adaptive),
     )
 
 
+def _for_these_raters(votes: Comparisons, resamples: int, seed: int, adaptive: bool) -> ForTheseRaters | None:
+    """The panel taken as a single rater, so that only the items count as a sample."""
+    raters = count_known(votes.rater)
+    if not 1 < raters < FEWEST_FOR_TESTS:
+        return None
+    as_one = Clusters.of(replace(votes, rater=np.zeros_like(votes.rater)))
+    systems, wins = _ranking(votes, as_one, resamples, seed, adaptive)
+    return ForTheseRaters(raters=raters, systems=systems, wins=wins)
+
+
+def _ranking(
+    votes: Comparisons, clusters: Clusters, resamples: int, seed: int, adaptive: bool
+) -> tuple[list[SystemResult], list[WinCell]]:
+    systems = []
+    for number, group in enumerate(votes.groups, start=1):
+        own = clusters
+        if group is not votes:
+            own = clusters.where(np.isin(votes.systems, group.systems)[votes.left])
+        systems += rank_group(group, own, number, resamples, seed, adaptive)
+    return systems, win_cells(votes, clusters, [system.system for system in systems], adaptive)
+
+
 def rank_group(
-    group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int, caution: float = 1
+    group: Comparisons, clusters: Clusters, number: int, resamples: int, seed: int, adaptive: bool = False
 ) -> list[SystemResult]:
     """Connected systems, best first."""
     abilities = fit_abilities(group.wins)
-    margin, best, worst = uncertainty(group, clusters, abilities, resamples, seed, caution)
-    # Rounding error must not split a tie.
-    rank = 1 + (abilities > abilities[:, None] + 1e-7).sum(axis=1)
+    low, high, best, worst = uncertainty(group, clusters, abilities, resamples, seed, adaptive)
+    rank = ranks_of(abilities)
     counts = (group.wins + group.wins.T).sum(axis=1)
     thin = thin_reasons(group)
     return [
         SystemResult(
             system=group.systems[code],
             ability=abilities[code],
-            low=abilities[code] - margin[code],
-            high=abilities[code] + margin[code],
+            low=low[code],
+            high=high[code],
             rank=int(rank[code]),
             rank_best=int(best[code]),
             rank_worst=int(worst[code]),

@@ -8,13 +8,16 @@ from scipy.sparse.csgraph import connected_components
 
 from scoring.ranking.comparisons import Codes, Comparisons, count_known
 from scoring.ranking.coverage import FEWEST_ON_ITEM, pieces_by_item
-from scoring.ranking.results import CriterionResult, ItemResult
+from scoring.ranking.results import FEWEST_FOR_TESTS, CriterionResult, ItemResult
 from scoring.votes import UNKNOWN
 from scoring.wording import counted
 
 FEWEST_VOTES = 20
 FEWEST_CLUSTERS = 5  # items or raters, for one system
-FEWEST_FOR_TESTS = 8  # items or raters in all; with fewer, simulations find too many differences
+STEERED = (
+    "The pairs were chosen adaptively. Intervals and tests allow for that, but the abilities themselves tend to "
+    "overstate a lead, most of all after an early stop."
+)
 
 
 def thin_reasons(group: Comparisons) -> list[str | None]:
@@ -77,7 +80,9 @@ def ranking_cautions(votes: Comparisons, result: CriterionResult) -> list[str]:
         elif count == 1:
             cautions.append(f"There is only one {noun}, so intervals and tests say nothing of other {noun}s.")
         elif count < FEWEST_FOR_TESTS:
-            cautions.append(f"There are only {count} {noun}s, so intervals and tests may overstate the evidence.")
+            cautions.append(
+                f"There are only {count} {noun}s. Intervals and tests allow for that, so only large differences show."
+            )
     return cautions
 
 
@@ -102,6 +107,13 @@ def item_cautions(votes: Comparisons, results: Sequence[ItemResult]) -> list[str
         cautions.append(
             f"On {counted(split, 'item')}, no chain of comparisons links all the systems, "
             "so the per-item ranks there rest partly on the prior."
+        )
+    if not all(row.complete for row in results):
+        complete = len({row.item for row in results if row.complete})
+        cautions.append(
+            f"The boxplot has only the items that rank all the systems: {complete:,} of {count_known(votes.item):,}."
+            if complete
+            else "No item ranks all the systems, so the abilities' intervals are drawn in place of a boxplot."
         )
     if 2 * (len(votes) - blank) < 3 * len(results):
         cautions.append("Responses have fewer than 3 votes on average, so per-item ranks stay near the middle.")

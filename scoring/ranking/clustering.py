@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from scoring.ranking.comparisons import Codes, Comparisons, Floats, count_known, renumber
 from scoring.votes import UNKNOWN
@@ -30,6 +30,9 @@ class Clusters(NamedTuple):
         item, rater = _numbered(votes, votes.item, votes.rater), _numbered(votes, votes.rater, votes.item)
         return cls(item, rater, renumber(item * (rater.max() + 1) + rater))
 
+    def where(self, keep: NDArray[np.bool_]) -> "Clusters":
+        return Clusters._make(renumber(codes[keep]) for codes in self)
+
 
 def _numbered(votes: Comparisons, codes: Codes, other: Codes) -> Codes:
     """A cluster for each item, where `other` holds the raters, or the other way round.
@@ -50,6 +53,13 @@ class Spread(NamedTuple):
     variance: Floats
     effective: Floats  # so many clusters of equal size would be as informative
     actual: Floats
+    balanced: Floats  # the same as `effective`, if the votes in a cluster have nothing in common (Kish's count)
+    size: Floats  # of the mean vote's cluster: the design effect if the votes in a cluster have everything in common
+
+    def on_its_own(self) -> tuple[Floats, Floats]:
+        """The variance and the degrees of freedom of a t test on these clusters alone."""
+        freedom = np.maximum(self.balanced - 1, 1)
+        return self.variance * (1 + 1 / freedom), freedom
 
 
 def sum_by(rows: Codes, columns: Codes, values: Floats, width: int) -> Table:
@@ -65,15 +75,16 @@ def sharing(cluster: Codes) -> NDArray[np.bool_]:
     return (np.bincount(cluster) > 1)[cluster]
 
 
-def count_clusters(sizes: Table, singles: Floats) -> tuple[Floats, Floats]:
-    """The effective and the actual number in each column, of the rows and of `singles` more of size 1.
+def count_clusters(sizes: Table, singles: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """A `Spread`'s counts for each column, of the rows and of `singles` more of size 1.
 
     A shared effect adds variance by the square of its cluster's size, so big clusters weigh that much more.
     """
     squared = sizes * sizes
     powers = (sizes > 0, sizes, squared, squared * sizes)
     actual, total, squares, cubes = (power.sum(axis=0) + singles for power in powers)
-    return total * squares / np.where(cubes > 0, cubes, 1), actual
+    size = np.maximum(squares, 1) / np.maximum(total, 1)
+    return total * squares / np.maximum(cubes, 1), actual, total / size, size
 
 
 def spread_of_sums(cluster: Codes, estimate: Codes, errors: Floats, count: int) -> Spread:
@@ -110,4 +121,18 @@ def two_way_variance(independent: Floats, spreads: Sequence[Spread]) -> tuple[Fl
 def margin_of_error(independent: Floats, spreads: Sequence[Spread], quantile: Floats | float = UPPER) -> Floats:
     """Half the width of an interval, by default of 95%."""
     variance, freedom = two_way_variance(independent, spreads)
-    return stdtrit(freedom, quantile) * np.sqrt(variance)
+    margin = stdtrit(freedom, quantile) * np.sqrt(variance)
+    item, rater, _ = spreads
+    by_item, by_rater = (_least_margin(independent, way, quantile) for way in (item, rater))
+    return np.maximum(margin, np.maximum(by_item, by_rater))
+
+
+def _least_margin(independent: Floats, spread: Spread, quantile: Floats | float) -> Floats:
+    """A few clusters can agree by chance, and then look like so many independent votes.
+
+    So a margin is at least that of a t interval on the clusters, unless even the worst case gives less.
+    """
+    variance, freedom = spread.on_its_own()
+    by_clusters = stdtrit(freedom, quantile) * np.sqrt(np.maximum(variance, 0))
+    at_worst = ndtri(quantile) * np.sqrt(np.maximum(independent, 0) * spread.size)
+    return np.where(spread.actual > 1, np.minimum(by_clusters, at_worst), 0)

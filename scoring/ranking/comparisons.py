@@ -24,6 +24,7 @@ class Comparisons:
     item: Codes
     rater: Codes
     score: Floats  # the left system's share of the win
+    part: NDArray[np.int32] | None = None  # as in `Votes`
 
     @classmethod
     def of(cls, votes: "Votes | Comparisons", keep: NDArray[np.bool_]) -> "Comparisons":
@@ -38,6 +39,7 @@ class Comparisons:
             item=votes.item[keep].astype(np.intp),
             rater=votes.rater[keep].astype(np.intp),
             score=votes.score[keep],
+            part=None if votes.part is None else votes.part[keep],
         )
 
     def __len__(self) -> int:
@@ -73,6 +75,7 @@ def in_fixed_order(votes: Votes) -> Votes:
     """Sorted, so that neither rounding nor the random weights depend on the order of the rows."""
     outcome = (2 * votes.score).astype(np.int32)
     columns = [votes.criterion, votes.item, votes.rater, votes.left, votes.right, outcome]
+    columns += [] if votes.part is None else [votes.part]
     keys = [column.astype(np.intp) - UNKNOWN for column in columns]
     shape = [int(key.max()) + 1 for key in keys]
     # One combined key sorts several times as fast as six.

@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.special import ndtr
 
 from scoring.ranking import bradley_terry as bt
+from scoring.ranking.adaptive.terms import caution
 from scoring.ranking.clustering import (
     UPPER,
     Clusters,
@@ -24,6 +25,7 @@ from scoring.ranking.clustering import (
     two_way_variance,
 )
 from scoring.ranking.comparisons import Codes, Comparisons, Floats
+from scoring.ranking.selection import end_quantiles
 
 # Beyond this number, clusters share weights. Pools of independent clusters are themselves independent.
 MOST_WEIGHTS = 2000
@@ -31,7 +33,8 @@ RESAMPLES_AT_ONCE = 1000
 
 
 class Uncertainty(NamedTuple):
-    margin: Floats  # half the width of the 95% interval
+    low: Floats  # 95% interval
+    high: Floats
     rank_best: Codes
     rank_worst: Codes
 
@@ -41,7 +44,7 @@ class _ClusterSums(NamedTuple):
 
     shared: Table  # a row per cluster of several votes
     products: Floats  # of those sums, for every two systems, over all clusters
-    counts: tuple[Floats, Floats]  # of clusters, effective and actual, for each system
+    counts: tuple[Floats, Floats, Floats, Floats]  # of clusters, as in a Spread, for each system
 
     @classmethod
     def of(cls, votes: Comparisons, cluster: Codes, residuals: Floats) -> "_ClusterSums":
@@ -92,9 +95,9 @@ class _Errors(NamedTuple):
 
 
 def uncertainty(
-    votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int, caution: float = 1
+    votes: Comparisons, clusters: Clusters, abilities: Floats, resamples: int, seed: int, adaptive: bool = False
 ) -> Uncertainty:
-    """For connected systems and their fitted abilities. `caution` divides the chance of a miss."""
+    """For connected systems and their fitted abilities."""
     errors = _Errors.of(votes, clusters, abilities)
     first, second = np.nonzero(np.triu(errors.squares))
     # Independent normal weights for the votes of a pair add up to one normal weight for the pair.
@@ -104,13 +107,14 @@ def uncertainty(
     draws = _resample(moves, resamples, seed)
     overcounted = moves.T @ moves
 
-    correction = margin_of_error(*errors.of_abilities(), 1 - (1 - UPPER) / caution) / np.sqrt(np.diag(overcounted))
-    margin = correction * np.sqrt(np.mean(draws**2, axis=0))
-
-    tails = (1 - _quantile_for_all_gaps(draws, overcounted)[:, None]) / caution
+    tails = (1 - _quantile_for_all_gaps(draws, overcounted)[:, None]) / caution(adaptive)
     clear = margin_of_error(*errors.of_gaps(), 1 - tails)
     lead = abilities[:, None] - abilities
-    return Uncertainty(margin, 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1))
+    best, worst = 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1)
+
+    spreads, resampled = errors.of_abilities(), np.sqrt(np.mean(draws**2, axis=0) / np.diag(overcounted))
+    down, up = (resampled * margin_of_error(*spreads, end) for end in end_quantiles(abilities, best, worst, adaptive))
+    return Uncertainty(abilities - down, abilities + up, best, worst)
 
 
 def gap_variances(votes: Comparisons, abilities: Floats, prior_weight: float) -> tuple[Floats, Floats]:

@@ -5,10 +5,12 @@ from scipy import sparse
 from scipy.special import expit
 
 from scoring.ranking import bradley_terry as bt
+from scoring.ranking.adaptive.terms import caution
 from scoring.ranking.clustering import UPPER, Clusters, Spread, count_clusters, margin_of_error
 from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.ranking.metric_results import ControlledSystem, LengthControl, RankedAbility
 from scoring.ranking.results import SystemResult
+from scoring.ranking.selection import end_quantiles, ranks_of
 
 CONFOUNDED = (
     "Length hardly varies in these votes, except between one system and another, so its effect can't be told from "
@@ -17,13 +19,13 @@ CONFOUNDED = (
 
 
 def control_for_length(
-    votes: Comparisons, left_length: Floats, right_length: Floats, plain: list[SystemResult], caution: float = 1
+    votes: Comparisons, left_length: Floats, right_length: Floats, plain: list[SystemResult], adaptive: bool = False
 ) -> LengthControl:
-    """For connected systems, with their plain results. `caution` divides the chance of a miss."""
+    """For connected systems, with their plain results."""
     sides = np.append(votes.left, votes.right)
     mean_length = np.bincount(sides, np.append(left_length, right_length)) / np.bincount(sides)
     doublings = np.log2((left_length + 1) / (right_length + 1))  # a response can be blank
-    fit = _Fit(votes, doublings, (1 - UPPER) / caution) if _varies_within_systems(votes, doublings) else None
+    fit = _Fit(votes, doublings, adaptive) if _varies_within_systems(votes, doublings) else None
     controlled = fit.standings() if fit else None
     codes = {name: code for code, name in enumerate(votes.systems)}
     systems = [
@@ -37,7 +39,7 @@ def control_for_length(
     ]
     if fit is None:
         return LengthControl(group=plain[0].group, systems=systems, reason=CONFOUNDED)
-    effect, margin = fit.estimates[-1], fit.margins[-1]
+    effect, margin = fit.estimates[-1], fit.margins(1 - fit.tail)[-1]
     return LengthControl(
         group=plain[0].group, systems=systems, effect=effect, low=effect - margin, high=effect + margin
     )
@@ -54,8 +56,8 @@ def _varies_within_systems(votes: Comparisons, doublings: Floats) -> bool:
 class _Fit:
     """The estimates are the centred abilities, and last the effect of length."""
 
-    def __init__(self, votes: Comparisons, doublings: Floats, tail: float) -> None:
-        self.size, self.tail = votes.size, tail
+    def __init__(self, votes: Comparisons, doublings: Floats, adaptive: bool) -> None:
+        self.size, self.adaptive, self.tail = votes.size, adaptive, (1 - UPPER) / caution(adaptive)
         real = sparse.hstack([bt.pair_design(votes.left, votes.right, votes.size), doublings[:, None]]).tocsr()
         # The plain fit's imaginary votes, at equal length, and one more that keeps the effect finite. Half are won.
         prior = 2 * np.triu(bt.prior_wins(votes.wins))
@@ -82,20 +84,29 @@ class _Fit:
             sums = (members * residuals) @ design[: len(votes)]
             clusters = count_clusters(members @ concerned, np.zeros(votes.size + 1))
             self.spreads.append(Spread(step @ (sums.T @ sums) @ step.T, *clusters))
+
+    def margins(self, quantile: Floats | float) -> Floats:
         own = [spread._replace(variance=np.diag(spread.variance)) for spread in self.spreads]
-        self.margins = margin_of_error(np.diag(self.independent), own, 1 - tail)
+        return margin_of_error(np.diag(self.independent), own, quantile)
 
     def standings(self) -> list[RankedAbility]:
-        abilities, margins = self.estimates[:-1], self.margins[:-1]
+        abilities = self.estimates[:-1]
         lead, clear = abilities[:, None] - abilities, self._margins_of_gaps()
+        ranks, best, worst = (
+            ranks_of(abilities),
+            1 + (lead < -clear).sum(axis=1),
+            self.size - (lead > clear).sum(axis=1),
+        )
+        ends = end_quantiles(abilities, best, worst, self.adaptive)
+        down, up = (self.margins(np.append(end, UPPER)) for end in ends)
         return [
             RankedAbility(
                 ability=abilities[code],
-                low=abilities[code] - margins[code],
-                high=abilities[code] + margins[code],
-                rank=1 + int((lead[code] < -1e-7).sum()),
-                rank_best=1 + int((lead[code] < -clear[code]).sum()),
-                rank_worst=self.size - int((lead[code] > clear[code]).sum()),
+                low=abilities[code] - down[code],
+                high=abilities[code] + up[code],
+                rank=int(ranks[code]),
+                rank_best=int(best[code]),
+                rank_worst=int(worst[code]),
             )
             for code in range(self.size)
         ]

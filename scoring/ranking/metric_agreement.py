@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.ranking.adaptive.terms import CAUTION
 from scoring.ranking.comparisons import Comparisons, Floats, in_fixed_order
 from scoring.ranking.length_control import control_for_length
 from scoring.ranking.metric_results import (
@@ -23,7 +22,7 @@ from scoring.ranking.vote_agreement import metric_share, rater_share
 from scoring.votes import Votes
 
 # Raise this whenever the same votes, values and seed would give other numbers.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 DRAW = 1e-6  # equal texts get values this close, though a batch's padding can move the last digits
 STEERED = (
     "This study steered its votes to close pairs, where metrics and raters both agree less. Compare a metric with "
@@ -70,7 +69,7 @@ def measure_agreement(
             CriterionAgreement(
                 criterion=result.criterion,
                 scopes=[_scope(own, people, *scope, analysis.seed) for scope in scopes],
-                length_control=[group.length_control(CAUTION if adaptive else 1) for group in groups],
+                length_control=[group.length_control(adaptive) for group in groups],
             )
         )
     warnings = [*analysis.warnings, *([STEERED] if adaptive else [])]
@@ -97,9 +96,9 @@ class _Group(NamedTuple):
     comparisons: Comparisons
     results: list[SystemResult]
 
-    def length_control(self, caution: float) -> LengthControl:
+    def length_control(self, adaptive: bool) -> LengthControl:
         return control_for_length(
-            self.comparisons, self.votes.left_length, self.votes.right_length, self.results, caution
+            self.comparisons, self.votes.left_length, self.votes.right_length, self.results, adaptive
         )
 
 

@@ -10,7 +10,7 @@ class VoteShare(Result):
     low: float | None = None  # 95% interval
     high: float | None = None
     votes: int = 0
-    reason: str | None = None  # why there is no value
+    reason: str | None = None  # why there is no value, or no interval
 
 
 class RankCorrelation(Result):

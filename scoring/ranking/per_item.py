@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from scoring.ranking.comparisons import Comparisons
+from scoring.ranking.coverage import pieces_by_item
 from scoring.ranking.posterior import posterior
 from scoring.ranking.results import ItemResult
 from scoring.votes import UNKNOWN
@@ -21,6 +22,7 @@ def fit_items(votes: Comparisons, criterion: str, items: Sequence[str], seed: in
     wins, count = np.bincount(row, votes.score[known]).tolist(), counts.tolist()
     item, left, right = (column.tolist() for column in np.unravel_index(shown, shape))
     starts = np.flatnonzero(np.diff(item, prepend=UNKNOWN)).tolist()
+    pieces = pieces_by_item(votes).tolist()
 
     # Sparse data has thousands of items but few distinct patterns of votes.
     @lru_cache(maxsize=10_000)
@@ -43,6 +45,7 @@ def fit_items(votes: Comparisons, criterion: str, items: Sequence[str], seed: in
                 high=high,
                 rank=rank,
                 out_of=len(systems),
+                complete=len(systems) == votes.size and pieces[item[start]] == 1,
             )
             for system, (ability, low, high, rank) in zip(systems, fitted, strict=True)
         ]

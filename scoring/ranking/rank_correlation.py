@@ -35,7 +35,9 @@ class Resampled(NamedTuple):
     def of(cls, votes: Comparisons, results: list[SystemResult], items: int, seed: int) -> "Resampled":
         """For connected systems. As in `intervals`, a resample reweights items and raters, and takes one step."""
         by_name = {result.system: result for result in results}
-        abilities, highs = np.array([(by_name[name].ability, by_name[name].high) for name in votes.systems]).T
+        abilities, lows, highs = np.array(
+            [(s.ability, s.low, s.high) for s in map(by_name.__getitem__, votes.systems)]
+        ).T
         random = np.random.default_rng(seed)
         rater = renumber(votes.rater)
         item_weights = random.standard_normal((RESAMPLES, items))
@@ -49,7 +51,8 @@ class Resampled(NamedTuple):
             sums += weights @ (members @ design)
         moves = sums @ bt.centred_inverse(bt.information(votes.wins + bt.prior_wins(votes.wins), abilities))
         # Both weights count the noise of single votes, so the spreads are scaled to the ranking's own intervals.
-        moves *= (highs - abilities) / ndtri(UPPER) / moves.std(axis=0)
+        # Of their two ends, the shorter has no allowance for a system's place.
+        moves *= np.minimum(highs - abilities, abilities - lows) / ndtri(UPPER) / moves.std(axis=0)
         return cls(votes.systems, abilities, moves, item_weights)
 
 

@@ -225,7 +225,7 @@ def _others_lean(votes: Votes) -> Floats:
     guess = _others_difference(lean, system, rater, SYSTEM_PRIOR)
     if votes.items:
         has_item = votes.item != UNKNOWN
-        response = _combine(np.tile(votes.item + 1, 2), system)
+        response = _combine(np.tile(_item_parts(votes), 2), system)
         guess += has_item * _others_difference(has_item * (lean - guess), response, rater, RESPONSE_PRIOR)
     return np.clip(guess, -1, 1)
 
@@ -262,7 +262,7 @@ def _critical(chance: float, tasks: Floats) -> Floats:
 def _screen_codes(votes: Votes) -> Codes:
     """A screen is a rater, an item and two systems. A criterion that comes again starts another."""
     pair = _combine(votes.left, votes.right)
-    shown = _combine(_combine(votes.rater, votes.item + 1), pair)
+    shown = _combine(_combine(votes.rater, _item_parts(votes)), pair)
     question = _combine(shown, votes.criterion)
     counts = np.bincount(question)
     if counts.max() > 1:
@@ -271,6 +271,10 @@ def _screen_codes(votes: Votes) -> Codes:
         repeat[order] = np.arange(len(order)) - (counts.cumsum() - counts)[question[order]]
         shown = _combine(shown, repeat)
     return (np.cumsum(np.bincount(shown) > 0) - 1)[shown]
+
+
+def _item_parts(votes: Votes) -> Codes:
+    return votes.item + 1 if votes.part is None else _combine(votes.item + 1, votes.part)
 
 
 def _combine(first: Codes, second: Codes) -> Codes:

@@ -4,6 +4,12 @@ from pydantic import BaseModel, ConfigDict
 
 from scoring.ranking.rater_results import RaterCheck
 
+FEWEST_FOR_TESTS = 8  # items or raters in all; with fewer, only large differences show
+THESE_RATERS = (
+    "Results labelled “for these raters” take the raters as fixed and only the items as a sample, so they do not "
+    "extend to other raters."
+)
+
 
 class Result(BaseModel):
     # JSON has no NaN: a missing number is None, and anything else that isn't finite is a bug.
@@ -46,9 +52,10 @@ class WinCell(Result):
 
 
 class Agreement(Result):
-    """Krippendorff's nominal alpha on which system won."""
+    """Krippendorff's nominal alpha on which system won, with each pair of responses counted in both orders."""
 
     alpha: float | None
+    raw: float | None = None  # how often two raters of the same pair of responses gave the same answer
     units: int  # pairs of responses that at least two raters judged
     reason: str | None = None  # why there is no alpha
 
@@ -63,6 +70,14 @@ class PositionBias(Result):
     reason: str | None = None  # why there is no estimate
 
 
+class ForTheseRaters(Result):
+    """A small panel's ranking as its own view: it allows for the choice of items, and says nothing of other raters."""
+
+    raters: int
+    systems: list[SystemResult]
+    wins: list[WinCell]
+
+
 class CriterionResult(Result):
     criterion: str
     votes: int
@@ -72,6 +87,7 @@ class CriterionResult(Result):
     wins: list[WinCell]  # every pair that met, once from each side, in the order of `systems`
     agreement: Agreement
     position_bias: PositionBias
+    for_these_raters: ForTheseRaters | None = None  # only where raters are few
 
 
 class ItemResult(Result):
@@ -85,6 +101,7 @@ class ItemResult(Result):
     high: float
     rank: float  # mean; 1 is best
     out_of: int  # systems ranked on this item
+    complete: bool = True  # the item's votes link all the systems of the group, so it ranks them all
 
 
 class Counts(Result):

@@ -1,11 +1,15 @@
 """How often a vote is matched by a metric, and by another rater."""
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import betaincinv, ndtri
 
-from scoring.ranking.clustering import UPPER, Clusters, spread_of_sums, two_way_variance
-from scoring.ranking.comparisons import Comparisons, Floats, renumber
+from scoring.ranking.clustering import UPPER, Clusters, margin_of_error, spread_of_sums, two_way_variance
+from scoring.ranking.comparisons import Comparisons, Floats, count_known, renumber
 from scoring.ranking.metric_results import VoteShare
+from scoring.ranking.results import FEWEST_FOR_TESTS
+
+# Every rater is in most of the comparisons, so their differences can't show how another panel would do.
+SMALL_PANEL = f"The ceiling is for these raters only: an interval takes {FEWEST_FOR_TESTS} who share tasks."
 
 
 def metric_share(votes: Comparisons, lead: Floats) -> VoteShare:
@@ -26,7 +30,10 @@ def rater_share(votes: Comparisons) -> VoteShare:
     if not shared.any():
         return VoteShare(reason="No two raters chose a side between the same two responses.")
     alike = np.where(first_won == 1, for_first, others - for_first)
-    return _share(Comparisons.of(votes, shared), alike[shared] / others[shared], mutual=True)
+    compared, matches = Comparisons.of(votes, shared), alike[shared] / others[shared]
+    if count_known(compared.rater) < FEWEST_FOR_TESTS:
+        return VoteShare(value=matches.mean(), votes=len(matches), reason=SMALL_PANEL)
+    return _share(compared, matches, mutual=True)
 
 
 def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> VoteShare:
@@ -40,9 +47,11 @@ def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> VoteSha
         count = np.maximum(rater.effective, 3)
         influence = 2 * (count - 1) / (count - 2)
         rater = rater._replace(variance=both.variance + influence**2 * (rater.variance - both.variance))
-    [variance], [freedom] = two_way_variance(np.array([errors @ errors]), [item, rater, both])
+    independent, spreads = np.array([errors @ errors]), [item, rater, both]
+    [variance], _ = two_way_variance(independent, spreads)
     if variance > 1e-18:
-        size = min(share * (1 - share) / variance, len(matches)) * (ndtri(UPPER) / stdtrit(freedom, UPPER)) ** 2
+        [margin] = margin_of_error(independent, spreads)
+        size = min(share * (1 - share), len(matches) * variance) * (ndtri(UPPER) / margin) ** 2
     else:  # nothing shows how much the votes on an item have in common
         size = clusters.item.max() + 1
     low, high = betaincinv(size * share + 0.5, size * (1 - share) + 0.5, [1 - UPPER, UPPER])

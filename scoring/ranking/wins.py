@@ -6,18 +6,19 @@ import numpy as np
 from scipy.special import betainc, ndtri, stdtr
 
 from scoring.metrics.statistics import holm
-from scoring.ranking.clustering import Clusters, spread_of_sums, two_way_variance
+from scoring.ranking.adaptive.terms import caution
+from scoring.ranking.clustering import Clusters, Spread, spread_of_sums, two_way_variance
 from scoring.ranking.comparisons import Comparisons, Floats
 from scoring.ranking.results import WinCell
 
 
-def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str], caution: float = 1) -> list[WinCell]:
-    """Every pair that met, from each side, in the given order of systems. `caution` multiplies the p-values."""
+def win_cells(votes: Comparisons, clusters: Clusters, order: Sequence[str], adaptive: bool = False) -> list[WinCell]:
+    """Every pair that met, from each side, in the given order of systems."""
     wins = votes.tally(votes.score == 1) + votes.tally(votes.score == 0).T
     met = votes.wins + votes.wins.T
     ties = met - wins - wins.T
-    effects, freedom = _design_effects(votes, clusters, wins)
-    p = np.minimum(caution * clustered_sign_test(wins, wins.T, effects, freedom), 1)
+    p, effects = _pair_tests(votes, clusters, wins)
+    p = np.minimum(caution(adaptive) * p, 1)
     pairs = np.nonzero(np.triu(met))
     adjusted = np.zeros_like(p)
     adjusted[pairs] = adjusted.T[pairs] = holm(p[pairs])
@@ -53,18 +54,44 @@ def sign_test(wins: Floats, losses: Floats) -> Floats:
     return np.where(more > 0, np.minimum(2 * betainc(more, fewer + 1, 0.5), 1), 1)
 
 
-def _design_effects(votes: Comparisons, clusters: Clusters, wins: Floats) -> tuple[Floats, Floats]:
-    """How many of a pair's decided votes are worth one independent vote, and the degrees of freedom."""
+def _pair_tests(votes: Comparisons, clusters: Clusters, wins: Floats) -> tuple[Floats, Floats]:
+    """Each pair's p, and how many of its decided votes are worth one independent vote."""
     decided = votes.score != 0.5
     left, right, score = votes.left[decided], votes.right[decided], votes.score[decided]
-    pair = np.minimum(left, right) * votes.size + np.maximum(left, right)
-    count = (wins + wins.T).ravel()
-    rate = wins.ravel() / np.maximum(count, 1)
-    residuals = np.where(left < right, score, 1 - score) - rate[pair]
+    first, second = np.nonzero(np.triu(wins + wins.T))
+    number = np.zeros(wins.shape, dtype=np.intp)
+    number[first, second] = number[second, first] = np.arange(len(first))
+    pair, won, lost = number[left, right], wins[first, second], wins[second, first]
+    count = won + lost
+    residuals = np.where(left < right, score, 1 - score) - (won / count)[pair]
     independent = np.bincount(pair, residuals**2, len(count)) * count / np.maximum(count - 1, 1)
-    spreads = [spread_of_sums(cluster[decided], pair, residuals, len(count)) for cluster in clusters]
-    clustered, freedom = two_way_variance(independent, spreads)
-    effects = np.divide(clustered, independent, out=np.ones_like(count), where=independent > 0)
-    effects = effects.round(9).reshape(wins.shape)  # so that independent votes give exactly 1
-    freedom = freedom.reshape(wins.shape)
-    return np.maximum(effects, effects.T), np.minimum(freedom, freedom.T)
+    item, rater, both = (spread_of_sums(cluster[decided], pair, residuals, len(count)) for cluster in clusters)
+    clustered, freedom = two_way_variance(independent, [item, rater, both])
+    # Rounded, so that independent votes give exactly 1.
+    effects = np.divide(clustered, independent, out=np.ones_like(count), where=independent > 0).round(9)
+    p = clustered_sign_test(won, lost, effects, freedom)
+    for cluster, spread in ((clusters.item, item), (clusters.rater, rater)):
+        if cluster.any():  # a lone item or rater is all that the results are about
+            p = np.maximum(p, _test_on_clusters(won, lost, spread))
+    matrices = np.ones((2, *wins.shape))
+    matrices[:, first, second] = matrices[:, second, first] = p, effects
+    return matrices[0], matrices[1]
+
+
+def _test_on_clusters(wins: Floats, losses: Floats, spread: Spread) -> Floats:
+    """A few clusters can agree by chance, and the sign test then takes them for so many independent votes.
+
+    This is the t test on the clusters. It can't be worse than if each cluster's votes were copies of one.
+    """
+    variance, freedom = spread.on_its_own()
+    t = np.abs(wins - losses) / 2 / np.sqrt(guarded_variance(variance, (wins + losses) / 4, freedom))
+    by_clusters = np.where(spread.actual > 1, 2 * stdtr(freedom, -t), 1)
+    return np.minimum(by_clusters, sign_test(wins / spread.size, losses / spread.size))
+
+
+def guarded_variance(variance: Floats, luck: Floats, freedom: Floats) -> Floats:
+    """Never below `luck`, that of independent votes between equals, and with up to as much again for few clusters.
+
+    Those that all lean far to one side have no room to vary. The 6 is set by simulation (benchmarks/few_clusters.py).
+    """
+    return np.maximum(variance, luck) + luck * np.minimum(6 / freedom**2, 1)

@@ -41,6 +41,7 @@ def test_a_pilot_is_a_study_or_a_file_that_is_then_deleted(project, editor):
     pilot.jobs.all().delete()
     path = f"studies/{study.pk}/plan/"
     editor.post(path, {"pilot": "trial"}, 400)
+    assert "smallest difference" in json.dumps(editor.post(path, {"pilot": "pilot"}, 400))
     editor.post(path, {"pilot": "pilot", "wishes": {"difference": 0.05}}, 202)
     run_jobs()
     assert editor.get(path)["plan"]["assumptions"]["ties"] == 0.9

@@ -30,10 +30,10 @@ def test_text_json_and_plot_give_the_same_plan(tmp_path):
 
 
 def test_a_pilot_fills_in_what_is_left_out(votes):
-    result = run("plan", "--pilot", votes, "--items", 300)
+    result = run("plan", "--pilot", votes, "--items", 300, "--difference", 0.5)
     assert "systems: 3 (from the pilot)" in result.stdout
     assert "items: 300\n" in result.stdout
-    assert "A pilot's gap is rough" in result.stderr
+    assert "difference: 0.5\n" in result.stdout
 
 
 def test_the_replay_prints_the_two_counts(votes):

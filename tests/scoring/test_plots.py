@@ -108,3 +108,37 @@ def test_groups_thin_data_and_simulation_are_marked(analysis, name):
 def test_what_cannot_be_drawn_is_refused(name, file_format, message):
     with pytest.raises(InputError, match=message):
         render_plot(analysed(record("a", "b", 1)), name, file_format)
+
+
+def mixed_items():
+    """On items of one pair, `a` meets the strong system and `b` the weak one, so `b` has the better ranks."""
+    records = {"as": (2, 8), "bw": (8, 2), "sw": (10, 0), "ab": (7, 3)}
+    pairs = ["as", "bw", "sw", "as", "bw", "ab"] * 5
+    return [row for n, pair in enumerate(pairs) for row in record(*pair, *records[pair], item=str(n))]
+
+
+def panels(rows):
+    analysis, figure = analysed(rows, per_item=True), Figure(layout="constrained")
+    PLOTS["boxplot"](figure, analysis, Labels.of(analysis, str))
+    return analysis, figure.axes
+
+
+def names(axes):
+    return [label.get_text().removesuffix(" †") for label in axes.get_yticklabels()]
+
+
+def test_where_no_item_ranks_every_system_the_boxplot_gives_way_to_intervals():
+    analysis, [axes] = panels(mixed_items())
+    assert (names(axes), axes.get_xlabel()[:7], len(axes.patches)) == (list("sabw"), "Ability", 0)
+    assert any("No item ranks all the systems" in warning for warning in analysis.warnings)
+
+
+def test_boxes_rest_on_the_items_that_rank_every_system_in_each_criterions_own_order():
+    whole = [row for pair in ("sa", "ab", "bw") for row in record(*pair, 4, 1, item="whole")]
+    apart = record("s", "a", 1, 4, item="apart") + record("b", "w", 1, 4, item="apart")
+    other = [row._replace(left=row.right, right=row.left, criterion="reversed") for row in mixed_items()]
+    analysis, [boxes, intervals] = panels(mixed_items() + whole + apart + other)
+    ranks = {row.system: row.rank for row in analysis.items if row.item == "whole"}
+    assert (names(boxes), names(intervals)) == (list("sabw"), list("wbas"))
+    assert [box.get_path().get_extents().x0 for box in boxes.patches] == [ranks[name] for name in "sabw"]
+    assert intervals.get_xlabel().startswith("Ability")

@@ -12,11 +12,14 @@ from annotation.export_rows import read_export
 from annotation.kinds.base import Progress, Results
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.record import rows_of
+from annotation.kinds.calendar_chat.unchanged import doubtful, flagged
 from annotation.kinds.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
+from scoring.chats.gaps import INTERVALS, TESTS
 from scoring.dataflow.success import GoalChat, SuccessAnalysis, analyse_success, success_tables
 from scoring.ranking.rater_results import RaterCheck
-from scoring.wording import counted, joined
+from scoring.ranking.results import THESE_RATERS
+from scoring.wording import counted, each_of, joined
 
 State = Assignment.State
 ANALYSED_COLUMNS = ("conversation", "item", "system", "rater", "right", "achieved", "simulated")
@@ -26,6 +29,7 @@ class CalendarChatResults(BaseModel):
     analysis: SuccessAnalysis
     interrupted: dict[str, int]  # by parser: conversations that were left because it failed, and are in no figure
     raters: list[RaterCheck]
+    unchanged: int = 0  # goals that count as achieved although the calendar ended as it began
 
 
 def compute(study: Study, progress: Progress) -> Results:
@@ -36,7 +40,13 @@ def compute(study: Study, progress: Progress) -> Results:
     progress(0.3)
     left = Counter(row["system"] for row in rows if row["status"] == State.INTERRUPTED and row["turn"] == 0)
     judged = [row for row in rows if row["status"] in (COUNTS, State.EXCLUDED) and row["achieved"] is not None]
-    results = CalendarChatResults(analysis=analysis, interrupted=dict(sorted(left.items())), raters=_raters(judged))
+    doubts = doubtful(judged)
+    results = CalendarChatResults(
+        analysis=analysis,
+        interrupted=dict(sorted(left.items())),
+        raters=[flagged(each, doubts) for each in _raters(judged)],
+        unchanged=sum(row["status"] == COUNTS for row in doubts),
+    )
     return Results(results.model_dump(mode="json"), success_tables(analysis) | success_plots(analysis))
 
 
@@ -74,14 +84,17 @@ def describe_methods(definition: CalendarChatDefinition, study: Study, results: 
         "program, which was executed against that calendar; the agent asked before each change.",
         "The annotator saw the replies and the calendar but not the programs, and then marked each reply as right or "
         "wrong and the goal as achieved or not. Nobody else judged the conversation, so agreement was not measured.",
-        f"Each parser was planned for {counted(definition.ratings_per_task, 'conversation')} on each of "
-        f"{counted(study.summary['items'], 'goal')}.",
+        f"Each parser was planned for {counted(definition.ratings_per_task, 'conversation')} on "
+        f"{each_of(study.summary['items'], 'goal')}.",
         f"The results rest on {counted(analysis.turns, 'turn')} in {counted(analysis.conversations, 'conversation')} "
         f"with {counted(len(names), 'parser')} ({joined(names)}).",
         f"Conversations that ended because a parser gave no reply ({left:,}) were not scored." if left else "",
-        "Task success is the share of conversations that achieved their goal. The 95% intervals are Wilson's at the "
-        "effective sample size, from a cluster-robust variance (CR2) with goals as clusters.",
-        "Parsers were compared by paired t tests on their success per goal, with Holm's correction." * (len(names) > 1),
+        f"In {counted(results.unchanged, 'conversation')} the goal was marked as achieved although the calendar was "
+        "unchanged, and that mark stands." * bool(results.unchanged),
+        "Task success is the share of conversations that achieved their goal.",
+        INTERVALS.format(item="goal"),
+        TESTS.format(measure="success", item="goal") * (len(names) > 1),
+        THESE_RATERS * bool(analysis.for_these_raters),
         f"The method's signature is {analysis.signature}.",
     ]
     return " ".join(filter(None, sentences))

@@ -8,8 +8,8 @@ from django.utils import translation
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.steered import AdaptiveState
 from annotation.models import Study
-from scoring.ranking.adaptive.terms import CAUTION, ERROR_RATE, EXPLORATION
-from scoring.ranking.results import Analysis
+from scoring.ranking.adaptive.terms import CAUTION, CAUTION_FOR_LEADS, ERROR_RATE, EXPLORATION
+from scoring.ranking.results import THESE_RATERS, Agreement, Analysis
 from scoring.wording import counted, joined
 
 
@@ -32,10 +32,10 @@ def describe_methods(definition: PairwiseDefinition, study: Study, results: dict
         _steering(definition, AdaptiveState.model_validate(state)) if (state := results.get("adaptive")) else "",
         _questions(definition),
         _agreement(analysis),
-        "Systems were ranked by a Bradley-Terry model, with a tie as half a win for each side. The 95% intervals come "
-        f"from {analysis.resamples:,} bootstrap resamples that allow for shared items and raters, and tests between "
-        "pairs of systems carry Holm's correction.",
-        _per_item(results.get("covered_items")),
+        _estimation(analysis),
+        _tests(analysis),
+        THESE_RATERS * any(each.for_these_raters is not None for each in analysis.criteria),
+        _per_item(results.get("covered_items"), analysis.counts.items, bool(definition.goal)),
         _sensitivity(results["sensitivity"]),
         f"The method's signature is {analysis.signature}.",
     ]
@@ -67,19 +67,42 @@ def _steering(definition: PairwiseDefinition, state: AdaptiveState) -> str:
         f"Pairs were chosen adaptively (policy version {state.policy_version}), to {aim} on {state.criterion} within a "
         f"budget of {counted(state.budget, 'judgment')}; {EXPLORATION:.0%} of the draws were spread evenly. After each "
         f"refit, the gaps were checked against normal-mixture confidence sequences with an overall error rate of "
-        f"{ERROR_RATE:.0%}{margin}. This rule {use}. {outcome} To allow for the steering and stopping, the final "
-        f"95% intervals were computed at a nominal {1 - ERROR_RATE / CAUTION:.1%}, and p-values were multiplied by "
-        f"{CAUTION:.2f}."
+        f"{ERROR_RATE:.0%}{margin}. This rule {use}. {outcome} To allow for the steering and stopping, p-values were "
+        f"multiplied by {CAUTION:.2f}. The chance of a miss was divided by the same for rank ranges and for the outer "
+        f"end of each interval, and by {CAUTION_FOR_LEADS:g} for the end that faces the other systems."
     )
 
 
-def _per_item(covered: int | None) -> str:
-    if covered == 0:
-        return "No item had enough votes on every system to be ranked on its own."
-    which = "single items" if covered is None else f"the {counted(covered, 'item')} with enough votes on every system"
+def _estimation(analysis: Analysis) -> str:
     return (
-        f"Ranks on {which} are posterior means under a Bayesian Bradley-Terry model with standard normal priors and a "
-        "term for position bias."
+        "Systems were ranked on each criterion by a Bradley-Terry model, with a tie as half a win for each side. As a "
+        "prior, one imaginary tie for each system but the first was spread over the pairs by their leverage. The 95% "
+        f"intervals come from a one-step score bootstrap with {analysis.resamples:,} draws of random weights for "
+        "items, raters and votes, without refitting. It was scaled to the two-way cluster-robust variance by item and "
+        "rater with Student's t, and to no less than the t interval on the items or on the raters alone. A rank range "
+        "holds the ranks that simultaneous 95% intervals for a system's gaps to the others allow. Where three or more "
+        "systems could take a place, the intervals of the first and last among them reach further towards the others, "
+        "to allow for their selection."
+    )
+
+
+def _tests(analysis: Analysis) -> str:
+    within = " within each criterion, and not across criteria" if len(analysis.criteria) > 1 else ""
+    return (
+        "Each pair of systems was compared by a two-sided sign test that leaves out ties, with the counts divided by "
+        "the design effect of shared items and raters. Its p-value was raised to that of a t test on the items or on "
+        f"the raters where that was larger, and Holm's correction was applied over the pairs{within}."
+    )
+
+
+def _per_item(covered: int | None, items: int, adaptive: bool) -> str:
+    if covered == 0:
+        return "No item had enough votes on every system to rank them all on its own."
+    enough = "enough votes on every system" if adaptive else "votes that link all the systems"
+    shown = "" if covered in (None, items) else f" The boxplot has the {covered:,} of {items:,} items with {enough}."
+    return (
+        "Ranks on single items are posterior means under a Bayesian Bradley-Terry model with standard normal priors "
+        f"and a term for position bias.{shown}"
     )
 
 
@@ -92,12 +115,19 @@ def _questions(definition: PairwiseDefinition) -> str:
 
 
 def _agreement(analysis: Analysis) -> str:
-    values = [
-        f"{'not computable' if each.agreement.alpha is None else format(each.agreement.alpha, 'z.2f')} "
-        f"for {each.criterion}"
-        for each in analysis.criteria
-    ]
-    return f"Agreement between raters (Krippendorff's alpha) was {joined(values)}."
+    if all(each.agreement.raw is None for each in analysis.criteria):
+        return "Agreement between raters could not be computed, as no task had two."
+    values = joined(f"{_alpha(each.agreement)} for {each.criterion}" for each in analysis.criteria)
+    return (
+        f"Krippendorff's nominal alpha was {values}. Its unit is a pair of responses, and its values are that the "
+        "first won, that the second won, and a tie. Each unit counts in both orders, so that neither the sides nor the "
+        "ranking matter."
+    )
+
+
+def _alpha(agreement: Agreement) -> str:
+    alpha = "not computable" if agreement.alpha is None else f"{agreement.alpha:z.2f}"
+    return alpha if agreement.raw is None else f"{alpha} (raw agreement {agreement.raw:.0%})"
 
 
 def _sensitivity(checks: list[dict[str, Any]]) -> str:

@@ -32,7 +32,7 @@ class PairwiseResults(BaseModel):
     sensitivity: list[Sensitivity]  # empty if no vote is excluded
     raters: list[RaterCheck]  # excluded raters too, so that the reasons for excluding them stay in view
     adaptive: AdaptiveState | None = None
-    covered_items: int | None = None  # in an adaptive study: those with enough votes for per-item results
+    covered_items: int | None = None  # those in the boxplot, which rank all the systems on their own
 
 
 def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progress) -> Results:
@@ -52,7 +52,7 @@ def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progres
         progress=lambda share: progress(share / 2),
     )
     sensitivity = []
-    if study.enrolments.filter(excluded=True).exists():
+    if study.enrolments.filter(excluded=True, withdrawn=False).exists():
         votes = as_votes(counted_comparisons(study, Assignment.State.EXCLUDED))
         everyone = analyse(votes, adaptive=bool(definition.goal), seed=definition.seed, criteria_order=criteria)
         sensitivity = [compare(*both) for both in zip(analysis.criteria, everyone.criteria, strict=True)]
@@ -67,7 +67,7 @@ def rank_systems(definition: PairwiseDefinition, study: Study, progress: Progres
         sensitivity=sensitivity,
         raters=everyone.raters,
         adaptive=state_of(study),
-        covered_items=len({row.item for row in analysis.items}) if definition.goal else None,
+        covered_items=len({row.item for row in analysis.items if row.complete}),
     )
     return Results(results.model_dump(mode="json"), files)
 

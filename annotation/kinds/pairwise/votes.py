@@ -52,10 +52,12 @@ def as_votes(comparisons: QuerySet[Comparison]) -> Votes:
 def export_votes(study: Study, everything: bool, identified: bool) -> Table:
     columns = EXPORT_COLUMNS | (STATUS_COLUMNS if everything else {}) | (IDENTITY_COLUMNS if identified else {})
     comparisons = all_comparisons(study) if everything else counted_comparisons(study)
+    # With these, `juryroom rank` gives the results page's numbers from the file alone.
+    settings = {"design": "adaptive" if study.document.get("goal") else "even", "study_seed": study.document["seed"]}
 
     def rows() -> Iterator[Sequence[object]]:
         when = list(columns).index("answered_at")
         for row in comparisons.values_list(*columns.values()).iterator():
-            yield (*row[:when], row[when].isoformat(timespec="seconds"), *row[when + 1 :])
+            yield (*row[:when], row[when].isoformat(timespec="seconds"), *row[when + 1 :], *settings.values())
 
-    return Table(list(columns), rows())
+    return Table([*columns, *settings], rows())

@@ -4,7 +4,9 @@ from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.results import QaChatResults
 from annotation.models import Study
 from scoring.chats.analysis import ChatAnalysis
-from scoring.wording import counted, joined
+from scoring.chats.gaps import INTERVALS, TESTS
+from scoring.ranking.results import THESE_RATERS
+from scoring.wording import counted, each_of, joined
 
 
 def describe_methods(definition: QaChatDefinition, study: Study, results: QaChatResults) -> str:
@@ -15,18 +17,19 @@ def describe_methods(definition: QaChatDefinition, study: Study, results: QaChat
         "The conversations and their first verdicts were imported from an EvalConvQA file."
         if definition.imported
         else _chat(definition, study),
-        f"{counted(definition.validators, 'further annotator')} per conversation were to judge it, each without "
-        "seeing anyone else's judgments. The majority decided, and in a tie the earliest judge did."
+        f"Each conversation was to be judged by {counted(definition.validators, 'further annotator')}, who saw "
+        "nobody else's judgments. The majority decided. A tie opened the conversation to another judge, up to two "
+        "more, and one that remained went to the earliest judge."
         if definition.validators
         else "",
         f"The results rest on {counted(analysis.judgments, 'judgment')} of {counted(analysis.turns, 'turn')} in "
         f"{counted(analysis.conversations, 'conversation')} with {counted(len(names), 'system')} ({joined(names)}).",
         f"Conversations that ended because a model gave no reply ({left:,}) were not scored." if left else "",
         "Accuracy is the share of valid questions on which the system was right; on an unanswerable question it was "
-        "right only if it declined. The 95% intervals are Wilson's at the effective sample size, from a "
-        "cluster-robust variance (CR2) with conversations as clusters.",
-        "Systems were compared by paired t tests on their accuracy per passage, with Holm's correction."
-        * (len(names) > 1),
+        "right only if it declined.",
+        INTERVALS.format(item="passage"),
+        TESTS.format(measure="accuracy", item="passage") * (len(names) > 1),
+        THESE_RATERS * bool(analysis.for_these_raters),
         _agreement(analysis),
         f"The method's signature is {analysis.signature}.",
     ]
@@ -41,8 +44,8 @@ def _chat(definition: QaChatDefinition, study: Study) -> str:
     return (
         f"Following Li, Gao, Goenka and Chen (2021), an annotator asked a hidden system {questions} about a passage, "
         f"{seen}{', and starting from the first question in the data' if given else ''}. Each system was planned for "
-        f"{counted(definition.ratings_per_task, 'conversation')} on each of "
-        f"{counted(study.summary['items'], 'passage')}. The annotator then read the passage and judged each question "
+        f"{counted(definition.ratings_per_task, 'conversation')} on "
+        f"{each_of(study.summary['items'], 'passage')}. The annotator then read the passage and judged each question "
         "as invalid, unanswerable or answerable; for an answerable one they marked the answer, and selected the right "
         "span if it was incorrect."
     )

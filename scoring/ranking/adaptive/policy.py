@@ -18,9 +18,12 @@ Flags = NDArray[np.bool_]
 RIDGE = 1e-3  # keeps systems that no vote links yet near 0
 PRIOR_PRECISION = 0.5  # before any vote, an ability is known to about 1.4 in log odds
 NEWCOMER_VOTES = 4
-# These two were set by replays of several files, real and simulated (benchmarks/replay.py).
+# These were set by replays of several files, real and simulated (benchmarks/replay.py).
 SPREAD_FULLY_AT = 0.5  # the share of the gaps' variance that comes from pairs' quirks
-FOCUS = 0.6  # gaps are weighed as if their variances were this much of what they are, which favours the closest
+SPREAD_FULLY_AFTER = 25  # votes on the mean pair; by then quirks matter that are still too small to be seen
+LEAST_QUIRK = 0.1**2  # no real pair follows the abilities exactly
+SHARPNESS = 2  # spread votes go by this power of their gain
+FOCUS = 0.8  # gaps are weighed as if their variances were this much of what they are, which favours the closest
 TINY = 1e-30
 
 
@@ -58,8 +61,9 @@ def pair_shares(fit: Fit, ties: Floats, goal: Goal, available: Flags, equal: Fla
     A gap matters by how likely it is to be about zero, since only such gaps can have the wrong sign. For `best`
     only the leader's gaps count, and those marked `equal` within a margin never do. `ties` is their share of the votes.
 
-    Such gaps are best measured head to head, as long as the abilities describe every pair. Where pairs have quirks
-    of their own, piling votes on a few would only carry those quirks into the ranking, so the votes spread out.
+    Such gaps are best measured head to head, as long as the luck of the votes is the main error. But pairs have quirks
+    of their own, and piling votes on a few carries those into the ranking. So as the votes grow in number, or sooner
+    if large quirks show, they spread over all the opponents of the systems in doubt.
     """
     first, second = np.nonzero(np.triu(available))
     errors = _Errors.of(fit, ties)
@@ -67,8 +71,9 @@ def pair_shares(fit: Fit, ties: Floats, goal: Goal, available: Flags, equal: Fla
     gain, misfit = errors.gains(need)
     gain = np.maximum(gain[..., first, second], 0) + TINY
     head_to_head = (_on_available_pairs(need, available)[..., first, second] + TINY) * gain
-    spread = np.minimum(misfit / SPREAD_FULLY_AT, 1)[..., None] ** 3
-    shares = (1 - spread) * _as_shares(head_to_head) + spread * _as_shares(gain)
+    votes_a_pair = _total(fit.wins) / len(first)
+    spread = np.minimum(np.maximum(misfit / SPREAD_FULLY_AT, votes_a_pair / SPREAD_FULLY_AFTER), 1)[..., None] ** 3
+    shares = (1 - spread) * _as_shares(head_to_head) + spread * _as_shares(_as_shares(gain) ** SHARPNESS)
     # A fit says next to nothing about a system that has hardly been seen, so those go first.
     new = (fit.wins + fit.wins.swapaxes(-1, -2)).sum(axis=-1) < NEWCOMER_VOTES
     newcomers = 1.0 * new[..., first] + new[..., second]
@@ -98,7 +103,7 @@ class _Errors(NamedTuple):
         # By the method of moments: what the pairs' residuals have beyond luck, of which ties leave less.
         left_free = weights * (1 - weights * bt.variance_of_differences(covariance))
         excess = _total((fit.wins - met * chances) ** 2) / np.maximum(1 - ties, 0.01) - _total(left_free)
-        quirk = (np.maximum(excess, 0) / (_total(weights * left_free) + TINY))[..., None, None]
+        quirk = np.maximum(excess / (_total(weights * left_free) + TINY), LEAST_QUIRK)[..., None, None]
         return cls(per_vote, weights, covariance, quirk, quirk * covariance @ bt.laplacian(weights**2))
 
     def of_gaps(self) -> Floats:

@@ -22,7 +22,9 @@ EVEN_JUDGMENTS = 8000
 MOST_JUDGMENTS = 200_000
 HOLDS_FOR = 3  # "from then on" is checked up to this many times the judgments
 # The even design's share of misordered pairs takes one fit a run, so it can afford to be known better.
-FEWEST_EVEN_RUNS = 400
+MORE_EVEN_RUNS = 4  # times as many
+# Few systems have few pairs to average over, so the same runs would give far rougher figures. They are also cheap.
+FEWEST_CELLS, ENOUGH_RUNS = 50_000, 1000
 MOST_CELLS = 20_000_000  # runs times systems squared; each takes about 100 bytes
 FEW_VOTES = 30  # on a pair
 SAME = 1e-7  # abilities this close are a tie
@@ -41,6 +43,7 @@ def replay(votes: Votes, goal: Goal, runs: int, seed: int = 0, criterion: str | 
     name, part = one_criterion(votes, criterion)
     group = part.groups[0]
     _check_size(group.size, runs)
+    runs = max(runs, min(FEWEST_CELLS // group.size**2, ENOUGH_RUNS))
     warnings = []
     if criterion is None and len(votes.criteria) > 1:
         warnings.append(f"The votes have several criteria. This replays {name!r}; choose another with --criterion.")
@@ -60,7 +63,7 @@ def replay(votes: Votes, goal: Goal, runs: int, seed: int = 0, criterion: str | 
         adaptive = _right_from(_course(group, goal, runs, steered), truth)
     else:
         uniform = EVEN_JUDGMENTS
-        studies = _Studies(group, max(runs, min(FEWEST_EVEN_RUNS, MOST_CELLS // group.size**2)), even)
+        studies = _Studies(group, min(MORE_EVEN_RUNS * max(runs, 100), MOST_CELLS // group.size**2), even)
         studies.judge(uniform, studies.even_shares)
         misordered = _misordered(quick_fit(studies.wins).abilities, truth)
         adaptive = _reaches(_course(group, goal, runs, steered), truth, misordered)

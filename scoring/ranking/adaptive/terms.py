@@ -6,12 +6,13 @@ from scoring.ranking.results import Result
 
 Goal = Literal["best", "order"]
 # Raise this whenever the same votes would give other shares or another verdict.
-POLICY_VERSION = 1
+POLICY_VERSION = 2
 EXPLORATION = 0.05  # the share of judgments that is spread evenly, whatever the fit says
 ERROR_RATE = 0.05
 # Steering leaves a system alone once it seems to be out, and a study stops on a high, so chance errors tend to stay
 # in the votes. Intervals and tests therefore allow this many times fewer (set by benchmarks/adaptive_studies.py).
 CAUTION = 10 / 3
+CAUTION_FOR_LEADS = 15  # for the end of an interval that faces the other systems
 FEWEST_TO_STOP = 8  # items, and raters; with fewer, their effects can't be estimated
 MOST_SYSTEMS = 200
 
@@ -19,6 +20,10 @@ MOST_SYSTEMS = 200
 def batch_size(judgments: int, systems: int) -> int:
     """How many judgments are handed out between a refit at this many, and the next."""
     return max(systems, 10, judgments // 10)
+
+
+def caution(adaptive: bool) -> float:
+    return CAUTION if adaptive else 1
 
 
 class BoundedGap(Result):

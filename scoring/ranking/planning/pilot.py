@@ -6,9 +6,9 @@ import numpy as np
 
 from scoring.ranking import bradley_terry as bt
 from scoring.ranking.analysis import one_criterion
-from scoring.ranking.cautions import FEWEST_FOR_TESTS
 from scoring.ranking.clustering import count_clusters, sum_by
 from scoring.ranking.comparisons import Codes, Comparisons, Floats, count_known, renumber
+from scoring.ranking.results import FEWEST_FOR_TESTS
 from scoring.votes import Votes
 
 FEWEST_PRODUCTS = 100  # pairs of votes that share an item or a rater; with fewer, a correlation is mostly noise
@@ -19,7 +19,6 @@ MOST_TIES = 0.9
 class Pilot(NamedTuple):
     criterion: str
     values: dict[str, float]  # named as in Wishes; what the votes can't tell is absent
-    leaders: tuple[str, str]  # the two whose gap is the difference
     warnings: list[str]
 
 
@@ -27,10 +26,8 @@ def read_pilot(votes: Votes, criterion: str | None = None) -> Pilot:
     name, part = one_criterion(votes, criterion)
     group = part.groups[0]
     abilities = bt.fit_abilities(group.wins)
-    best, second = np.argsort(-abilities, kind="stable")[:2]
     values = {
         "systems": part.size,
-        "difference": round(float(abilities[best] - abilities[second]), 3),
         "ties": round(min(float(np.mean(part.score == 0.5)), MOST_TIES), 3),
         **correlations(group, abilities),
     }
@@ -41,7 +38,7 @@ def read_pilot(votes: Votes, criterion: str | None = None) -> Pilot:
     warnings = []
     if criterion is None and len(votes.criteria) > 1:
         warnings.append(f"The pilot has several criteria, and this plan rests on {name!r}.")
-    return Pilot(name, values, (group.systems[best], group.systems[second]), warnings)
+    return Pilot(name, values, warnings)
 
 
 def correlations(votes: Comparisons, abilities: Floats) -> dict[str, float]:
@@ -63,7 +60,7 @@ def _products(votes: Comparisons, cluster: Codes, residuals: Floats) -> Floats:
     rows, systems = np.tile(cluster, 2), np.append(votes.left, votes.right)
     sums = sum_by(rows, systems, np.append(residuals, -residuals), votes.size)
     sizes = sum_by(rows, systems, np.ones(len(rows)), votes.size)
-    effective, _ = count_clusters(sizes, np.zeros(votes.size))
+    effective, *_ = count_clusters(sizes, np.zeros(votes.size))
     # Residuals are measured from the fit, which has used up one cluster.
     squares = (sums * sums).sum(axis=0) * (1 + 1 / np.maximum(effective - 1, 1))
     pair = np.minimum(votes.left, votes.right) * votes.size + np.maximum(votes.left, votes.right)

@@ -8,12 +8,10 @@ from importlib.metadata import version
 import numpy as np
 
 from scoring.errors import InputError
-from scoring.ranking.cautions import FEWEST_FOR_TESTS
 from scoring.ranking.planning.pilot import Pilot, read_pilot
 from scoring.ranking.planning.power import panel, power
 from scoring.ranking.planning.terms import (
     DEFAULTS,
-    LARGEST_DIFFERENCE,
     MOST_RATINGS,
     PLANNER_VERSION,
     Assumptions,
@@ -23,14 +21,16 @@ from scoring.ranking.planning.terms import (
     Test,
     Wishes,
 )
+from scoring.ranking.results import FEWEST_FOR_TESTS
 from scoring.votes import Votes
 
 MOST_ITEMS = 10_000_000
-SMALLEST_FROM_PILOT = 0.1
 CURVE_POINTS = 40
 
 
 def make_plan(wishes: Wishes, pilot_votes: Votes | None = None, criterion: str | None = None) -> StudyPlan:
+    if pilot_votes is not None:
+        wishes.require_difference()
     pilot = None if pilot_votes is None else read_pilot(pilot_votes, criterion)
     plan, from_pilot, warnings = _assume(wishes, pilot)
     needed = _smallest(plan, plan.test)
@@ -39,7 +39,7 @@ def make_plan(wishes: Wishes, pilot_votes: Votes | None = None, criterion: str |
     items_needed = None if needed else _items_needed(plan)
     if plan.items < FEWEST_FOR_TESTS:
         warnings.append(
-            f"With fewer than {FEWEST_FOR_TESTS} items, tests overstate the evidence, and so may this plan."
+            f"With fewer than {FEWEST_FOR_TESTS} items, only large differences show, and this plan is rough."
         )
     if needed and (advice := _cheaper_with_more_items(plan, needed)):
         warnings.append(advice)
@@ -86,14 +86,6 @@ def _assume(wishes: Wishes, pilot: Pilot | None) -> tuple[Assumptions, list[str]
     given = wishes.model_dump(exclude_none=True)
     taken = {name: value for name, value in pilot.values.items() if name not in given} if pilot else {}
     warnings = list(pilot.warnings) if pilot else []
-    if pilot and "difference" in taken:
-        gap, (best, second) = taken["difference"], pilot.leaders
-        taken["difference"] = min(max(gap, SMALLEST_FROM_PILOT), _largest_difference((taken | given)["ties"]))
-        bounded = "" if gap == taken["difference"] else f", so the plan is for {taken['difference']:g}"
-        warnings.append(
-            f"In the pilot, {best} leads {second} by {gap:.2f}{bounded}. A pilot's gap is rough, so it is better to "
-            "name the smallest difference that you care about."
-        )
     values = DEFAULTS | taken | given
     if missing := [name for name in ("systems", "items") if name not in values]:
         source = ", which the pilot doesn't name" if pilot else ", or a pilot's votes"
@@ -109,11 +101,6 @@ def _assume(wishes: Wishes, pilot: Pilot | None) -> tuple[Assumptions, list[str]
             "Ask for a smaller difference, or assume fewer ties."
         )
     return plan, sorted(taken), warnings
-
-
-def _largest_difference(ties: float) -> float:
-    """A pilot's leaders may be further apart than its share of ties allows, if those were between other systems."""
-    return min(math.floor(100 * math.log(2 / ties - 1)) / 100, LARGEST_DIFFERENCE) if ties else LARGEST_DIFFERENCE
 
 
 def _first(enough: Callable[[int], bool], lowest: int, most: int) -> int | None:

@@ -7,14 +7,15 @@ few, so the power is averaged over a grid of such estimates, each put through th
 import math
 
 import numpy as np
-from scipy.special import gammaincinv, ndtr, stdtrit
+from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
 
-from scoring.ranking.clustering import Spread, two_way_variance
+from scoring.ranking.clustering import Spread, margin_of_error, two_way_variance
 from scoring.ranking.comparisons import Floats
 from scoring.ranking.planning.terms import Assumptions, Test
+from scoring.ranking.wins import guarded_variance
 
 LEVEL = 0.05
-FEWEST_RATERS = 8  # with fewer, the results page warns that it may overstate the evidence
+FEWEST_RATERS = 8  # with fewer, only large differences show
 _QUANTILES = (np.arange(16) + 0.5) / 16
 
 
@@ -38,22 +39,37 @@ def power(plan: Assumptions, judgments: int, test: Test) -> float:
     spreads = [
         _estimates(independent, by_item, min(plan.items, involved), involved, _QUANTILES[:, None]),
         _estimates(independent, by_rater, min(raters, involved), involved, _QUANTILES[None, :]),
-        Spread(np.array(independent), np.array(involved), np.array(involved)),
+        Spread(np.array(independent), *np.full(3, involved), np.array(1.0)),
     ]
-    estimated, freedom = two_way_variance(np.array(independent), spreads)
 
     # Variances so far are in units of one vote's. Leads are in shares of the wins, above a half.
     rate = plan.win_rate
     one_vote = max(rate * (1 - rate) - plan.ties / 4, 1e-4)
     if test == "pair":
-        # Holm's first step, and the sign test's allowance for whole numbers.
-        lead, critical = rate - 0.5, -stdtrit(freedom, LEVEL / plan.pairs / 2)
-        threshold = critical * np.sqrt(estimated * (1 - plan.ties) / 4) + estimated / 2
+        lead, threshold = rate - 0.5, _pair_threshold(plan, independent, spreads, one_vote)
     else:
         lead = plan.difference * _slope(plan.difference, own)
         one_vote = own * one_vote + (1 - own) * (_slope(plan.difference, 0) - plan.ties / 4)
-        threshold = -stdtrit(freedom, _tail_for_all_gaps(plan.systems)) * np.sqrt(estimated * one_vote)
+        quantile = 1 - _tail_for_all_gaps(plan.systems)
+        threshold = margin_of_error(np.array(independent), spreads, quantile) * math.sqrt(one_vote)
     return float(np.mean(ndtr((lead - threshold) / math.sqrt((independent + by_item + by_rater) * one_vote))))
+
+
+def _pair_threshold(plan: Assumptions, independent: float, spreads: list[Spread], one_vote: float) -> Floats:
+    """The lead that passes Holm's first step: in the sign test, and in the t tests on the items and on the raters."""
+    tail, among_equals = LEVEL / plan.pairs / 2, (1 - plan.ties) / 4
+
+    def by_signs(variance: Floats, critical: Floats) -> Floats:
+        return critical * np.sqrt(variance * among_equals) + variance / 2  # it allows for whole numbers
+
+    estimated, freedom = two_way_variance(np.array(independent), spreads)
+    threshold = by_signs(estimated, -stdtrit(freedom, tail))
+    for spread in spreads[:2]:
+        variance, freedom = spread.on_its_own()
+        guarded = guarded_variance(variance * one_vote, np.array(independent * among_equals), freedom)
+        at_worst = by_signs(independent * spread.size, -ndtri(tail))
+        threshold = np.maximum(threshold, np.minimum(-stdtrit(freedom, tail) * np.sqrt(guarded), at_worst))
+    return threshold
 
 
 def _others_on_task(ratings: float) -> float:
@@ -69,7 +85,7 @@ def _estimates(independent: float, shared: float, clusters: float, votes: float,
     varying = max(1 - independent**2 / variance**2 * min(clusters / votes, 1), 1e-6)
     shape = (clusters - 1) / 2 / varying
     found = variance * (1 - 1 / clusters) * gammaincinv(shape, quantiles) / shape
-    return Spread(found, np.array(clusters), np.array(clusters))
+    return Spread(found, *np.full(3, clusters), np.array(max(votes / clusters, 1)))
 
 
 def _slope(difference: float, own: float) -> float:

@@ -5,17 +5,18 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from scoring.errors import InputError
 from scoring.ranking.results import Result
 
 Test = Literal["pair", "ranking"]
 TEST_NAMES: dict[Test, str] = {"pair": "The pair's own test", "ranking": "Rank ranges"}
-PLANNER_VERSION = 1
+PLANNER_VERSION = 2
 LARGEST_DIFFERENCE = 3.0
 MOST_RATINGS = 100  # for one task; by then more raters add next to nothing
 
 Correlation = Annotated[float, Field(ge=0, le=0.9)]
 # Used where neither the organizer nor a pilot says otherwise. The manual sets them beside public data.
-DEFAULTS = {"difference": 0.4, "seconds": 30.0, "ties": 0.1, "item_correlation": 0.2, "rater_correlation": 0.05}
+DEFAULTS = {"difference": 0.4, "seconds": 30.0, "ties": 0.1, "item_correlation": 0.27, "rater_correlation": 0.05}
 
 
 class Wishes(BaseModel):
@@ -26,7 +27,10 @@ class Wishes(BaseModel):
     systems: int | None = Field(default=None, ge=2, le=2000)
     items: int | None = Field(default=None, ge=1, le=10_000_000)
     difference: float | None = Field(
-        default=None, ge=0.01, le=LARGEST_DIFFERENCE, description="The smallest that is worth finding, in log odds."
+        default=None,
+        ge=0.01,
+        le=LARGEST_DIFFERENCE,
+        description="The smallest that is worth finding, in log odds. A pilot never gives it, so name it with one.",
     )
     power: float = Field(default=0.8, ge=0.5, le=0.99, description="The chance of finding it.")
     test: Test = Field(default="pair", description="What on the results page has to show it.")
@@ -44,6 +48,14 @@ class Wishes(BaseModel):
     rater_correlation: Correlation | None = Field(
         default=None, description="Of one rater's votes on one pair and two items."
     )
+
+    def require_difference(self) -> None:
+        """With a pilot. Plans for a small pilot's own gap found the true one half the time, for a promised 80%."""
+        if self.difference is None:
+            raise InputError(
+                "Give the smallest difference worth finding, in log odds: --difference 0.4 is a win rate of 60%. "
+                "A pilot can't tell it, as a plan for its own lucky gap would have too little power."
+            )
 
 
 class Assumptions(Wishes):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from benchmarks.adaptive_studies import Scene, measure
+from benchmarks.replay import paired_scores
 from scoring.errors import InputError
 from scoring.formats.votes import read_votes
 from scoring.ranking.adaptive.course import next_step
@@ -113,6 +114,11 @@ def test_among_equals_winners_are_rare_and_intervals_cover():
     assert outcome.coverage >= 0.93
 
 
+def test_a_small_lead_is_covered_when_the_study_stops_on_a_high():
+    outcome = measure(Scene((0.45, 0), "best", items=200, tasks_per_rater=10, budget=400), studies=40)
+    assert outcome.stopped_coverage >= 0.92
+
+
 def test_per_item_results_of_steered_votes_need_coverage():
     shown = {"full": ["ab", "bc", "cd"], "apart": ["ab", "cd"], "partial": ["ab", "bc"]}
     rows = [Vote(*pair, "left", item) for item, pairs in shown.items() for pair in pairs for _ in range(3)]
@@ -126,7 +132,8 @@ def test_steered_votes_get_the_same_abilities_with_wider_intervals():
     (steered,), (even,) = (analyse(record(ab=(70, 30)), adaptive=flag).criteria for flag in (True, False))
     one, other = steered.systems[0], even.systems[0]
     assert one.ability == other.ability
-    assert (one.high - one.low) / (other.high - other.low) == pytest.approx(2.432 / 1.960, abs=0.01)
+    reach = np.subtract([one.low, one.high], one.ability) / np.subtract([other.low, other.high], other.ability)
+    assert reach == pytest.approx(np.array([2.935, 2.432]) / 1.960, abs=0.01)
     assert steered.wins[0].p == pytest.approx(even.wins[0].p / 0.3)
 
 
@@ -142,3 +149,11 @@ def test_with_two_systems_the_replay_needs_what_the_binomial_says():
 def test_steering_saves_most_of_chatbot_arenas_judgments(real_data, goal, most):
     found = replay(read_votes(real_data / "arena" / "human.jsonl.gz"), goal, runs=100)
     assert found.adaptive <= most * found.uniform
+
+
+@pytest.mark.parametrize(
+    ("file", "criterion", "goal"), [("wmt15/rankings.csv", "", "best"), ("summeval/ratings.csv", "coherence", "order")]
+)
+def test_steering_costs_nothing_where_close_pairs_stray_from_the_fit(real_data, file, criterion, goal):
+    found = replay(paired_scores(real_data / file)[criterion], goal, runs=100)
+    assert found.adaptive <= 1.05 * found.uniform

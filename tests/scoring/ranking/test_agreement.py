@@ -16,11 +16,20 @@ def test_krippendorffs_own_example():
     assert (result.alpha, result.units) == (pytest.approx(0.743, abs=0.0005), 11)
 
 
-def test_two_systems_match_evalica():
+def test_alpha_is_evalicas_with_each_unit_in_both_orders():
     rows = study({"a": 1, "b": 0}, raters=4)
     winners = np.array([(row.left if row.winner == "left" else row.right) == "a" for row in rows], dtype=float)
-    expected = evalica.alpha(pd.DataFrame(winners.reshape(-1, 4).T)).alpha
+    expected = evalica.alpha(pd.DataFrame(np.append(winners, 1 - winners).reshape(-1, 4).T)).alpha
     assert result_of(rows).agreement.alpha == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("wins_for_a", [100, 50, 0])
+def test_raters_who_agree_get_the_same_high_alpha_whichever_system_is_better(wins_for_a):
+    sides = [("left", "right") if n < wins_for_a else ("right", "left") for n in range(100)]
+    rows = [Vote("a", "b", usual, str(n), rater="x") for n, (usual, _) in enumerate(sides)]
+    rows += [Vote("a", "b", both[n < 4], str(n), rater="y") for n, both in enumerate(sides)]
+    agreement = result_of(rows).agreement
+    assert (agreement.raw, agreement.alpha) == pytest.approx((0.96, 0.92), abs=0.001)
 
 
 def test_agreement_is_about_systems_not_sides():
@@ -48,7 +57,8 @@ def test_nobody_agrees_with_themselves():
     [
         (record("a", "b", 2, 2), "no items"),
         (record("a", "b", 2, 2, item="i", rater="r"), "No two raters"),
-        (record("a", "b", 4, item="i"), "the same"),
+        (record("a", "b", 4, item="i"), "no raters"),
+        ([Vote("a", "b", "tie", "i", rater=rater) for rater in "xy"], "the same"),
     ],
 )
 def test_a_missing_alpha_has_a_reason(rows, reason):

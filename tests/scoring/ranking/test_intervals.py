@@ -41,7 +41,7 @@ def test_repeating_every_vote_does_not_narrow_intervals(blank):
     ratios = []
     for seed in range(20):
         rows = [row._replace(**blank) for row in study({"a": 0.6, "b": 0.2, "c": -0.2, "d": -0.6}, 30, 30, seed=seed)]
-        once, twice = systems_of(rows), systems_of(rows * 2)
+        once, twice = (systems_of(rows * times, resamples=20_000) for times in (1, 2))
         ratios += [margin(twice[name]) / margin(once[name]) for name in once]
     assert np.mean(ratios) > 0.99
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.planned_power import SCENES, compare
+from benchmarks.planned_power import PILOTED, SCENES, compare, from_small_pilots
 from scoring.errors import InputError
 from scoring.formats.votes import read_votes
 from scoring.ranking.planning.pilot import read_pilot
@@ -84,28 +84,31 @@ def test_a_pilot_gives_the_correlation_that_it_was_made_with():
     ]
     values = read_pilot(Votes.from_rows(rows)).values
     assert (values["item_correlation"], values["rater_correlation"]) == pytest.approx((0.25, 0), abs=0.03)
-    plan = make_plan(Wishes(items=500), Votes.from_rows(rows))
-    assert (plan.assumptions.items, plan.assumptions.difference, "items" in plan.from_pilot) == (500, 0.1, False)
+    plan = make_plan(Wishes(items=500, difference=0.3), Votes.from_rows(rows))
+    assert (plan.assumptions.items, plan.assumptions.difference) == (500, 0.3)
+    assert plan.from_pilot == ["item_correlation", "rater_correlation", "systems", "ties"]
 
 
 def test_a_pilot_without_items_or_raters_says_what_it_cannot_tell():
     votes = Votes.from_rows(Vote("a", "b", winner, simulated=True) for winner in ["left", "left", "right"] * 9)
     with pytest.raises(InputError, match="number of items, which the pilot doesn't name"):
-        make_plan(Wishes(), votes)
-    plan = make_plan(Wishes(items=100), votes)
+        make_plan(Wishes(difference=0.4), votes)
+    plan = make_plan(Wishes(items=100, difference=0.4), votes)
     assert plan.simulated
     assert sum("their correlation is a typical one" in warning for warning in plan.warnings) == 2
 
 
 def test_the_teacher_tests_gaps_were_within_its_reach(real_data):
-    plan = make_plan(Wishes(), read_votes(real_data / "teacher-test" / "votes.csv"), "help")
+    plan = make_plan(Wishes(difference=0.75), read_votes(real_data / "teacher-test" / "votes.csv"), "help")
     assert (plan.assumptions.systems, plan.assumptions.items) == (3, 49)
     assert plan.needed.judgments < 5076 / 3
 
 
-def test_a_pilot_with_a_runaway_leader_and_tied_followers_gives_a_plan(tmp_path):
-    (tmp_path / "pilot.csv").write_text("left,right,winner\n" + "a,b,left\na,c,left\nb,c,tie\n" * 20)
-    plan = make_plan(Wishes(items=50), read_votes(tmp_path / "pilot.csv"))
-    # With a third of the votes tied, a system wins at most five times as often as it loses.
-    assert plan.assumptions.difference == pytest.approx(np.log(5), abs=0.011)
-    assert plan.needed and "so the plan is for 1.61" in plan.warnings[0]
+def test_a_pilots_own_gap_is_never_planned_for():
+    votes = Votes.from_rows(Vote("a", "b", winner) for winner in ["left", "left", "right"] * 9)
+    with pytest.raises(InputError, match="smallest difference worth finding"):
+        make_plan(Wishes(items=50), votes)
+
+
+def test_plans_from_small_pilots_keep_their_power():
+    assert from_small_pilots(PILOTED["3 systems, 200 items"], pilots=20, studies=15).power >= 0.75

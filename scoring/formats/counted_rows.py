@@ -1,0 +1,79 @@
+"""Which rows of a vote file count, and how many times."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import InputError
+from scoring.formats import limits
+from scoring.formats.columns import Column, is_missing
+from scoring.formats.labels import key, yes_or_no
+from scoring.wording import counted
+
+# What only a study's full export holds. Ranking it would quietly bring back the votes that were set aside.
+_SET_ASIDE = {"status": ("late", "excluded", "withdrawn"), "role": ("practice", "onboarding", "attention", "gold")}
+# As MTurk and Prolific write them.
+_TURNED_DOWN = ("rejected", "returned", "timedout", "screenedout")
+
+
+class CountedRows(NamedTuple):
+    times: NDArray[np.intp]  # for each row
+    warnings: tuple[str, ...]
+
+
+def counted_rows(name: str, columns: Mapping[str, Column]) -> CountedRows:
+    _refuse_set_aside(columns)
+    _refuse_unclear_count(columns["n"])
+    turned_down = columns["status"].rows_where(lambda value: key(value) in _TURNED_DOWN)
+    turned_down |= columns["reject"].rows_where(_is_marked)
+    times = _counts(name, columns["count"]) * ~turned_down
+    if not times.any():
+        raise InputError(f"{name} has no vote that counts: every row is rejected, or has a count of 0.")
+    warnings = []
+    if turned_down.any():
+        rows = counted(int(turned_down.sum()), "row")
+        warnings.append(f"Left out: {rows} marked as rejected, returned, timed out, screened out or excluded.")
+    if times.max() > 1:
+        warnings.append(f"Each row stands for as many votes as its count says: {times.sum():,} in all.")
+    return CountedRows(times, tuple(warnings))
+
+
+def _refuse_set_aside(columns: Mapping[str, Column]) -> None:
+    for field, uncounted in _SET_ASIDE.items():
+        for value in columns[field].values:
+            if key(value) in uncounted:
+                problem = "a vote that doesn't count. Export without --all, or remove such rows."
+                raise columns[field].error(value, problem)
+
+
+def _refuse_unclear_count(column: Column) -> None:
+    """R's `count` calls its result n, and so do many who number their rows."""
+    values = [value.strip() for value in column.values]
+    numberings = ([str(first + row) for row in range(len(column.codes))] for first in (0, 1))
+    if not set(values) <= {"", "1"} and values not in numberings:
+        raise column.error(
+            next(value for value in column.values if value.strip() not in ("", "1")),
+            'which could be a count of votes or an id. Call the column "count" if it is one, or else "id".',
+        )
+
+
+def _is_marked(value: str) -> bool:
+    """With a yes, or as on MTurk with the reason."""
+    return not is_missing(value) and yes_or_no(value) is not False
+
+
+def _counts(name: str, column: Column) -> NDArray[np.intp]:
+    counts = column.numbers(whole=True)
+    if np.isnan(counts).all():
+        return np.ones(len(counts), dtype=np.intp)
+    if (unfit := counts != counts.round()).any():
+        raise column.error(
+            column.cell(int(unfit.argmax())),
+            "not a whole number. A count or weight says how many votes its row stands for, so correct it, "
+            "or remove the column.",
+        )
+    if counts.sum() > limits.MAX_VOTES:
+        raise limits.too_many(name, limits.MAX_VOTES, "votes by its counts", "Check that column, or split the file.")
+    return counts.astype(np.intp)

@@ -1,0 +1,96 @@
+"""Intervals and paired tests for verdicts that share both items and raters."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.metrics.base import Measure
+from scoring.metrics.statistics import (
+    PERCENT,
+    PairedTest,
+    clustered_spread,
+    paired_tests,
+    symmetric_interval,
+    t_tails,
+    wilson_interval,
+    with_holm,
+)
+
+
+class Verdict(NamedTuple):
+    item: str
+    rater: str
+    value: float  # in percent
+
+
+def crossed_interval(values: Sequence[float], clusterings: Sequence[Sequence[str]]) -> tuple[float, float] | None:
+    """For a mean in percent, with one or two ways to label every value. None if each way has a single cluster.
+
+    It spans Wilson's interval for each way, on that way's degrees of freedom and with what the other adds.
+    """
+    numbers, mean = np.array(values, dtype=float), fmean(values)
+    spreads = [spread for labels in clusterings if (spread := clustered_spread(numbers, labels))]
+    if len(spreads) == 2 and (both := clustered_spread(numbers, list(map(repr, zip(*clusterings, strict=True))))):
+        spreads = [
+            own._replace(variance=own.variance + max(other.variance - both.variance, 0))
+            for own, other in (spreads, spreads[::-1])
+        ]
+    ends = [end for spread in spreads for end in wilson_interval(mean, spread, PERCENT)]
+    return (min(ends), max(ends)) if ends else None
+
+
+def crossed_tests(verdicts: Mapping[str, Sequence[Verdict]]) -> dict[tuple[str, str], PairedTest]:
+    """Every pair of systems, by their means on the items that both have, with Holm's adjustment across the pairs."""
+    measures = {system: _by_item(own) for system, own in verdicts.items()}
+    tests = {}
+    for pair, test in paired_tests(measures, {}).items():
+        first, second = (measures[system].per_item for system in pair)
+        differences = {item: first[item] - second[item] for item in first if item in second}
+        sides = [[verdict for verdict in verdicts[system] if verdict.item in differences] for system in pair]
+        tests[pair] = _allowing_for_raters(test, differences, sides)
+    return with_holm(tests)
+
+
+def _by_item(verdicts: Sequence[Verdict]) -> Measure:
+    by_item = defaultdict(list)
+    for verdict in verdicts:
+        by_item[verdict.item].append(verdict.value)
+    means = {item: fmean(values) for item, values in by_item.items()}
+    return Measure(value=fmean(means.values()), per_item=means)
+
+
+def _allowing_for_raters(test: PairedTest, differences: dict[str, float], sides: list[list[Verdict]]) -> PairedTest:
+    """The variance by item, plus what raters add to it, on the degrees of freedom of whichever are fewer."""
+    by_item = clustered_spread(np.array(list(differences.values())), list(differences))
+    if test.p is None or by_item is None or len({verdict.rater for side in sides for verdict in side}) == 1:
+        return test
+    raters = [clustered_spread(np.zeros(len(side)), [verdict.rater for verdict in side]) for side in sides]
+    if None in raters:  # a system's lone rater can't be told from the system
+        return PairedTest(test.difference, test.items)
+    added = _variance(sides, ("rater",)) - _variance(sides, ("rater", "item"))
+    freedom = min(spread.freedom for spread in (by_item, *raters) if spread)
+    spread = by_item._replace(variance=by_item.variance + max(added, 0), freedom=freedom)
+    low, high = symmetric_interval(test.difference, spread)
+    p = t_tails(abs(test.difference) / math.sqrt(spread.variance), freedom) if spread.variance > 1e-18 else 0
+    return replace(test, low=low, high=high, p=max(p, test.p))
+
+
+def _variance(sides: list[list[Verdict]], fields: tuple[str, ...]) -> float:
+    """Of the difference, if the verdicts that agree in these fields form a cluster (CR2)."""
+    sums: dict[tuple[str, ...], float] = defaultdict(float)
+    for sign, side in zip((1, -1), sides, strict=True):
+        on_item = Counter(verdict.item for verdict in side)
+        weights = np.array([1 / (len(on_item) * on_item[verdict.item]) for verdict in side])
+        values = np.array([verdict.value for verdict in side])
+        clusters = [tuple(getattr(verdict, field) for field in fields) for verdict in side]
+        shares: dict[tuple[str, ...], float] = defaultdict(float)
+        for cluster, weight in zip(clusters, weights, strict=True):
+            shares[cluster] += weight
+        for cluster, error in zip(clusters, weights * (values - weights @ values), strict=True):
+            sums[cluster] += sign * error / math.sqrt(1 - shares[cluster])
+    return math.fsum(total**2 for total in sums.values())
