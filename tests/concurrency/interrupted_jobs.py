@@ -7,7 +7,9 @@ import logging
 import os
 import resource
 import signal
+import sys
 import threading
+from contextlib import suppress
 from datetime import timedelta
 from importlib import import_module
 
@@ -18,15 +20,15 @@ from django.utils import timezone
 from pytest import MonkeyPatch
 
 from annotation import enrolment as steps
-from annotation import jobs, rehearsal, reports, responses, studies, systems, turns
-from annotation.adaptive import planner
+from annotation import jobs, rehearsal, removal, reports, responses, studies, systems, turns
+from annotation.adaptive import newcomers, planner
 from annotation.answers import submit
 from annotation.bundle.actions import request_bundle
 from annotation.calendars import benchmarks
 from annotation.follow_ups import judgments_needed
 from annotation.generalisation import datasets, runs
 from annotation.kinds import definition_of, kind_of, parse_definition
-from annotation.models import Bundle, Job, Project
+from annotation.models import Bundle, Job, Project, Study
 from annotation.models.study_metrics import MetricReport
 from annotation.prolific import sync
 from annotation.protocols import evaluations
@@ -171,6 +173,29 @@ def written_responses(project):
     assert len(server.calls) == 4 + 2  # each fault loses the one response that was not yet stored
 
 
+def imports_and_their_leftovers(project, patches):
+    patches.setattr(studies, "QUICK_BYTES", 0)
+    document = {"slug": "large", "kind": "pairwise", "data": "truth.jsonl", "systems": ["sysalpha.jsonl"]}
+    definition, files = parse_definition(document | {"goal": "best", "budget": 9}), study_files(items=30, systems=2)
+    newcomer = ("sysbravo.jsonl", files.pop("sysbravo.jsonl"))
+    study = studies.create(project, definition, files, wait=False)
+    work()
+    study.refresh_from_db()
+    assert (study.tasks.count(), study.dataset.items.count()) == (30, 30)
+
+    studies.change_state(study, "launch")
+    with patches.context() as dying, suppress(SystemExit):
+        dying.setattr(newcomers, "_store", lambda *_: sys.exit())
+        newcomers.add_systems(study, [newcomer])
+    work()
+    assert (study.tasks.count(), study.pairs.count(), study.entrants.count()) == (90, 3, 3)
+
+    Study.objects.filter(pk=study.pk).update(hidden_at=timezone.now() - timedelta(days=1))
+    removal.look_for_leftovers()
+    work()
+    assert not Study.with_hidden.filter(pk=study.pk).exists()
+
+
 def a_sync_with_prolific(project):
     settings.PUBLIC_URL = "https://rate.example.org"
     with StandIn() as prolific:
@@ -198,4 +223,5 @@ def main():
         runs_of_systems(project)
         written_responses(project)
         a_sync_with_prolific(project)
+        imports_and_their_leftovers(project, patches)
     assert interrupted == set(jobs.HANDLERS), set(jobs.HANDLERS) - interrupted
