@@ -14,6 +14,9 @@ from annotation.models.generalisation import AnswerDetail
 from annotation.streams import ROWS_AT_A_TIME, Groups
 from scoring import qa
 
+_NEUTRAL_ACTS = (qa.NEUTRAL_YESNO, qa.NEUTRAL_FOLLOWUP)
+_DETAILS = [f"answer_detail__{name}" for name in ("withheld", "original", "original_start", "yesno", "followup")]
+
 
 def store(project: Project, name: str, questions: qa.QuestionSet, listed: bool = False, **details: Any) -> Dataset:
     """A new data set with an item for each question. `details` are more of the Dataset's fields."""
@@ -64,13 +67,14 @@ def _store_questions(dataset: Dataset, questions: qa.QuestionSet, batches: Batch
     batches.insert(
         _detail(item, question)
         for item, (_, question) in zip(items, asked, strict=True)
-        if question.withheld or question.original
+        if question.withheld or question.original or (question.yesno, question.followup) != _NEUTRAL_ACTS
     )
 
 
 def _detail(item: Item, question: qa.Question) -> AnswerDetail:
     told = question.original or qa.Answer("")
-    return AnswerDetail(item=item, withheld=question.withheld, original=told.text, original_start=told.start)
+    acts = {"yesno": question.yesno, "followup": question.followup}
+    return AnswerDetail(item=item, withheld=question.withheld, original=told.text, original_start=told.start, **acts)
 
 
 def store_passages(dataset: Dataset, passages: list[qa.Passage], batches: Batches) -> list[Passage]:
@@ -93,13 +97,15 @@ def load(dataset: Dataset) -> qa.QuestionSet:
 
 def passages_of(dataset: Dataset) -> Iterator[qa.Passage]:
     """With their questions, read one at a time."""
-    fields = ("passage_id", "key", "question", "answer_detail__withheld", "answer_detail__original")
     items = dataset.items.exclude(passage=None).order_by("passage_id", "pk", "references__pk")
-    rows = items.values_list(*fields, "answer_detail__original_start", "references__text", "references__start")
+    rows = items.values_list("passage_id", "key", "question", *_DETAILS, "references__text", "references__start")
     asked = Groups(rows.iterator(), itemgetter(0))
     for row in dataset.passages.order_by("pk").iterator(ROWS_AT_A_TIME):
         questions = []
-        for (key, text, withheld, told, start), references in groupby(asked.of(row.pk), itemgetter(slice(1, -2))):
+        for (key, text, withheld, told, start, *acts), references in groupby(
+            asked.of(row.pk), itemgetter(slice(1, -2))
+        ):
             answers = tuple(qa.Answer(*each[-2:]) for each in references if each[-2] is not None)
-            questions.append(qa.Question(key, text, answers, qa.Answer(told, start) if told else None, bool(withheld)))
+            original = qa.Answer(told, start) if told else None
+            questions.append(qa.Question(key, text, answers, original, bool(withheld), *filter(None, acts)))
         yield qa.Passage(row.key, row.text, row.article, tuple(questions), row.section, row.background)

@@ -1,6 +1,7 @@
 """Requests to change an event. Each rule gives an Update, or None if the words are not of its sort."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from scoring.dataflow.parsers.details import CALENDAR, FILLER, IT, NAMES, as_event, people_in, read_details, target_of
@@ -10,6 +11,7 @@ from scoring.dataflow.syntax import literal
 
 MOVE = r"(?:move|reschedule|re-schedule|push|shift|postpone|delay|bump|bring|pull)"
 CHANGE = rf"(?:{MOVE}|change|update|modify|edit|switch|extend|shorten)"
+JOINTS_TRIED = 3  # each runs every rule again
 _OLD = "$x0"  # the event as it was, for a change that is worked out from it
 _IDLE = FILLER | {"last", "lasts", "time", "end", "only", "rather", "up", "back", "happen", "begin", "same"}
 
@@ -28,9 +30,9 @@ class Update(NamedTuple):
 
 def update_for(text: str) -> str | None:
     """One change, or two to the same event: "invite Bo to the review and move it to Room 4"."""
-    for joint in re.finditer(r",? and (?:also |then )?|[,.] (?:also |then )?", text, re.IGNORECASE):
-        first, second = _by_rule(text[: joint.start()]), _by_rule(text[joint.end() :])
-        if first and second and second.target == IT:
+    for joint in islice(re.finditer(r"(?:,? and|[,.]) (?:also |then )?", text, re.IGNORECASE), JOINTS_TRIED):
+        first = _by_rule(text[: joint.start()])
+        if first and (second := _by_rule(text[joint.end() :])) and second.target == IT:
             return Update(first.target, first.changes + second.changes).program
     return found.program if (found := _by_rule(text)) else None
 
@@ -78,9 +80,7 @@ def guests(text: str) -> Update | None:
         whole(rf"invite ({NAMES})(?: (?:to|for) (?!an? )(.+)| too| as well)?", text)
         or whole(rf"(?:add|include) ({NAMES}) (?:to|in) (?!{CALENDAR})((?:it|that|this|the|my|\w+'s)\b.*)", text)
         or whole(rf"(?:add|include) (?-i:(?=[A-Z]))({NAMES})(?: too| as well| as an attendee)()", text)
-        or whole(
-            rf"({NAMES}) (?:should|needs to|will) (?:also )?(?:be at|attend|join|come to) (.+?) (?:too|as well)", text
-        )
+        or whole(rf"({NAMES}) (?:should|needs to|will) (?:be at|attend|join|come to) (.+?) (?:too|as well)", text)
     )
     people = people_in(found[1]) if found else []
     return _update(found[2], [f"with_attendee({person})" for person in people]) if found and people else None
@@ -124,9 +124,8 @@ def move(text: str) -> Update | None:
     if found := whole(r"(?:mark|show|set) ((?!me\b|myself\b).+?) (as .+)", text):
         changes = bare_changes(found[2])
         return _update(found[1], changes) if changes else None
-    found = whole(
-        rf"(?:(?:make|have|set|put|do) (?=it\b|that\b)|(?:make|have(?=.* start )) (?=the\b|my\b)|{CHANGE} )(.+)", text
-    )
+    vague_verbs = r"(?:make|have|set|put|do) (?=it\b|that\b)|(?:make|have(?=.* start )) (?=the\b|my\b)"
+    found = whole(rf"(?:{vague_verbs}|{CHANGE} )(.+)", text)
     if found is None:
         return None
     rest = re.sub(r"^the (?:start )?(?:time|date|day|length|duration)(?: (?:of|for))? ", " ", found[1], flags=re.I)
