@@ -54,7 +54,9 @@ class AnswerInfo(Reply):
     rater: str
     item: str = Field(description="The item's key.")
     role: str = Field(description="`regular`, or for a check `practice`, `onboarding`, `attention` or `gold`.")
-    status: str = Field(description="`done`, `late`, `excluded` or `interrupted`. Only regular, done answers count.")
+    status: str = Field(
+        description="`done`, `late`, `excluded`, `withdrawn` or `interrupted`. Only regular, done answers count."
+    )
     passed: bool | None = Field(description="On checks only.")
     votes: list[VoteInfo] = Field(description="Empty unless the study is pairwise; see the export for other kinds.")
     reason: str

@@ -36,7 +36,9 @@ class TranscriptListing(Reply):
     item: str = Field(description="The passage's key.")
     system: str
     rater: str = Field(description="Who asked the questions.")
-    status: str = Field(description="`leased`, `expired`, `done`, `late`, `excluded` or `interrupted`. `done` counts.")
+    status: str = Field(
+        description="`leased`, `expired`, `done`, `late`, `excluded`, `withdrawn` or `interrupted`. `done` counts."
+    )
     length: int = Field(description="In turns.")
     valid: int = Field(description="Valid questions. This and the next two are 0 unless the conversation counts.")
     right: int

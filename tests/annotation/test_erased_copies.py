@@ -38,7 +38,7 @@ def competition_of(dataset):
 def test_a_writers_questions_leave_data_sets_and_competitions_which_are_scored_again():
     study = game([{"title": "Mill", "context": PASSAGE}], ratings_per_task=2, validators=1)
     ann, bob = Person(study, "ann"), Person(study, "bob")
-    ann.ask("ANN'S question?", "1840", "1903")
+    ann.ask("PRIVATE question?", "1840", "1903")
     bob.ask("Who built it?", "river guild", "1903")
     Person(study, "val").validate("1840")
     Person(study, "val2").validate("river guild")
@@ -53,7 +53,7 @@ def test_a_writers_questions_leave_data_sets_and_competitions_which_are_scored_a
     exclusions.erase(ann.enrolment.participant, None)
     run_jobs()
     phase.refresh_from_db()
-    assert "ANN" not in whole_database()
+    assert "PRIVATE" not in whole_database()
     assert (gold_of(dataset), phase.items) == ({"Who built it?": ["river guild"]}, 1)
     assert boards.standings(phase).board.rows[0].cells["squad_f1"].value == 100
     row = runs.of_dataset(dataset).get(system__name="reader")
@@ -63,12 +63,12 @@ def test_a_writers_questions_leave_data_sets_and_competitions_which_are_scored_a
 
 def test_a_phase_goes_if_all_of_it_was_theirs_even_after_its_data_set_has_gone():
     study = quiz((), questions_per_passage=1, ratings_per_task=1)
-    ann = Person(study, "ann").write("ANN'S question?", "1840")
+    ann = Person(study, "ann").write("PRIVATE question?", "1840")
     dataset = settling.release_questions(study)
     competition = competition_of(dataset).competition
     Dataset.objects.filter(pk=dataset.pk).delete()
     exclusions.erase(ann.enrolment.participant, None)
-    assert (competition.phases.count(), "ANN" in whole_database()) == (0, False)
+    assert (competition.phases.count(), "PRIVATE" in whole_database()) == (0, False)
 
 
 def test_of_their_answers_those_go_that_nobody_else_gave():
@@ -89,10 +89,10 @@ def test_of_their_answers_those_go_that_nobody_else_gave():
 def test_their_questions_leave_a_side_by_side_study_of_their_conversations():
     study = chat_study(systems={"sysalpha": "lexical", "sysbravo": "lexical"}, validators=0)
     ann, bob = Annotator(study, "ann"), Annotator(study, "bob")
-    ann.chat("ANN'S question?", "And then?").judge("correct", "correct", "correct")
-    bob.chat("BOB'S question?", "And then?").judge("correct", "correct", "correct")
+    ann.chat("PRIVATE question?", "And then?").judge("correct", "correct", "correct")
+    bob.chat("PUBLIC question?", "And then?").judge("correct", "correct", "correct")
     pairs = compare_side_by_side(study, "pairs")
     exclusions.erase(ann.enrolment.participant, None)
-    assert ("ANN" in whole_database(), "BOB" in whole_database()) == (False, True)
-    assert b"BOB'S" in stored_files(pairs)["pairings.jsonl"]
+    assert ("PRIVATE" in whole_database(), "PUBLIC" in whole_database()) == (False, True)
+    assert b"PUBLIC" in stored_files(pairs)["pairings.jsonl"]
     assert pairs.tasks.get().open_slots == 0

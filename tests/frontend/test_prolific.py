@@ -142,7 +142,7 @@ def test_an_organizer_recruits_and_pays_from_the_browser(prolific, live_server, 
     statuses = [prolific.submissions[each.submission_id]["status"] for each in (good, typo, quitter)]
     assert statuses == ["APPROVED", "AWAITING REVIEW", "AWAITING REVIEW"]
 
-    check("falls short of 6.00 GBP an hour; that takes 2.00 GBP each")
+    check("falls short of 6.00 GBP an hour. A reward of 2.00 GBP would")
     press("Pay a bonus", "link")
     press("Tick all who finished", "link")
     page.get_by_label("Bonus for each").fill("0.50")

@@ -4,11 +4,12 @@ import pytest
 from django.urls import reverse
 
 from annotation import studies
-from annotation.competitions import finals, submissions, teams
+from annotation.competitions import finalists, finals, submissions, teams
 from annotation.sources import stored_files
 from scoring.errors import InputError
 from scoring.metrics.bertscore import BertScore
 from scoring.metrics.dialogrpt import DialogRpt
+from scoring.ranking.results import Analysis, CriterionResult, SystemResult
 from tests.api.clients import organizer
 from tests.builders import make_member, run_jobs, start_rater, work_through
 from tests.competitions import by_length, enter, make_phase, replies, send
@@ -57,8 +58,19 @@ def test_a_disqualified_system_leaves_the_raters_columns_and_the_rest_close_rank
     teams.exclude(larks.team, True) if how == "excluded" else submissions.withdraw(larks)
     assert not any("Larks" in text for text in public_texts(client, phase))
     for criterion in finals.human_ranking(phase).analysis.criteria:
-        assert [each.rank for each in criterion.systems] == [1, 2]
+        assert criterion.systems[0].rank == 1
         assert all(1 <= each.rank_best <= each.rank <= each.rank_worst <= 2 for each in criterion.systems)
+
+
+def test_ranks_close_up_but_claim_no_more_than_before():
+    def analysis(*ranks):
+        fields = ("system", "rank", "rank_best", "rank_worst")
+        systems = [SystemResult.model_construct(**dict(zip(fields, each, strict=True)), group=1) for each in ranks]
+        return Analysis.model_construct(criteria=[CriterionResult.model_construct(systems=systems)])
+
+    whole = analysis(("a", 1, 1, 3), ("gone", 2, 1, 3), ("c", 3, 1, 4), ("d", 4, 3, 4))
+    left = finalists.without(whole, {"gone"}).criteria[0].systems
+    assert [(each.rank, each.rank_range) for each in left] == [(1, "1–3"), (2, "1–3"), (3, "2–3")]
 
 
 def test_a_second_study_takes_the_firsts_place_only_when_it_is_chosen(phase, client):

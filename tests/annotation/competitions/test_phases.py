@@ -48,7 +48,7 @@ def test_nothing_is_hidden_until_a_deadline_that_does_not_exist():
 )
 def test_a_hidden_phase_shares_no_gold_with_one_that_shows_more(first, second):
     phase = make_phase(phase=first)
-    with pytest.raises(InputError, match="would give away the scores that .* hides, as they share 4 items"):
+    with pytest.raises(InputError, match=r"would give away the scores that .* hides, as they share 4 items"):
         add(phase, **second)
     assert Dataset.objects.count() == 1
     other = add(phase, OTHER_GOLD, **second)
