@@ -17,6 +17,7 @@ from annotation.kinds.adversarial import rounds
 from annotation.kinds.adversarial.earnings import earnings_lines
 from annotation.models import Item, Report
 from annotation.prolific import accounts, bonuses
+from annotation.reports import basis_of
 from scoring.errors import InputError
 from scoring.qa import CANNOT_ANSWER
 from scoring.systems.base import Reply, SystemFailure
@@ -171,7 +172,7 @@ def test_a_try_outdates_the_results_before_its_task_is_over_but_does_not_withdra
     writer = won(study)
     Person(study, "validator").validate("river guild")
     document = {"analysis": analysis_of(study, tmp_path)}
-    Report.objects.create(study=study, revision=study.revision, judgments=1, document=document)
+    Report.objects.create(study=study, document=document, **basis_of(study))
     assert is_current(study)
     writer.ask("When?", "1840", model="1840")
     assert not is_current(study) and "Fooling rate" in client.get(actions.publish(study, None).link).text

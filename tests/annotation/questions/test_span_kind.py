@@ -8,6 +8,7 @@ from annotation.exports import own_format
 from annotation.kinds.span import settling
 from annotation.models import Report
 from annotation.models.spans import SpanQuestion
+from annotation.reports import basis_of
 from scoring.errors import InputError
 from scoring.formats.questions import read_questions
 from scoring.qa import Answer
@@ -100,7 +101,7 @@ def test_written_questions_go_to_other_annotators_without_their_answers():
 def test_a_settlement_decides_the_gold_answers_and_leaves_the_evidence(tmp_path):
     study, _ = annotated()
     before = analysis_of(study, tmp_path)
-    Report.objects.create(study=study, revision=study.revision, judgments=3, document={})
+    Report.objects.create(study=study, document={}, **basis_of(study))
     miller, flood = SpanQuestion.objects.filter(pk__in=settling.among(settling.grouped(study), "open"))
     with pytest.raises(InputError, match="doesn't have 'flood' at offset 3"):
         settling.settle(study, flood, "spans", [Answer("flood", 3)])
