@@ -50,24 +50,23 @@ def reinstate(enrolment: Enrolment, actor: User | None, reason: str = "") -> int
     return surplus
 
 
-@transaction.atomic
 def withdraw(enrolment: Enrolment) -> None:
     """They took their work back. It is kept, but unlike an excluded rater's it is in no export and no comparison."""
-    _lock(enrolment)
-    if not enrolment.withdrawn:
-        update(enrolment, withdrawn=True)
-        _take_out(enrolment)
-        _note_change(enrolment, None, "withdrew", "Returned on Prolific. Their answers leave results and exports.")
+    _mark(enrolment, "withdrawn", None, "withdrew", "Returned on Prolific. Their answers leave results and exports.")
+
+
+def set_aside_as_unlisted(enrolment: Enrolment, actor: User | None) -> None:
+    """Only once, so that an organizer who knows better can reinstate them for good."""
+    _mark(enrolment, "unlisted", actor, "set aside", "Prolific has no submission with the IDs that they came with.")
 
 
 @transaction.atomic
-def set_aside_as_unlisted(enrolment: Enrolment, actor: User | None) -> None:
-    """Only once, so that an organizer who knows better can reinstate them for good."""
+def _mark(enrolment: Enrolment, flag: str, actor: User | None, action: str, detail: str) -> None:
     _lock(enrolment)
-    if not enrolment.unlisted:
-        update(enrolment, unlisted=True)
+    if not getattr(enrolment, flag):
+        update(enrolment, **{flag: True})
         _take_out(enrolment)
-        _note_change(enrolment, actor, "set aside", "Prolific has no submission with the IDs that they came with.")
+        _note_change(enrolment, actor, action, detail)
 
 
 @transaction.atomic

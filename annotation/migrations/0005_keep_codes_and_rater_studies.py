@@ -1,7 +1,8 @@
+from django.apps.registry import Apps
 from django.db import migrations
 
 
-def keep_codes(apps, schema_editor):
+def keep_codes(apps: Apps, schema_editor: object) -> None:
     """Whoever has left keeps the code that they are shown now."""
     for study in apps.get_model("annotation", "Study").objects.only("document"):
         codes = study.document["codes"]
@@ -9,7 +10,7 @@ def keep_codes(apps, schema_editor):
             study.enrolments.filter(stage=stage).update(code=code)
 
 
-def keep_rater_studies(apps, schema_editor):
+def keep_rater_studies(apps: Apps, schema_editor: object) -> None:
     """Each board keeps the study that it shows now, which is the latest to be launched."""
     launched = apps.get_model("annotation", "Study").objects.exclude(state="draft").order_by("pk")
     for phase in apps.get_model("annotation", "Phase").objects.all():

@@ -22,7 +22,7 @@ class DraftForm(forms.Form):
 
 
 class ListForm(forms.Form):
-    files = UploadsField()
+    lists = UploadsField()
 
 
 class BonusForm(forms.Form):

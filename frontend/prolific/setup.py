@@ -114,7 +114,7 @@ def check_list(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = ListForm(request.POST, request.FILES)
     if not form.is_valid():
         raise InputError("That file is empty. Download the list from Prolific again.")
-    found = downloaded_list.reconcile(study, form.cleaned_data["files"], request.user)
+    found = downloaded_list.reconcile(study, form.cleaned_data["lists"], request.user)
     messages.success(request, f"Entrants whom Prolific's list confirms: {found.confirmed:,}.")
     never_came = [f"{count:,} {status.lower()}" for status, count in found.unmatched.items()]
     remarks = {

@@ -84,7 +84,7 @@ def test_the_page_and_the_api_take_the_list(client):
     mallory, _ = take_part(study, "mallory"), take_part(study, "ann")
     editor, file = make_member(study.project, "editor"), listing(ann="APPROVED")
     client.force_login(editor)
-    page = client.post(reverse("prolific-list", args=[study.pk]), {"files": SimpleUploadedFile(*file)}, follow=True)
+    page = client.post(reverse("prolific-list", args=[study.pk]), {"lists": SimpleUploadedFile(*file)}, follow=True)
     assert f"so they are excluded: {pseudonym(mallory)}." in page.text
     caller = organizer(editor)
     reply = caller.client.post(f"/api/v1/studies/{study.pk}/prolific/list/", {"files": SimpleUploadedFile(*file)})
