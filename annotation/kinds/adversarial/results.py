@@ -1,6 +1,7 @@
 """An adversarial study's figures, plot and tables, and its methods for a paper."""
 
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from pydantic import BaseModel
@@ -71,8 +72,12 @@ def describe_methods(definition: AdversarialDefinition, results: dict[str, Any])
         sentences.append(
             f"Writers were offered {definition.bonus_per_win:.2f} {definition.pay.currency} for each validated win."
         )
+    if rates := [each.fooling_rate.value for each in analysis.writers if each.fooling_rate]:
+        sentences.append(f"The mean of the writers' own fooling rates was {fmean(rates):.1f}%.")
     sentences.append(
-        "Each 95% interval spans two of Wilson's at the effective sample size, one clustered by writer and one by "
-        f"passage. The method's signature is {analysis.signature}."
+        "Fooling rates pool all the tries, so a writer who made more of them weighs more; a limit on wins gives the "
+        "most tries to those who seldom win. The 95% intervals are Wilson's at the effective sample size, from a "
+        "two-way cluster-robust variance (CR2) by writer and by passage. "
+        f"The method's signature is {analysis.signature}."
     )
     return " ".join(sentences)
