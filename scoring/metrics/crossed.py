@@ -77,7 +77,7 @@ def _allowing_for_raters(test: PairedTest, differences: dict[str, float], sides:
     spread = by_item._replace(variance=by_item.variance + max(added, 0), freedom=freedom)
     low, high = symmetric_interval(test.difference, spread)
     p = t_tails(abs(test.difference) / math.sqrt(spread.variance), freedom) if spread.variance > 1e-18 else 0
-    return replace(test, low=low, high=high, p=max(p, test.p))
+    return replace(test, low=max(low, -100), high=min(high, 100), p=max(p, test.p))
 
 
 def _variance(sides: list[list[Verdict]], fields: tuple[str, ...]) -> float:

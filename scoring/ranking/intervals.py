@@ -25,6 +25,7 @@ from scoring.ranking.clustering import (
     two_way_variance,
 )
 from scoring.ranking.comparisons import Codes, Comparisons, Floats
+from scoring.ranking.results import FEWEST_FOR_TESTS
 from scoring.ranking.selection import end_quantiles
 
 # Beyond this number, clusters share weights. Pools of independent clusters are themselves independent.
@@ -107,8 +108,11 @@ def uncertainty(
     draws = _resample(moves, resamples, seed)
     overcounted = moves.T @ moves
 
-    tails = (1 - _quantile_for_all_gaps(draws, overcounted)[:, None]) / caution(adaptive)
-    clear = margin_of_error(*errors.of_gaps(), 1 - tails)
+    tails = 1 - _quantile_for_all_gaps(draws, overcounted)[:, None]
+    if any(1 < codes.max() + 1 < FEWEST_FOR_TESTS for codes in clusters):
+        # So few can't show how the gaps move together, which leaves Bonferroni's correction.
+        tails = np.minimum(tails, (1 - UPPER) / (votes.size - 1))
+    clear = margin_of_error(*errors.of_gaps(), 1 - tails / caution(adaptive))
     lead = abilities[:, None] - abilities
     best, worst = 1 + (lead < -clear).sum(axis=1), votes.size - (lead > clear).sum(axis=1)
 

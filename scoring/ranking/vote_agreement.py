@@ -44,9 +44,10 @@ def _share(votes: Comparisons, matches: Floats, mutual: bool = False) -> VoteSha
     item, rater, both = (spread_of_sums(cluster, np.zeros_like(cluster), errors, 1) for cluster in clusters)
     if mutual:
         # A careless rater lowers their partners' matches as much as their own, which also hides part of the gap.
+        # This is the jackknife over raters, to first order.
         count = np.maximum(rater.effective, 3)
         influence = 2 * (count - 1) / (count - 2)
-        rater = rater._replace(variance=both.variance + influence**2 * (rater.variance - both.variance))
+        rater = rater._replace(variance=influence**2 * rater.variance)
     independent, spreads = np.array([errors @ errors]), [item, rater, both]
     [variance], _ = two_way_variance(independent, spreads)
     if variance > 1e-18:

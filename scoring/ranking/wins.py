@@ -90,8 +90,8 @@ def _test_on_clusters(wins: Floats, losses: Floats, spread: Spread) -> Floats:
 
 
 def guarded_variance(variance: Floats, luck: Floats, freedom: Floats) -> Floats:
-    """Never below `luck`, that of independent votes between equals, and with up to as much again for few clusters.
+    """Never below `luck`, that of independent votes between equals, and with up to half as much again for few clusters.
 
     Those that all lean far to one side have no room to vary. The 6 is set by simulation (benchmarks/few_clusters.py).
     """
-    return np.maximum(variance, luck) + luck * np.minimum(6 / freedom**2, 1)
+    return np.maximum(variance, luck) + luck * np.minimum(6 / freedom**2, 0.5)

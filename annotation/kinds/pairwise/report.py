@@ -27,19 +27,20 @@ def reanalyse_votes(definition: PairwiseDefinition, export: Path) -> dict[str, A
 
 def describe_methods(definition: PairwiseDefinition, study: Study, results: dict[str, Any]) -> str:
     analysis = Analysis.model_validate(results["analysis"])
-    sentences = [
+    collection = [
         _design(definition, study, analysis),
         _steering(definition, AdaptiveState.model_validate(state)) if (state := results.get("adaptive")) else "",
         _questions(definition),
         _agreement(analysis),
-        _estimation(analysis),
+    ]
+    tests = [
         _tests(analysis),
         THESE_RATERS * any(each.for_these_raters is not None for each in analysis.criteria),
         _per_item(results.get("covered_items"), analysis.counts.items, bool(definition.goal)),
         _sensitivity(results["sensitivity"]),
         f"The method's signature is {analysis.signature}.",
     ]
-    return " ".join(filter(None, sentences))
+    return "\n\n".join(" ".join(filter(None, each)) for each in (collection, [_estimation(analysis)], tests))
 
 
 def _design(definition: PairwiseDefinition, study: Study, analysis: Analysis) -> str:

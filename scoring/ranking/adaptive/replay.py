@@ -24,7 +24,8 @@ HOLDS_FOR = 3  # "from then on" is checked up to this many times the judgments
 # The even design's share of misordered pairs takes one fit a run, so it can afford to be known better.
 MORE_EVEN_RUNS = 4  # times as many
 # Few systems have few pairs to average over, so the same runs would give far rougher figures. They are also cheap.
-FEWEST_CELLS, ENOUGH_RUNS = 50_000, 1000
+FEWEST_CELLS = {"best": 50_000, "order": 150_000}
+ENOUGH_RUNS = 1000
 MOST_CELLS = 20_000_000  # runs times systems squared; each takes about 100 bytes
 FEW_VOTES = 30  # on a pair
 SAME = 1e-7  # abilities this close are a tie
@@ -43,7 +44,7 @@ def replay(votes: Votes, goal: Goal, runs: int, seed: int = 0, criterion: str | 
     name, part = one_criterion(votes, criterion)
     group = part.groups[0]
     _check_size(group.size, runs)
-    runs = max(runs, min(FEWEST_CELLS // group.size**2, ENOUGH_RUNS))
+    runs = max(runs, min(FEWEST_CELLS[goal] // group.size**2, ENOUGH_RUNS))
     warnings = []
     if criterion is None and len(votes.criteria) > 1:
         warnings.append(f"The votes have several criteria. This replays {name!r}; choose another with --criterion.")

@@ -12,6 +12,8 @@ from scoring.ranking.results import FEWEST_FOR_TESTS
 from scoring.votes import Votes
 
 FEWEST_PRODUCTS = 100  # pairs of votes that share an item or a rater; with fewer, a correlation is mostly noise
+# An estimate that is too low costs more power than one too high adds, so those from few items or raters are raised.
+ROUGHNESS = 3
 MOST_CORRELATION = 0.9
 MOST_TIES = 0.9
 
@@ -50,8 +52,9 @@ def correlations(votes: Comparisons, abilities: Floats) -> dict[str, float]:
     found = {}
     for noun, codes, cluster in (("item", votes.item, item), ("rater", votes.rater, rater)):
         products, weight = _products(votes, cluster, residuals) - both
-        if count_known(codes) >= FEWEST_FOR_TESTS and weight >= 4 * FEWEST_PRODUCTS and one_vote > 0:
-            found[f"{noun}_correlation"] = round(float(np.clip(products / weight / one_vote, 0, MOST_CORRELATION)), 3)
+        if (count := count_known(codes)) >= FEWEST_FOR_TESTS and weight >= 4 * FEWEST_PRODUCTS and one_vote > 0:
+            correlation = products / weight / one_vote * (1 + ROUGHNESS / count)
+            found[f"{noun}_correlation"] = round(float(np.clip(correlation, 0, MOST_CORRELATION)), 3)
     return found
 
 
