@@ -20,6 +20,7 @@ from annotation.kinds.span.settling import release_questions
 from annotation.models import BonusPayment, Bundle, Conversation, Project, ProlificStudy, ProlificSubmission, User
 from annotation.models.spans import SpanQuestion
 from annotation.protocols import evaluations
+from annotation.reports import basis_of
 from tests.annotation.adaptive.support import adaptive_study
 from tests.annotation.qa_chat.support import chat_study
 from tests.annotation.questions.support import PASSAGE, game, new_study
@@ -104,7 +105,7 @@ def _work_on(study, size):
         for rater in raters:
             payment.bonuses.create(enrolment=rater, cents=10)
     study.refresh_from_db()
-    Bundle.objects.create(study=study, revision=study.revision, judgments=1, content=b"zip")
+    Bundle.objects.create(study=study, content=b"zip", **basis_of(study))
     if release := {"span": release_questions, "adversarial": release_round}.get(study.kind):
         release(study)
     first = raters[0].assignments.filter(task__role="regular", task__follow_up=False).earliest("pk")

@@ -1,6 +1,7 @@
 from annotation.models import Bundle
+from annotation.reports import basis_of
 
 
 def populate(world):
-    Bundle.objects.create(study=world.study, revision=world.study.revision, judgments=1, content=b"CONFIDENTIAL")
+    Bundle.objects.create(study=world.study, content=b"CONFIDENTIAL", **basis_of(world.study))
     return {}

@@ -202,7 +202,7 @@ def test_finished_conversations_become_a_blind_pairwise_study(study):
     assert "no pair" in client.post(address, {"slug": "pairs", "systems": ["sysalpha"]}).text
     assert client.post(address, {"slug": "pairs", "systems": list(TWO_SYSTEMS)}).status_code == 302
     made = client.post(f"/api/v1{address}", {"slug": "more", "show_passage": True}, content_type="application/json")
-    assert made.status_code == 201 and b"A flood" in bytes(Study.objects.get(slug="more").files.get().content)
+    assert made.status_code == 201 and b"A flood" in Study.objects.get(slug="more").files.get().blob.read()
 
     pairs = Study.objects.get(slug="pairs")
     assert (summary_of(pairs).tasks, pairs.document["keep_out"]) == (1, ["chat"])
