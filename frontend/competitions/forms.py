@@ -140,7 +140,7 @@ def _option_field(option: FieldInfo) -> forms.Field | None:
     return next((kinds[each](required=False) for each in (option.annotation, *allowed) if each in kinds), None)
 
 
-class PhaseForm(EditForm):
+class PhaseFields(forms.Form):
     name = forms.CharField(max_length=80)
     cap = forms.IntegerField(
         label="Submissions for each team", required=False, initial=3, help_text="Blank for no cap."
@@ -154,10 +154,14 @@ class PhaseForm(EditForm):
         self.fields["closes_at"].help_text = f"In the time zone {zone_name}. 23:59 runs to the end of the day."
 
     def settings(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in PhaseForm.base_fields}
+        return {name: self.cleaned_data[name] for name in PhaseFields.base_fields}
 
 
-class NewPhaseForm(PhaseForm):
+class PhaseForm(PhaseFields, EditForm):
+    pass
+
+
+class NewPhaseForm(PhaseFields):
     field_order = ["name", "file", "dataset"]
     file = UploadField(
         label="Gold data", required=False, help_text="With its references. Entrants get a copy without them."

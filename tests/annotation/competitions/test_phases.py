@@ -1,5 +1,6 @@
 """Settings that would make a board lie, or give away what it hides."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -131,3 +132,14 @@ def test_the_paired_tests_count_every_score_that_a_team_has_seen():
     picked = boards.compare(phase)[1]["Owls", "Larks"]
     assert (picked.p, picked.high) == pytest.approx((2 * alone.p, alone.high))
     assert picked.low < alone.low
+
+
+def test_a_phases_form_from_an_old_tab_undoes_no_later_change(client):
+    phase = make_phase(phase={"closes_at": "2199-06-01"})
+    address, deadline = manage(client, "manage-phase-settings", phase), phase.closes_at
+    shown = re.search(r'name="shown" value="(.*?)"', client.get(address).text)[1]
+    phases.update(phase, {"name": "Final"})
+    organizing.update(phase.competition, {"time_zone": "UTC"})
+    client.post(address, {"name": "Test", "cap": 5, "hide": "nothing", "closes_at": "2199-06-01T23:59", "shown": shown})
+    phase.refresh_from_db()
+    assert (phase.name, phase.cap, phase.closes_at) == ("Final", 5, deadline)
