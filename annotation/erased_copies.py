@@ -117,11 +117,11 @@ def _change_dataset(dataset: Dataset, changes: dict[str, qa.Question | None]) ->
 def _change_competition(competition: Competition, theirs: Contribution) -> None:
     metric = definition_of(competition).metric()
     for training in competition.files.filter(phase=None):
-        file = training.name, bytes(training.content)
+        file = training.name, training.blob.read()
         if (left := _without(theirs, metric, file)) is None:
             training.delete()
         elif left != file:
-            competition.files.filter(pk=training.pk).update(name=left[0], content=left[1])
+            data.store_training_file(competition, left, training.name)
     for phase in competition.phases.all():
         file = data.gold_file(phase)
         if (left := _without(theirs, metric, file)) is None:

@@ -17,11 +17,10 @@ ABANDONED_AFTER = timedelta(hours=1)
 def purge(study: Study) -> None:
     """For a study that is hidden already."""
     study.refresh_from_db()
-    batches, contents = Batches(), list(study.files.values_list("blob_id", flat=True))
+    batches = Batches()
     importing.clear(study, batches)
     importing.remove_people(study, batches)
     batches.delete(Study.with_hidden.filter(pk=study.pk))
-    blobs.release(contents)
 
 
 def look_for_leftovers() -> None:

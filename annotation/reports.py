@@ -3,28 +3,31 @@
 import hashlib
 import json
 from datetime import timedelta
-from importlib.metadata import version
 from typing import Any
 
 from django.utils import timezone
 
 from annotation import follow_ups, jobs, kinds, methods
 from annotation.models import Job, Report, Study
-from annotation.models.background import Statement
+from annotation.models.background import VERSION, Statement
 from annotation.monitoring import counted_answers
 
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
-VERSION = version("juryroom")
 
 
 def basis_of(study: Study) -> dict[str, Any]:
     """The fields of a Statement that is made now."""
-    judgments = counted_answers(study).count()
-    return {"revision": study.revision, "judgments": judgments, "terms": _terms(study), "facts": _facts(study)}
+    return {
+        "version": VERSION,
+        "revision": study.revision,
+        "judgments": counted_answers(study).count(),
+        "terms": _terms(study),
+        "facts": _facts(study),
+    }
 
 
 def _terms(study: Study) -> str:
-    return _digest(json.dumps([VERSION, study.state, study.document], sort_keys=True))
+    return _digest(json.dumps([study.state, study.document], sort_keys=True))
 
 
 def _facts(study: Study) -> str:
@@ -57,7 +60,7 @@ def is_collecting(study: Study) -> bool:
 
 
 def _has_same_terms(study: Study, statement: Statement) -> bool:
-    return (statement.revision, statement.terms) == (study.revision, _terms(study))
+    return (statement.version, statement.revision, statement.terms) == (VERSION, study.revision, _terms(study))
 
 
 def is_current(study: Study, report: Report | None) -> bool:

@@ -58,8 +58,7 @@ def create(
         outcome = importing.try_plan(definition, files) if keep_if_unfit else check(definition, files)
     study.save()
     try:
-        with blobs.stored(files) as contents:
-            _attach(study, contents)
+        _attach(study, blobs.store_all(files))
         if outcome:
             importing.fill(study, outcome, Batches())
         with transaction.atomic():
@@ -168,16 +167,16 @@ def _import_again(
 ) -> None:
     present = {file.name: file.blob for file in study.files.select_related("blob")}
     kept = {name: blob for name, blob in present.items() if name in files and blob.read() == files[name]}
-    with blobs.stored({name: files[name] for name in files if name not in kept}) as new, transaction.atomic():
+    contents = {name: kept.get(name) or blobs.store(content) for name, content in files.items()}
+    with transaction.atomic():
         _lock_unchanged(study)
         _set_definition(study, definition)
         _save(study, "slug", "document")
         if isinstance(definition, LiveDefinition) and outcome and not isinstance(outcome, DefinitionError):
             live_systems.resolve(study.project, definition)  # now, while a refusal still changes nothing
-        _attach(study, {name: (kept | new)[name] for name in files})
+        _attach(study, contents)
         event.save()
         job = importing.begin(study, here=outcome is not None)
-    blobs.release(blob.pk for blob in present.values())
     if outcome:
         importing.run_here(study, job, outcome)
 

@@ -107,9 +107,8 @@ def _describe_as(study: Study, imported: Study, files: dict[str, bytes]) -> None
     """The copied rows get the settings, summary and files of a study that was imported at their size."""
     study.document, study.summary = imported.document, imported.summary
     study.save()
-    with blobs.stored(files) as contents:
-        for name, blob in contents.items():
-            SourceFile.objects.filter(study=study, name=name).update(blob=blob)
+    for name, blob in blobs.store_all(files).items():
+        SourceFile.objects.filter(study=study, name=name).update(blob=blob)
     done = reports.counted_answers(study).count()
     Steering.objects.update(budget=2 * done, held=done, answers=done, refit_at=2 * done, basis="")
     if connection.vendor == "postgresql":

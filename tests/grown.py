@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from django.utils import timezone
 
-from annotation import accounts, api_tokens, exclusions, jobs, playground, systems
+from annotation import accounts, api_tokens, blobs, exclusions, jobs, playground, systems
 from annotation import enrolment as steps
 from annotation.answers import submit
 from annotation.bundle.actions import publish
@@ -158,7 +158,7 @@ def _competitions(world, size):
         phases.add(competition, PhaseSettings(name=name), gold, trivial_baseline=False)
         submissions.add_baseline(phase, replies(1), name)
     for number, name in enumerate(_names("Team", size)):
-        competition.files.create(name=f"{name}.txt", content=b"Training data")
+        competition.files.create(name=f"{name}.txt", blob=blobs.store(b"Training data"))
         members = [User.objects.create(username=f"{name}-{each}") for each in range(size)]
         leader = members.pop() if number else world.owner
         team = teams.register(competition, leader, accepts_terms=True, team_name=name).team

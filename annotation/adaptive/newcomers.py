@@ -26,7 +26,8 @@ def add_systems(study: Study, uploads: list[studies.Upload], actor: User | None 
     plan = studies.check(definition, files | dict(uploads))
     assert isinstance(plan, PairwisePlan)
     added = _newcomers(study, plan)
-    with blobs.stored(dict(uploads)) as contents, transaction.atomic():
+    contents = blobs.store_all(dict(uploads))
+    with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
         earlier = jobs.latest(study, JOB)
         if study.document != document or (earlier and earlier.pending):

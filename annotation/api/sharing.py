@@ -8,7 +8,7 @@ from django.urls import path
 from pydantic import Field
 from rest_framework.request import Request
 
-from annotation import jobs, reports
+from annotation import jobs
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
 from annotation.api.shapes import Reply
@@ -20,11 +20,12 @@ from annotation.models import Role
 class PackedReport(Reply):
     created_at: datetime
     judgments: int
+    outdated: bool = Field(description="Another version of Juryroom made it. Make it again for today's numbers.")
 
 
 class ReportStatus(Reply):
     job: JobInfo | None = Field(description="The latest job that was asked to make it.")
-    report: PackedReport | None = Field(description="Null until one is made, and again once it is out of date.")
+    report: PackedReport | None = Field(description="Null until one is made, and again once the study has changed.")
 
 
 class PublicLink(Reply):
@@ -55,7 +56,7 @@ class ReportZip(StudyView):
         """Download the report: a web page, figures, tables, methods, raw data and the study file."""
         if (bundle := actions.stored_bundle(self.study)) is None:
             raise Http404
-        return download(reports.download_name(self.study, "report.zip"), bytes(bundle.content))
+        return download(actions.bundle_name(self.study, bundle), bytes(bundle.content))
 
 
 class Publication(StudyView):

@@ -16,9 +16,16 @@ def request_bundle(study: Study) -> Job:
 
 
 def stored_bundle(study: Study) -> Bundle | None:
-    """None once its numbers or its methods no longer hold."""
-    bundle = Bundle.objects.filter(study=study).defer("content").first()
-    return bundle if bundle and reports.holds(study, bundle) else None
+    """None once its numbers or its methods no longer hold.
+
+    One that an earlier version made stays, since a paper may cite it and it can't be made again. It is `outdated`.
+    """
+    bundle = Bundle.objects.filter(study=study, revision=study.revision).defer("content").first()
+    return bundle if bundle and (bundle.outdated or reports.holds(study, bundle)) else None
+
+
+def bundle_name(study: Study, bundle: Bundle) -> str:
+    return reports.download_name(study, "outdated-report.zip" if bundle.outdated else "report.zip")
 
 
 def publication_of(study: Study) -> Publication | None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation import question_sets
+from annotation import blobs, question_sets
 from annotation.competitions.definition import CompetitionDefinition, definition_of
-from annotation.models import Dataset, Project
+from annotation.models import Blob, Dataset, Project
 from annotation.models.competitions import Competition, EntrantFile, GoldFile, Phase
 from annotation.sources import on_disk
 from annotation.studies import Upload
@@ -26,11 +26,12 @@ from scoring.wording import counted
 
 @dataclass(frozen=True)
 class PhaseData:
-    gold_file: Upload
+    gold_name: str
+    entrants_suffix: str
+    gold: Blob
+    for_entrants: Blob
     ids: list[str]
     warnings: list[str]
-    entrants_suffix: str
-    entrants_content: bytes
 
 
 def read_gold(metric: Metric[Any], file: Upload) -> Gold[Any]:
@@ -39,8 +40,8 @@ def read_gold(metric: Metric[Any], file: Upload) -> Gold[Any]:
 
 
 def gold_file(phase: Phase) -> Upload:
-    name, content = GoldFile.objects.values_list("name", "content").get(phase=phase)
-    return name, bytes(content)
+    file = GoldFile.objects.get(phase=phase)
+    return file.name, file.blob.read()
 
 
 def prepare(competition: Competition, definition: CompetitionDefinition, file: Upload, phase_name: str) -> PhaseData:
@@ -54,10 +55,12 @@ def prepare(competition: Competition, definition: CompetitionDefinition, file: U
     gold, metric = golds[0], definition.metric()
     if any(set(other.clusters) != set(gold.clusters) for other in golds):
         raise InputError(f"The metrics find different items in {file[0]}. Choose metrics for one kind of task.")
-    for name, content in competition.files.filter(phase=None).values_list("name", "content"):
-        _check_apart(read_gold(metric, (name, bytes(content))), name, gold, phase_name)
+    for training in competition.files.filter(phase=None):
+        _check_apart(read_gold(metric, (training.name, training.blob.read())), training.name, gold, phase_name)
+    suffix, for_entrants = metric.without_references(gold)
+    contents = blobs.store(file[1]), blobs.store(for_entrants)
     # Sorted, as the gold file's own order can tell which questions have no answer.
-    return PhaseData(file, sorted(gold.clusters), gold.warnings, *metric.without_references(gold))
+    return PhaseData(file[0], suffix, *contents, sorted(gold.clusters), gold.warnings)
 
 
 def usable_datasets(project: Project) -> list[tuple[int, str]]:
@@ -85,10 +88,15 @@ def add_training_file(competition: Competition, file: Upload) -> EntrantFile:
     name, content = _unpacked(file)
     for phase in competition.phases.all():
         _check_apart(training, name, read_gold(metric, gold_file(phase)), phase.name)
+    return store_training_file(competition, (name, content), name)
+
+
+def store_training_file(competition: Competition, file: Upload, in_place_of: str) -> EntrantFile:
+    blob = blobs.store(file[1])
     with transaction.atomic():
         lock(competition)
-        competition.files.filter(phase=None, name=name).delete()
-        return competition.files.create(name=name, content=content)
+        competition.files.filter(phase=None, name=in_place_of).delete()
+        return competition.files.create(name=file[0], blob=blob)
 
 
 def remove_training_file(file: EntrantFile) -> None:

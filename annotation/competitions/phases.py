@@ -115,19 +115,22 @@ def delete_dataset(dataset: Dataset) -> None:
 def check_same_ids(phase: Phase, prepared: data.PhaseData) -> None:
     if differing := sorted(set(phase.dataset.items.values_list("key", flat=True)) ^ set(prepared.ids)):
         raise InputError(
-            f"{prepared.gold_file[0]} doesn't have the same ids as the phase's data: it adds or lacks "
+            f"{prepared.gold_name} doesn't have the same ids as the phase's data: it adds or lacks "
             f"{listed(differing, 5)}. For other items, add another phase."
         )
 
 
 def store_data(phase: Phase, prepared: data.PhaseData) -> None:
     """Keep the gold file and the entrants' file."""
-    name, content = prepared.gold_file
     phase.dataset.warnings = prepared.warnings
     phase.dataset.save(update_fields=["warnings"])
-    GoldFile.objects.update_or_create(phase=phase, defaults={"name": name, "content": content})
-    public = {"name": file_name(phase, prepared.entrants_suffix), "content": prepared.entrants_content}
-    EntrantFile.objects.update_or_create(phase=phase, competition=phase.competition, defaults=public)
+    GoldFile.objects.filter(phase=phase).delete()
+    GoldFile.objects.create(phase=phase, name=prepared.gold_name, blob=prepared.gold)
+    earlier = EntrantFile.objects.filter(phase=phase)
+    same_address = earlier.values_list("pk", flat=True).first()
+    earlier.delete()
+    name = file_name(phase, prepared.entrants_suffix)
+    phase.competition.files.create(pk=same_address, phase=phase, name=name, blob=prepared.for_entrants)
 
 
 def file_name(phase: Phase, ending: str) -> str:

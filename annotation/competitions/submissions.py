@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 
@@ -50,7 +51,7 @@ def submit(phase: Phase, user: User, file: Upload, name: str = "", now: datetime
 
 def add_baseline(phase: Phase, file: Upload, name: str, *, competes: bool = True) -> Submission:
     """One that doesn't compete is shown for scale, and changes no rank."""
-    name, predictions = _system_name(name), _read(phase, file)
+    name, predictions = _system_name(name), _read(phase, file, secret=False)
     if not any(text.strip() for text in predictions.texts.values()):
         raise DefinitionError([(("file",), f"Every answer in {file[0]} is blank. Check that it is the right file.")])
     return _store_baseline(phase, file, predictions, name, competes)
@@ -172,7 +173,7 @@ def _system_name(name: str) -> str:
         raise DefinitionError([(("name",), str(error))]) from error
 
 
-def _read(phase: Phase, file: Upload) -> Predictions:
+def _read(phase: Phase, file: Upload, *, secret: bool = True) -> Predictions:
     metric = definition_of(phase.competition).metric()
     if not unpacks_within(file[1], MAX_BYTES):
         problem = _("This holds more than %(limit)d MB unpacked. Send only the file of answers.")
@@ -183,7 +184,7 @@ def _read(phase: Phase, file: Upload) -> Predictions:
         raise InputError(_("This phase's data can't be read. Tell the organizers.")) from error
     try:
         with on_disk(dict([file])) as locate:
-            predictions = metric.read_predictions(locate(file[0]), gold)
+            predictions = metric.read_predictions(locate(file[0]), replace(gold, secret=secret))
     except InputError as error:
         raise DefinitionError([(("file",), str(error))]) from error
     if problems := _id_problems(predictions, gold.clusters, set(phase.erased_ids)):

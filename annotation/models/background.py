@@ -1,9 +1,13 @@
+from importlib.metadata import version
+
 from django.conf import settings
 from django.db import models
 
 from annotation.models.access import Project
 from annotation.models.studies import Study
 from annotation.tokens import new_token
+
+VERSION = version("juryroom")
 
 
 class Job(models.Model):
@@ -37,13 +41,17 @@ class Statement(models.Model):
 
     revision = models.PositiveIntegerField()
     judgments = models.PositiveIntegerField()
-    terms = models.CharField(
-        max_length=32, default=""
-    )  # a digest of the settings, the state and the analysis's version
+    version = models.CharField(max_length=40, default="")  # of Juryroom
+    terms = models.CharField(max_length=32, default="")  # a digest of the study's settings and state
     facts = models.CharField(max_length=32, default="")  # and one of what the methods say has happened
 
     class Meta:
         abstract = True
+
+    @property
+    def outdated(self) -> bool:
+        """Another version of Juryroom made it, and may have computed other numbers."""
+        return self.version != VERSION
 
 
 class Report(Statement):

@@ -14,3 +14,13 @@ class Blob(models.Model):
 class BlobPart(models.Model):
     blob = models.ForeignKey(Blob, models.CASCADE, related_name="parts")
     content = models.BinaryField()
+
+
+class StoredFile(models.Model):
+    """A file by its name. annotation.blobs deletes its content after it."""
+
+    name = models.TextField()
+    blob = models.OneToOneField(Blob, models.PROTECT, related_name="%(class)s")
+
+    class Meta:
+        abstract = True

@@ -3,6 +3,7 @@ from django.db import models
 
 from annotation.models.access import Project, User
 from annotation.models.background import Job
+from annotation.models.blobs import StoredFile
 from annotation.models.data import Dataset, Run
 from annotation.models.studies import Study
 from annotation.tokens import new_token
@@ -53,21 +54,17 @@ class Phase(models.Model):
         ]
 
 
-class GoldFile(models.Model):
+class GoldFile(StoredFile):
     """A phase's data with its references, as it was given. No route serves it."""
 
     phase = models.OneToOneField(Phase, models.CASCADE, related_name="gold_file")
-    name = models.TextField()
-    content = models.BinaryField()
 
 
-class EntrantFile(models.Model):
+class EntrantFile(StoredFile):
     """What entrants download: a phase's data without its references or, with no phase, training data."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="files")
     phase = models.OneToOneField(Phase, models.CASCADE, null=True, related_name="entrant_file")
-    name = models.TextField()
-    content = models.BinaryField()
 
 
 class Team(models.Model):

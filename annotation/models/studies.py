@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models.access import Project, User
-from annotation.models.blobs import Blob
+from annotation.models.blobs import StoredFile
 from annotation.models.data import Dataset, Run
 from annotation.tokens import new_token
 
@@ -50,12 +50,10 @@ class Study(models.Model):
         return f"{settings.PUBLIC_URL}/r/{self.link_token}/"
 
 
-class SourceFile(models.Model):
+class SourceFile(StoredFile):
     """An input file as it was given, under the name that the definition calls it by."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="files")
-    name = models.TextField()
-    blob = models.OneToOneField(Blob, models.PROTECT, related_name="source_file")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_file_per_name")]

@@ -50,7 +50,7 @@ def overview(request: OrganizerRequest, competition: Competition) -> HttpRespons
         competition,
         "manage/overview",
         counted_phases=competition.phases.annotate(sent=sent).order_by("pk"),
-        files=competition.files.filter(phase=None).defer("content").order_by("pk"),
+        files=competition.files.filter(phase=None).order_by("pk"),
     )
 
 
@@ -99,7 +99,7 @@ def add_training_file(request: OrganizerRequest, competition: Competition) -> Ht
 
 @organizer_page(post=Role.EDITOR)
 def remove_training_file(request: OrganizerRequest, competition: Competition, download_id: int) -> HttpResponse:
-    data.remove_training_file(get_object_or_404(competition.files.defer("content"), pk=download_id))
+    data.remove_training_file(get_object_or_404(competition.files, pk=download_id))
     return to_page("manage-competition", competition)
 
 

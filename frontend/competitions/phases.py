@@ -117,7 +117,7 @@ def settings(request: OrganizerRequest, phase: Phase) -> HttpResponse:
         except InputError as error:
             phase.refresh_from_db()
             blame(form, error)
-    file = phase.competition.files.defer("content").get(phase=phase)
+    file = phase.competition.files.get(phase=phase)
     return _show(request, phase, "phase_settings", form=form, file=file, saves_first=True)
 
 

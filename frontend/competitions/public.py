@@ -1,6 +1,6 @@
 """The pages that anyone may read."""
 
-from django.db.models.functions import Length
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -26,15 +26,15 @@ def competition_list(request: HttpRequest) -> HttpResponse:
 
 @public_page(*READ)
 def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
-    files = competition.files.defer("content").annotate(size=Length("content")).select_related("phase")
+    files = competition.files.annotate(size=F("blob__size")).select_related("phase")
     return show(request, competition, "overview", files=files.order_by("pk"))
 
 
 @public_page(*READ)
 def file(request: HttpRequest, competition: Competition, download_id: int) -> HttpResponseBase:
-    wanted = get_object_or_404(competition.files.defer("content"), pk=download_id)
+    wanted = get_object_or_404(competition.files, pk=download_id)
     access.check_download(competition, wanted, visitor(request))
-    return download(wanted.name, bytes(wanted.content))
+    return download(wanted.name, wanted.blob.read())
 
 
 @public_page(*READ)

@@ -37,7 +37,7 @@ def report(request: OrganizerRequest, study: Study) -> HttpResponse:
 def report_zip(request: OrganizerRequest, study: Study) -> HttpResponseBase:
     if (bundle := actions.stored_bundle(study)) is None:
         return redirect("study-report", study.pk)
-    return download(reports.download_name(study, "report.zip"), bytes(bundle.content))
+    return download(actions.bundle_name(study, bundle), bytes(bundle.content))
 
 
 @study_page(post=Role.EDITOR)

@@ -47,16 +47,19 @@ _WRAPPERS = ("predictions", "answers", "data")
 _FILE_NAMES = ("answer", "answers", "prediction", "predictions", "pred", "submission")
 
 
-def read_predictions(path: Path, *, several_spans: bool = False, references: References | None = None) -> Predictions:
+def read_predictions(
+    path: Path, *, several_spans: bool = False, references: References | None = None, secret: bool = False
+) -> Predictions:
     """Of an id's several answers the last is kept. With `several_spans` an answer may be a list, as in DROP.
 
-    The gold data's `references` tell when the file holds something other than a system's answers.
+    The gold data's `references` tell when the file holds something other than a system's answers. If they are
+    `secret`, no refusal depends on whether an answer is right.
     """
     source = open_source(path, prefer=_FILE_NAMES)
     texts: dict[str, str] = {}
     times: Counter[str] = Counter()
     answers = limits.Tally(source.name, limits.MAX_PARTS, "answers")
-    copies = GoldCopies(references or {})
+    copies = GoldCopies({} if secret else references or {})
     for record, field, item, value in _json_entries(source) if is_json(source) else _table_entries(source):
         if not (name := tidy(record.as_text(item, "id"))):
             raise record.error("an answer has a blank id. Fill it in.")
@@ -73,7 +76,7 @@ def read_predictions(path: Path, *, several_spans: bool = False, references: Ref
 
 
 def _check_not_probabilities(name: str, texts: dict[str, str], references: References) -> None:
-    in_words = [not re.search(r"\d", " ".join(references[item])) for item in texts if item in references]
+    in_words = [not re.search(r"\d", " ".join(answers)) for answers in references.values()]
     if 2 * sum(in_words) > len(in_words) and all(map(_NUMBER.fullmatch, texts.values())):
         raise InputError(
             f"{name} has a number for every id, but the gold answers are words. It may hold no-answer scores, as "

@@ -44,7 +44,8 @@ class AnswerMetric(Metric[QuestionSet]):
         return Gold(questions, clusters, list(questions.warnings))
 
     def read_predictions(self, path: Path, gold: Gold[QuestionSet]) -> Predictions:
-        return read_predictions(path, several_spans=self.several_spans, references=references_of(gold.content))
+        references = references_of(gold.content)
+        return read_predictions(path, several_spans=self.several_spans, references=references, secret=gold.secret)
 
     def without_references(self, gold: Gold[QuestionSet]) -> tuple[str, bytes]:
         # Written anew from ids, passages and questions, so that no field of the original can slip through.

@@ -25,6 +25,8 @@ class Gold(Generic[Content]):
     # Every id that needs a prediction, with the passage or dialogue that intervals resample it with.
     clusters: dict[str, str]
     warnings: list[str] = field(default_factory=list)
+    # From whoever wrote the predictions. A refusal that rested on the references would let them test their guesses.
+    secret: bool = False
 
 
 @dataclass(frozen=True)

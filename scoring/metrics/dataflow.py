@@ -33,7 +33,7 @@ class Dataflow(Metric[Dialogues]):
 
     def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
         turns = ((each.turn_id(number), turn) for each in gold.content for number, turn in enumerate(each.turns, 1))
-        return read_programs(path, {name: [turn.program] for name, turn in turns})
+        return read_programs(path, {name: [turn.program] for name, turn in turns if not gold.secret})
 
     def without_references(self, gold: Gold[Dialogues]) -> tuple[str, bytes]:
         return ".jsonl", "".join(dialogue_lines(gold.content, references=False)).encode()

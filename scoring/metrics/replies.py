@@ -58,7 +58,7 @@ class ReplyMetric(Metric[Dialogues]):
 
     def read_predictions(self, path: Path, gold: Gold[Dialogues]) -> Predictions:
         source = open_source(path, prefer=_ANSWER_FILES)
-        references = {each.id: [each.reference] for each in gold.content if each.reference}
+        references = {each.id: [each.reference] for each in gold.content if each.reference and not gold.secret}
         if not is_json(source):
             return _read_table(path, source.name, references)
         answers, copies = [], GoldCopies(references)

@@ -2,7 +2,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -41,7 +41,14 @@ def regular_tasks(study):
     return list(study.tasks.filter(role="regular").order_by("pk").values_list("pk", flat=True))
 
 
+def commit():
+    """Do what waits for the end of the transaction around a test."""
+    while connection.run_on_commit:
+        connection.run_on_commit.pop(0)[1]()
+
+
 def nothing_is_left():
+    commit()
     return not any(model._base_manager.exists() for model in (Study, Dataset, Item, Output, Task, Blob, BlobPart))
 
 
@@ -52,8 +59,8 @@ def failing(*_):
 @pytest.mark.django_db(transaction=True)
 def test_no_transaction_of_an_import_or_a_deletion_writes_more_than_a_batch(project, monkeypatch):
     monkeypatch.setattr(batches, "MOST_ROWS", 20)
-    totals, commit = [], connection.commit
-    monkeypatch.setattr(connection, "commit", lambda: (totals.append(connection.connection.total_changes), commit()))
+    totals, real = [], connection.commit
+    monkeypatch.setattr(connection, "commit", lambda: (totals.append(connection.connection.total_changes), real()))
     study = make_study(project, items=60, launch=False)
     change(study, ratings_per_task=2)
     assert (study.tasks.count(), set(study.tasks.values_list("open_slots", flat=True))) == (180, {2})
@@ -122,6 +129,7 @@ def test_a_worker_reports_files_that_do_not_fit(waiting):
     studies.attach_files(waiting, None, [("sysalpha.jsonl", b"{")], wait=False)
     run_jobs()
     waiting.refresh_from_db()
+    commit()
     assert "sysalpha.jsonl" in summary_of(waiting).problems[0]
     assert (waiting.importing, Task.objects.count(), Blob.objects.count()) == (False, 0, 2)
 
@@ -200,6 +208,7 @@ def test_a_new_rehearsal_keeps_the_public_link():
 def test_a_file_comes_back_from_its_parts(size, monkeypatch):
     monkeypatch.setattr(blobs, "PART_BYTES", 10)
     content = bytes(range(size))
-    with transaction.atomic(), blobs.stored({"file": content}) as made:
-        assert (made["file"].read(), made["file"].parts.count()) == (content, -(-size // 10))
+    blob = blobs.store(content)
+    assert (blob.read(), blob.parts.count()) == (content, -(-size // 10))
+    blobs.release([blob.pk])
     assert nothing_is_left()

@@ -62,9 +62,11 @@ def test_the_public_page_catches_up_at_once_with_the_last_answers(client, study)
     assert "We collected 8 completed tasks with" in client.get(link).text
 
 
-def test_results_of_an_earlier_version_are_out_of_date(study):
+def test_results_of_an_earlier_version_are_out_of_date(client, study):
     assert reports.is_current(study, reports.stored_report(study))
     for model in (Report, Bundle):
-        model.objects.update(terms="", facts="")
-    assert (reports.quotable_report(study), stored_bundle(study)) == (None, None)
+        model.objects.update(version="", terms="", facts="")
+    assert reports.quotable_report(study) is None
+    assert "This report is out of date" in pages(client, study)[1]
+    assert "outdated-report.zip" in client.get(reverse("study-report-zip", args=[study.pk]))["Content-Disposition"]
     assert reports.refresh(study).pending

@@ -1,9 +1,11 @@
 """Whoever has the finishing code can be paid."""
 
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 
 from annotation import enrolment as steps
@@ -64,7 +66,9 @@ def test_the_upgrade_gives_those_who_have_left_their_code():
     study = make_study()
     for stage in ("finished", "gave_up", "working"):
         Enrolment.objects.filter(pk=start_rater(study, stage).pk).update(stage=stage)
-    import_module("annotation.migrations.0005_keep_codes_and_rater_studies").keep_codes(apps, None)
+    import_module("annotation.migrations.0004_move_files_and_keep_codes").keep_codes(
+        apps, SimpleNamespace(connection=connection)
+    )
     codes = study.document["codes"]
     assert list(study.enrolments.order_by("pk").values_list("code", flat=True)) == [
         codes["finished"],

@@ -11,8 +11,8 @@ import pytest
 from tests.servers import Installation
 
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
-# Where a migration reshapes a table, test that migration and list the table here.
-RESHAPED = ()
+# These hold their content in the parts of a blob now.
+FILES = ("annotation_sourcefile", "annotation_goldfile", "annotation_entrantfile")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
@@ -27,12 +27,24 @@ def assert_whole(site):
     with closing(sqlite3.connect(site.home / "juryroom.sqlite3")) as database:
         database.execute("ATTACH ? AS released", [str(site.folder / "released.sqlite3")])
         names = database.execute("SELECT name FROM released.sqlite_master WHERE type = 'table'").fetchall()
-        tables = [name for (name,) in names if name.startswith(("annotation_", "knox_")) and name not in RESHAPED]
+        tables = [name for (name,) in names if name.startswith(("annotation_", "knox_"))]
         assert "annotation_comparison" in tables
         for table in tables:
-            columns = ", ".join(f"[{row[1]}]" for row in database.execute(f"PRAGMA released.table_info({table})"))
+            names = [row[1] for row in database.execute(f"PRAGMA released.table_info({table})")]
+            if table in FILES and "content" in names:
+                names.remove("content")
+                assert_contents_moved(database, table)
+            columns = ", ".join(f"[{name}]" for name in names)
             lost = f"SELECT {columns} FROM released.{table} EXCEPT SELECT {columns} FROM main.{table}"
             assert database.execute(lost).fetchall() == [], table
+
+
+def assert_contents_moved(database, table):
+    parts = f"SELECT content FROM annotation_blobpart JOIN main.{table} file USING (blob_id) WHERE file.id = ?"
+    files = database.execute(f"SELECT id, content FROM released.{table}").fetchall()
+    assert files
+    for number, content in files:
+        assert b"".join(part for (part,) in database.execute(parts, [number])) == content
 
 
 def test_a_release_is_kept():

@@ -131,9 +131,9 @@ class Download(EntrantView):
     @operation("download_competition_data", returns=bytes)
     def get(self, request: Request, download_id: int) -> HttpResponseBase:
         """Download a phase's data, without its references, or training data."""
-        file = get_object_or_404(self.competition.files.defer("content"), pk=download_id)
+        file = get_object_or_404(self.competition.files, pk=download_id)
         access.check_download(self.competition, file, self.user)
-        return download(file.name, bytes(file.content))
+        return download(file.name, file.blob.read())
 
 
 class Submissions(EntrantView):

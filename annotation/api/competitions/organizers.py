@@ -164,7 +164,7 @@ class TrainingFile(CompetitionView):
     @operation("remove_training_data", Role.EDITOR)
     def delete(self, request: Request, download_id: int) -> None:
         """Stop offering a training file."""
-        data.remove_training_file(get_object_or_404(self.competition.files.defer("content"), pk=download_id))
+        data.remove_training_file(get_object_or_404(self.competition.files, pk=download_id))
 
 
 class Teams(CompetitionView):

@@ -107,7 +107,7 @@ class BoardInfo(Reply):
 
 
 def with_parts(competitions: QuerySet[Competition]) -> QuerySet[Competition]:
-    files = Prefetch("files", EntrantFile.objects.defer("content").order_by("pk"))
+    files = Prefetch("files", EntrantFile.objects.order_by("pk"))
     return competitions.prefetch_related(Prefetch("phases", Phase.objects.order_by("pk")), files)
 
 

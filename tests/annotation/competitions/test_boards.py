@@ -135,7 +135,7 @@ def test_the_top_three_go_to_raters_and_their_ranking_comes_back(monkeypatch):
 
 def test_no_download_holds_a_phases_references():
     phase = make_phase()
-    competition, public = phase.competition, json.loads(bytes(phase.entrant_file.content))
+    competition, public = phase.competition, json.loads(phase.entrant_file.blob.read())
     asked = [qa for paragraph in public["data"][0]["paragraphs"] for qa in paragraph["qas"]]
     assert [sorted(qa) for qa in asked] == [["id", "question"]] * 4
     part = gold(passages={"Lisbon lies on the Tagus river.": ("q2",)})
@@ -159,7 +159,7 @@ def test_a_data_set_becomes_a_competition_that_gives_the_official_scores(real_da
     run_jobs()
     assert (phase.competition.slug, phase.competition.document["rule"]) == ("quales-dev", "best-per-metric")
     assert Score.objects.get(run=sent.run).measures["exact_match"]["value"] == pytest.approx(52.523, abs=0.002)
-    assert b"answer" not in bytes(phase.entrant_file.content)
+    assert b"answer" not in phase.entrant_file.blob.read()
 
 
 def test_any_registered_metric_will_do(real_data):
@@ -174,7 +174,7 @@ def test_any_registered_metric_will_do(real_data):
     run_jobs()
     assert order(phase) == [(1, "Owls"), (None, "Always blank (baseline)")]
     assert Score.objects.get(run=sent.run).measures["exact_match"]["value"] == 100
-    assert b"program" not in bytes(phase.entrant_file.content)
+    assert b"program" not in phase.entrant_file.blob.read()
 
 
 def test_the_examples_load_once_and_take_their_sample_answers(monkeypatch):

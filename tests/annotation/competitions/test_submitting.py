@@ -304,3 +304,14 @@ def test_teams_work_is_never_deleted():
     organizing.delete(unused.competition)
     run_jobs()
     assert (unused.competition.project.datasets.count(), unused.competition.project.systems.count()) == (0, 0)
+
+
+@pytest.mark.django_db
+def test_a_refusal_does_not_tell_an_entrant_whether_a_guess_is_right():
+    phase = make_phase()
+    user, said = enter(phase, "Owls"), set()
+    for guess in ("Lisbon", "Porto"):
+        with pytest.raises(InputError) as refused:
+            send(phase, user, ("run.jsonl", json.dumps({"id": "q1", "answer": guess, "other": "text"}).encode()))
+        said.add(str(refused.value))
+    assert len(said) == 1
