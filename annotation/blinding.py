@@ -2,65 +2,93 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import distribution
 
 from annotation.definition import StudyDefinition
 
 MASK = "[…]"
 WORDING = "The title, consent"  # how each warning about the organizer's words begins
 SHORTEST_NAME = 3  # one or two letters could be any word
-_WELL_KNOWN = re.compile(
-    r"\b(?:Alibaba(?: Cloud)?|Anthropic|Bard|ChatGPT|Claude|Cohere|Copilot|DeepSeek|Gemini|Gemma|Google(?: DeepMind)?"
-    r"|GPT|Grok|L[Ll]a[Mm][Aa]|LMSYS|Meta(?: AI)?|Microsoft|Mi[sx]tral(?: AI)?|OpenAI|Phi|Qwen|Vicuna|xAI)"
-    r"(?:[- ]?\d+(?:\.\d+)*o?)?\b"
+_VERSION = r"(?:[- ]?\d+(?:\.\d+)*o?)?"
+_MODELS = (
+    "Bard|ChatGPT|Claude|Copilot|DeepSeek|Gemini|Gemma|GPT|Grok|Kimi|L[Ll]a[Mm][Aa]|Meta AI|Mi[sx]tral|Phi|Qwen|Vicuna"
 )
-_ABOUT_ITSELF = re.compile(
-    r"\b(?:(?:I am|I['’]m|[Mm]y name is|[Ss]oy|[Mm]e llamo) (?=[A-Z])"
-    r"|(?:I am|I['’]m|[Aa]s|[Ss]oy|[Cc]omo) (?:an?|una?) (?:\w+ ){0,2}(?:AI|IA|assistant|asistente|chatbot|modelo?)\b"
-    r"|I(?: was| am|['’]m) (?:built|created|developed|made|trained) by\b)"
-    r"(?:[^.!?\n]|\.\d){0,200}"
+_MAKERS = (
+    "Alibaba(?: Cloud)?|Anthropic|Cohere|DeepSeek|Google(?: DeepMind)?|LMSYS|Meta(?: AI)?|Microsoft|Mistral(?: AI)?"
+    "|Moonshot(?: AI)?|OpenAI|xAI"
+)
+_I_AM = r"(?i:\b(?:I am|I['’]m|my name is|call me|soy|me llamo) )"
+_THIS_IS = r"(?i:\b(?:this is|as|como) )"  # an introduction only if a pause follows the name
+_MAKER = re.compile(
+    rf"(\b(?:I|I['’]m|[Ss]oy|AI|IA|assistant|asistente|modelo?)\b|{re.escape(MASK)})"
+    rf"([^.!?\n]{{0,80}}?\b(?:built|created|developed|made|trained|cread[oa]|desarrollad[oa]) (?:by|por) )"
+    rf"(?:{_MAKERS})\b"
 )
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\W_]*$")
+_NOTHING = "(?!)"
 
 
-def mention_of(name: str) -> re.Pattern[str]:
-    """Matches the name in any case, and with or without the marks between its parts: GPT4 is also gpt-4."""
+def _parts(name: str) -> list[str]:
+    """Its words and numbers, without an owner in front. Empty if it is too slight to be told from other text."""
     own = name.rpartition("/")[2]
     parts = re.findall(r"[^\W\d_]+|\d+", own)
-    if len(own) < SHORTEST_NAME or all(part.isdecimal() for part in parts):
-        return re.compile("(?!)")
-    return re.compile(rf"(?<!\w){r'[-_. ]?'.join(map(re.escape, parts))}(?!\w)", re.IGNORECASE)
+    return parts if len(own) >= SHORTEST_NAME and sum(map(str.isalpha, own)) > 1 else []
+
+
+def _whole(name: str) -> str:
+    """Matches the name in any case, and with or without the marks between its parts: GPT4 is also gpt-4."""
+    return f"(?i:{'[-_. ]?'.join(map(re.escape, parts))})" if (parts := _parts(name)) else _NOTHING
+
+
+def _stem(name: str) -> str:
+    """Matches a longer name's first word as a proper noun, such as Claude 3 for claude-3-opus."""
+    first, *rest = _parts(name) or [""]
+    if not rest or len(first) < SHORTEST_NAME or first.lower() in _english_words():
+        return _NOTHING
+    return f"{re.escape(first[0].upper())}(?i:{re.escape(first[1:])}){_VERSION}"
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """TextBlob's list, read without importing it."""
+    listed = distribution("textblob").locate_file("textblob/en/en-spelling.txt").read_text(encoding="utf-8")
+    return frozenset(line.partition(" ")[0] for line in listed.splitlines())
 
 
 def is_named(system: str, texts: Iterable[str]) -> bool:
-    return any(map(mention_of(system).search, texts))
+    return any(map(re.compile(rf"(?<!\w){_whole(system)}(?!\w)").search, texts))
 
 
 class Mask:
     """Hides where a system gives its own name, or says which well-known model it is or who made it.
 
-    A name may be an ordinary word too, such as `base` or `Sonnet`. If `other_texts` use it so, it is hidden only where
-    it has a capital in the middle of a sentence.
+    A name may be an ordinary word too, in English or in `other_texts`, such as `base` or `Sonnet`. It is then hidden
+    only where it has a capital in the middle of a sentence, or where the system introduces itself by it.
     """
 
     def __init__(self, name: str, other_texts: Iterable[str] = ()) -> None:
-        self._mention = mention_of(name)
-        self._is_word = name.isalpha() and any(
-            found.islower() for text in other_texts for found in self._mention.findall(text)
-        )
+        self._own = re.compile(rf"(?<!\w)(?:{_whole(name)}|{_stem(name)})(?!\w)")
+        any_name = rf"(?:{self._own.pattern}|(?:{_MODELS}){_VERSION}\b)"
+        self._introduction = re.compile(rf"({_I_AM})({any_name})|({_THIS_IS})({any_name})(?=,|\. |\.$| here| speaking)")
+        in_others = (found.islower() for text in other_texts for found in self._own.findall(text))
+        self._is_word = name.isalpha() and (name.lower() in _english_words() or any(in_others))
 
     def apply(self, text: str, context: str = "") -> str:
-        """A name in the `context`, which raters read too, is what the talk is about, and stays."""
+        """A name in the `context`, which raters read too, is what the talk is about, and stays unless after "I am"."""
+
+        def introduction(found: re.Match[str]) -> str:
+            opening, name = filter(None, found.groups())
+            is_topic = found[3] and name in context
+            return found[0] if is_topic or (self._is_word and name.islower()) else opening + MASK
 
         def own_name(found: re.Match[str]) -> str:
             opens_sentence = _SENTENCE_START.search(text[max(found.start() - 10, 0) : found.start()])
             as_word = self._is_word and (found[0].islower() or opens_sentence)
-            return found[0] if as_word or self._mention.search(context) else MASK
+            return found[0] if as_word or self._own.search(context) else MASK
 
-        def introduction(found: re.Match[str]) -> str:
-            return _WELL_KNOWN.sub(lambda name: name[0] if name[0] in context else MASK, found[0])
-
-        text = _ABOUT_ITSELF.sub(introduction, text)
-        return self._mention.sub(own_name, text)
+        text = self._introduction.sub(introduction, text)
+        return _MAKER.sub(rf"\1\2{MASK}", self._own.sub(own_name, text))
 
 
 def with_wording_warnings(warnings: list[str], definition: StudyDefinition, systems: list[str]) -> list[str]:

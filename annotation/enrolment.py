@@ -79,7 +79,6 @@ def enrol(study: Study, source: str, external_id: str, *, submission_id: str = "
     return enrolment
 
 
-@transaction.atomic
 def invite(study: Study, names: list[str]) -> list[Enrolment]:
     """An enrolment, and so a personal link, for each name. Inviting someone again gives the same link."""
     if study.simulated:

@@ -14,6 +14,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotation.batches import Batches
 from annotation.models import Job, Project, Study
 from annotation.outages import is_outage
 from annotation.records import fetch_one, insert, update
@@ -249,7 +250,7 @@ def sweep(now: datetime | None = None) -> None:
 def forget_old_replies(now: datetime | None = None) -> None:
     """There is a job for every turn of every chat, and the turn itself keeps all that matters."""
     before = (now or timezone.now()) - KEEP_REPLIES
-    Job.objects.filter(name="reply", state__in=[State.DONE, State.FAILED], heartbeat_at__lt=before).delete()
+    Batches().delete(Job.objects.filter(name="reply", state__in=[State.DONE, State.FAILED], heartbeat_at__lt=before))
 
 
 def queue_of(name: str) -> str:

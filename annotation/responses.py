@@ -7,6 +7,7 @@ from dataclasses import astuple
 from django.utils.text import slugify
 
 from annotation import jobs, studies, systems
+from annotation.batches import Batches
 from annotation.kinds import definition_of, summary_of
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.models import Event, Job, Study, System, User
@@ -37,10 +38,12 @@ def generate_in_background(running: jobs.Running) -> None:
     study, arguments = running.study, running.job.arguments
     if (system := System.objects.filter(pk=arguments["system"]).first()) is None:
         raise InputError("The system has been removed.")
+    kept = study.written_responses.filter(system=system)
+    if running.job.attempt > 1 and any(each["name"] == system.name for each in study.document["systems"]):
+        return Batches().delete(kept)  # the attempt before got as far as to add them
     dialogues = _dialogues(study, system)
     model = systems.load(system)
     assert isinstance(model, ChatModel)
-    kept = study.written_responses.filter(system=system)
     written = dict(kept.values_list("prompt_digest", "text"))
     rows = []
     for dialogue in dialogues:
@@ -52,12 +55,11 @@ def generate_in_background(running: jobs.Running) -> None:
                 study.written_responses.create(system=system, prompt_digest=digest, text=written[digest])
         rows.append((dialogue.id, written[digest], responder_of(dialogue)))
         running.progress(len(rows) / len(dialogues))
-    with running.finishing():
-        study.refresh_from_db()
-        if _dialogues(study, system) != dialogues:
-            raise InputError("The study's dialogues changed meanwhile. Ask for the responses again.")
-        _attach(study, system, "".join(json_lines(("id", "text", "speaker"), rows)).encode())
-        kept.delete()
+    study.refresh_from_db()
+    if _dialogues(study, system) != dialogues:
+        raise InputError("The study's dialogues changed meanwhile. Ask for the responses again.")
+    _attach(study, system, "".join(json_lines(("id", "text", "speaker"), rows)).encode())
+    Batches().delete(kept)
 
 
 def _response(model: ChatModel, prompt: list[Message], dialogue: Dialogue) -> str:
@@ -91,4 +93,4 @@ def _attach(study: Study, system: System, content: bytes) -> None:
     while name in files:
         name = f"new-{name}"
     definition = studies.revised(study, systems=[*study.document["systems"], {"file": name, "name": system.name}])
-    studies.update(study, definition, files=files | {name: content}, wait=False)
+    studies.update(study, definition, files=files | {name: content})

@@ -117,7 +117,8 @@ def update(
 
 def _summary_after_launch(study: Study, definition: StudyDefinition) -> Summary:
     plan = _if_same_tasks(study, importing.try_plan(definition, stored_files(study)))
-    return plan.summary if plan else summary_of(study)
+    stored = summary_of(study)
+    return plan.summary.model_copy(update={"warnings": stored.warnings}) if plan else stored
 
 
 def _if_same_tasks(study: Study, outcome: importing.Outcome) -> Plan | None:

@@ -33,7 +33,7 @@ def _apart(dialogue: Dialogue) -> tuple[list[str], list[Utterance]]:
     speakers = [utterance.speaker.casefold() for utterance in dialogue.utterances]
     others = [place for place, speaker in enumerate(speakers) if speaker not in ("system", "developer")]
     replies = len({speakers[place] for place in others}) == 1 and "system" in speakers[others[0] :]
-    if replies or dialogue.responder.casefold() == "system":
+    if dialogue.responder.casefold() == "system" or (replies and not dialogue.responder):
         return [], list(dialogue.utterances)
     turns = [dialogue.utterances[place] for place in others]
     return [each.text for each in dialogue.utterances if each.speaker.casefold() in ("system", "developer")], turns

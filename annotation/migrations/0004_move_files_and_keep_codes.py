@@ -2,6 +2,7 @@ from typing import Any
 
 from django.apps.registry import Apps
 from django.db import migrations
+from django.utils import timezone
 
 PART_BYTES = 2_000_000
 
@@ -37,6 +38,15 @@ def keep_rater_studies(apps: Apps, schema_editor: Any) -> None:
         phase.save(update_fields=["rater_study"])
 
 
+def mask_names_in_drafts(apps: Apps, schema_editor: Any) -> None:
+    """A worker imports again each draft in which a system names itself."""
+    for study in _rows(apps, schema_editor, "Study").filter(state="draft", simulated=False):
+        if any("says its own name" in warning for warning in study.summary["warnings"]):
+            study.importing = True
+            study.save(update_fields=["importing"])
+            study.jobs.create(name="import", heartbeat_at=timezone.now())
+
+
 class Migration(migrations.Migration):
     dependencies = [("annotation", "0003_blobs_payments_and_report_bases")]
 
@@ -44,4 +54,5 @@ class Migration(migrations.Migration):
         migrations.RunPython(move_files_to_blobs),
         migrations.RunPython(keep_codes),
         migrations.RunPython(keep_rater_studies),
+        migrations.RunPython(mask_names_in_drafts),
     ]

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from annotation.models.access import Project
@@ -89,6 +91,14 @@ class Output(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "item"], name="one_output_per_item")]
+
+    @property
+    def shown_text(self) -> str:
+        return self.masked if isinstance(self.masked, str) else self.text
+
+    @property
+    def shown_conversation(self) -> list[dict[str, Any]]:
+        return self.masked if isinstance(self.masked, list) else self.conversation
 
 
 class Score(models.Model):

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Count, Prefetch, Q, QuerySet
 
 from annotation import jobs, systems
+from annotation.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.generalisation import datasets
 from annotation.models import Dataset, Job, Project, Reference, System
@@ -182,9 +183,11 @@ def stop(evaluation: Evaluation) -> None:
     pending.update(state=Job.State.FAILED, error=STOPPED)
 
 
-@transaction.atomic
 def delete(evaluation: Evaluation) -> None:
-    stop(evaluation)
+    with transaction.atomic():
+        stop(evaluation)
+        evaluation.runs.update(finished_at=None)  # so that half a run never passes for a whole one
+    Batches().delete(ProtocolTurn.objects.filter(run__evaluation=evaluation))
     evaluation.delete()
 
 

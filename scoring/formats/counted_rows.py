@@ -27,7 +27,10 @@ def counted_rows(name: str, columns: Mapping[str, Column]) -> CountedRows:
     _refuse_set_aside(columns)
     _refuse_unclear_count(columns["n"])
     turned_down = columns["status"].rows_where(lambda value: key(value) in _TURNED_DOWN)
-    turned_down |= columns["reject"].rows_where(_is_marked)
+    turned_down |= columns["reject"].rows_where(_is_marked) | columns["rejection_time"].rows_where(_is_marked)
+    # In preference data, this column holds the text of the worse response.
+    turned_down |= columns["rejected"].rows_where(lambda value: yes_or_no(value) is True)
+    turned_down |= columns["approved"].rows_where(lambda value: not is_missing(value) and yes_or_no(value) is False)
     times = _counts(name, columns["count"]) * ~turned_down
     if not times.any():
         raise InputError(f"{name} has no vote that counts: every row is rejected, or has a count of 0.")
@@ -55,7 +58,7 @@ def _refuse_unclear_count(column: Column) -> None:
     if not set(values) <= {"", "1"} and values not in numberings:
         raise column.error(
             next(value for value in column.values if value.strip() not in ("", "1")),
-            'which could be a count of votes or an id. Call the column "count" if it is one, or else "id".',
+            'which could be how many votes the row stands for. Call the column "count" if so, or else remove it.',
         )
 
 
@@ -65,9 +68,9 @@ def _is_marked(value: str) -> bool:
 
 
 def _counts(name: str, column: Column) -> NDArray[np.intp]:
+    if not any(character.isdecimal() for value in column.values for character in value):
+        return np.ones(len(column.codes), dtype=np.intp)  # blank, or words such as "rare" under "frequency"
     counts = column.numbers(whole=True)
-    if np.isnan(counts).all():
-        return np.ones(len(counts), dtype=np.intp)
     if (unfit := counts != counts.round()).any():
         raise column.error(
             column.cell(int(unfit.argmax())),

@@ -5,16 +5,19 @@ from collections.abc import Collection, Mapping
 
 from scoring.errors import InputError
 from scoring.formats.labels import fold, key, listed, quoted
-from scoring.formats.records import Record
 
 References = Mapping[str, Collection[str]]  # by id
 
 COPIED_SHARE = 0.98  # a few may have been tidied on the way
+# A field with one of these names may hold either the gold answer or a system's.
+_EITHER = ("answer", "answertext", "respuesta", "text", "response", "output", "program", "lispress")
 # Fields that go with an answer and are none.
 _BESIDE = re.compile(
-    r"|.*id|unnamed\d+|index|question|pregunta|utterance|input|prompt|context|contexto|passage|title|speaker|model|system"
-    r"|notes?|comments?|remarks?|(gold|true|ref|expected|correct|target).*"
+    r"|q?id|(question|item|example|dialog(ue)?|passage|doc)id|unnamed\d+|index|question|pregunta|utterances?|input"
+    r"|prompt|contexto?|passage|title|speaker|notes?|comments?|remarks?|category|topic|type|split"
+    r"|(gold|true|ref|reference|expected|correct|target)(answer|response|output|text|program)?s?"
 )
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?")  # such as a confidence, which a table gives as text
 
 
 class GoldCopies:
@@ -22,23 +25,42 @@ class GoldCopies:
         self.references = references
         self.rows = self.copies = 0
         self.field = ""
-        self.rivals: dict[str, None] = {}  # in the file's order
+        self.others: dict[str, set[str]] = {}  # up to two of each field's values
+        self.differing: set[str] = set()
 
-    def note(self, record: Record, field: str, item: str, answer: str) -> None:
-        if item not in self.references:
+    def note(self, fields: Mapping[str, object], field: str, item: str, answer: str) -> None:
+        """`answer` stands in `field`, among the `fields` that the file has for this item."""
+        if item not in self.references or key(field) not in _EITHER:
             return
         self.rows, self.field = self.rows + 1, field
         self.copies += fold(answer) in map(fold, self.references[item])
-        for name, value in record.fields.items():
-            text = value[0] if isinstance(value, list) and value else value
-            if isinstance(text, str) and fold(text) != fold(answer) and not _BESIDE.fullmatch(key(name)):
-                self.rivals[name] = None
+        for name, value in fields.items():
+            if (
+                key(name) != key(field)
+                and not _BESIDE.fullmatch(key(name))
+                and (text := _first_text(value)) is not None
+            ):
+                self._note_other(name, text, answer)
+
+    def _note_other(self, name: str, text: str, answer: str) -> None:
+        if len(values := self.others.setdefault(name, set())) < 2:
+            values.add(text)
+        if fold(text) != fold(answer) and not _FRACTION.fullmatch(text):
+            self.differing.add(name)
 
     def check(self, name: str) -> None:
         """Raise InputError if the answers are the gold ones, and another field could hold the system's."""
-        rivals = [other for other in self.rivals if key(other) != key(self.field)]
+        varying = (other for other, values in self.others.items() if len(values) >= min(self.rows, 2))
+        rivals = [other for other in varying if other in self.differing]
         if rivals and self.copies >= COPIED_SHARE * self.rows:
             raise InputError(
                 f"{name}: the field {quoted(self.field)} holds the gold answers, so the system's may be in "
                 f"{listed(rivals)}. Keep only the system's answers, in the field {quoted(self.field)}."
             )
+
+
+def _first_text(value: object) -> str | None:
+    if isinstance(value, dict | list):
+        inner = map(_first_text, value.values() if isinstance(value, dict) else value)
+        return next((text for text in inner if text is not None), None)
+    return value if isinstance(value, str) else None

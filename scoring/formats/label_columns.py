@@ -14,7 +14,7 @@ _NOTES = re.compile(
 # These may be wanted beside the systems, or not.
 _MAYBE_NOTES = re.compile(
     r"(gold|groundtruth|truth|correct|expected|target)(answer|response|solution|output)?|solution|rationale"
-    r"|explanation|instructions?|systemprompt|passage|title"
+    r"|explanation|instructions?|systemprompt|passage|title|scenario|description|persona|task"
 )
 _ABOUT_SOMETHING = re.compile(r".+[\s_.-](id|label|score|type|category|date|tokens|length)", re.IGNORECASE)
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,:/%+−TZ-]+")

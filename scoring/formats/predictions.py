@@ -63,9 +63,12 @@ def read_predictions(
     for record, field, item, value in _json_entries(source) if is_json(source) else _table_entries(source):
         if not (name := tidy(record.as_text(item, "id"))):
             raise record.error("an answer has a blank id. Fill it in.")
+        if isinstance(value, dict):
+            record = record.child(value, f"id {quoted(name)}")
+            field = _answer_field(record)
+            value = record.get(field)
         texts[name] = _text(record, name, value, several_spans)
-        if field:
-            copies.note(record, field, name, texts[name])
+        copies.note(record.fields, field, name, texts[name])
         times[name] += 1
         answers.add()
     if not texts:
@@ -129,17 +132,21 @@ def _row_entries(record: Record) -> Iterator[Entry]:
     if not isinstance(ids, list):
         yield record, answer_field, ids, answers
     elif isinstance(answers, list) and len(answers) == len(ids):
-        yield from ((record, "", item, answer) for item, answer in zip(ids, answers, strict=True))
+        lists = {name: each for name, each in record.fields.items() if isinstance(each, list) and len(each) == len(ids)}
+        for place, item in enumerate(ids):
+            row = Record(record.name, record.place, {name: each[place] for name, each in lists.items()})
+            yield row, answer_field, item, answers[place]
     else:
         raise record.error(f'"{id_field}" and "{answer_field}" must be lists of the same length. Give each id one.')
 
 
+def _answer_field(answer: Record) -> str:
+    if (field := answer.first_of(_ANSWERS)) is None:
+        raise answer.error('the answer is an object without a "text". Give it as text in quotes.')
+    return field
+
+
 def _text(record: Record, item: str, value: Any, several_spans: bool) -> str:
-    if isinstance(value, dict):
-        answer = record.child(value, f"id {quoted(item)}")
-        if (field := answer.first_of(_ANSWERS)) is None:
-            raise answer.error('the answer is an object without a "text". Give it as text in quotes.')
-        value = answer.get(field)
     spans = value if isinstance(value, list) else [value]
     if len(spans) > 1 and not several_spans:
         raise record.error(f"the id {quoted(item)} has a list of answers. Give one; only the drop metric takes lists.")

@@ -8,7 +8,7 @@ from scoring.errors import InputError
 from scoring.formats.labels import fold, quoted
 from scoring.formats.records import Record
 
-_MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
+MISSING = ("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null", "missing")
 _NUMBER = re.compile(r"[+-]?(?:\d++[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.ASCII)
 # Such as 1,234,567 or 1.234,5, which show which mark is which.
 _WITH_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII)
@@ -44,7 +44,7 @@ def read_scores(records: Sequence[Record], field: str, decimal_comma: bool) -> l
         if mark and mark not in marks and (in_hundreds or (mark == "," and not decimal_comma)):
             either = f"{text.replace(mark, '')} or {text.replace(mark, '.')}0"
             raise _refusal(record, field, f"could have thousands or decimals. Write it as {either}.")
-        scores.append(None if text in _MISSING else _number(record, field, text))
+        scores.append(None if text in MISSING else _number(record, field, text))
     return scores
 
 

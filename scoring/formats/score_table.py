@@ -12,7 +12,7 @@ from scoring.errors import InputError
 from scoring.formats import limits
 from scoring.formats.labels import key, listed, quoted, tidy, yes_or_no
 from scoring.formats.records import Record, is_json, read_records
-from scoring.formats.score_cells import looks_like_a_score, plain, read_scores, shows_decimal_comma
+from scoring.formats.score_cells import MISSING, looks_like_a_score, plain, read_scores, shows_decimal_comma
 from scoring.formats.source import open_source
 from scoring.formats.table import Table, read_table
 from scoring.leaderboard import BEA_DECIDING, BEA_TIE_BREAK, Cell, Column, Row
@@ -27,10 +27,12 @@ _SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "avg", "mean")
 # What an index or one of our own exports holds beside the scores.
 _NO_SCORE = re.compile(r"|#|unnamed\d+|index|id|position|rank|averagerank|tiebreak|entries|competes|provisional")
 _RANK = re.compile(r"(overall|final|mean|avg)?(rank\D*|position\D*|pos|place|puesto)")
-_NO_MEASURE_OF_MERIT = re.compile(
-    r"(no|nr|n|num|number|run|trial|seed|year|step|epoch|version|vote|count|size|param|parameter|second|time|latency"
-    r"|cost|price|loss|error|errorrate|wer|cer|ter|perplexity|ppl|mae|mse|rmse|std|stderr|standarderror)s?"
+# Words in a column's name.
+_NO_MERIT = re.compile(
+    r"(id|no|nr|n|num|number|rank|ranking|position|run|trial|seed|year|step|epoch|version|vote|count|size|param"
+    r"|parameter|second|time|latency|cost|price|loss|error|wer|cer|ter|perplexity|ppl|mae|mse|rmse|std|stderr)s?"
 )
+_MERIT = re.compile(r"f1|em|acc|accuracy|score|match|bleu|rouge|recall|precision|reciprocal|win|wins")
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*")
 _ABOUT_A_SCORE = re.compile(r"(.+)(rank|low|high|signature)")
 
@@ -124,13 +126,13 @@ def _doubt(records: list[Record], fields: list[str]) -> str:
         return ""
     first = fields[0]
     for name in takewhile(lambda name: name != first, records[0].fields):
-        texts = [plain(record.get(name)) for record in records]
+        texts = [text for record in records if (text := plain(record.get(name))) not in MISSING]
         is_known = key(name) in map(key, _SYSTEM_NAMES) or _NO_SCORE.fullmatch(key(name)) or _RANK.fullmatch(key(name))
-        if not is_known and all(re.match(r"\W*\d", text) and not _DATE.fullmatch(text) for text in texts):
+        if texts and not is_known and all(re.match(r"\W*\d", text) and not _DATE.fullmatch(text) for text in texts):
             return f"the cells of {quoted(name)}, such as {quoted(texts[0])}, are not plain numbers"
     numbers_rows = len(records) > 1 and len(fields) > 1 and _counts_rows(records, first)
-    is_id = re.fullmatch(r".*(?:\b|_)id", first, re.IGNORECASE)
-    if numbers_rows or is_id or _RANK.fullmatch(key(first)) or _NO_MEASURE_OF_MERIT.fullmatch(key(first)):
+    words = re.findall(r"[^\W_]+", first.lower())
+    if numbers_rows or (any(map(_NO_MERIT.fullmatch, words)) and not any(map(_MERIT.fullmatch, words))):
         return f"its first column of numbers, {quoted(first)}, may not be a score in which higher is better"
     return ""
 

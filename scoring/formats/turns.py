@@ -1,6 +1,7 @@
 """Splits a table's dialogue cell into turns: a JSON list, "Speaker: text" lines, or plain text."""
 
 import re
+from collections import Counter
 
 from scoring.corpus import Utterance
 from scoring.formats.labels import tidy
@@ -10,9 +11,10 @@ _JSON_LIST = re.compile(r"""\[\s*(?:\{\s*["']|".*"[\s,]*\]\Z)""", re.DOTALL)
 _SPEAKER_FIELDS = ("speaker", "role", "from", "id")
 _TEXT_FIELDS = ("text", "content", "value")
 # One or two words and a colon. "https://" and "at 10:30" aren't labels.
-_BLANK = r"(?:[^\S\n]|[\u200b-\u200f\u2060\ufeff])"  # any space, however pasted
+_BLANK = r"(?:[^\S\n\r\x85\u2028\u2029]|[\u200b-\u200f\u2060\ufeff])"  # any space, however pasted
+_LINE_START = r"(?:^|(?<=[\r\x85\u2028\u2029])|(?<=[.!?])(?=\xa0))"
 _NAME = rf"[^\W\d_][\w.'’-]{{0,24}}(?:{_BLANK}\w{{1,24}})?"
-_LABEL = re.compile(rf"^{_BLANK}*+({_NAME}){_BLANK}{{0,3}}[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
+_LABEL = re.compile(rf"{_LINE_START}{_BLANK}*+({_NAME}){_BLANK}{{0,3}}[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
 _ROLE = re.compile(
     r"(?:teacher|tutor|student|learner|user|assistant|system|human|ai|bot|agent|customer|speaker|person)"
     r"(?:[\s_]?\d+|\s\w)?",
@@ -51,8 +53,11 @@ def _speaker_labels(text: str) -> list[re.Match[str]]:
     """Text has colons too ("Step 1:", "Translate this:"), so not every label starts a turn."""
     labels = [label for label in _LABEL.finditer(text) if not _HEADING.fullmatch(label[1])]
     roles = [label for label in labels if _ROLE.fullmatch(label[1])]
-    if len({label[1].lower() for label in roles}) > 1:
-        return roles
+    if len(familiar := {label[1].lower() for label in roles}) > 1:
+        if len(familiar - {"system"}) > 1:
+            return roles
+        times = Counter(label[1] for label in labels)  # the other speaker goes by a name, which recurs
+        return [label for label in labels if label[1].lower() in familiar or min(times[label[1]], len(label[1])) > 1]
     opens_with_label = bool(labels) and labels[0].start() == 0
     return labels if opens_with_label and len(labels) > 1 else roles
 

@@ -1,6 +1,7 @@
 """Reads vote files, in our layout, Chatbot Arena's or LLMFAO's, and lists of raters."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -36,9 +37,12 @@ _NAMES = {
     "left_length": ("leftlength",),
     "right_length": ("rightlength",),
     "count": ("count", "counts", "votes", "nvotes", "numvotes", "votecount", "frequency", "freq", "weight", "weights"),
-    "n": ("n",),
+    "n": ("n", "njudgments", "numjudgments", "nratings", "numratings"),
     "status": ("assignmentstatus", "submissionstatus", "status"),
     "reject": ("reject", "isrejected", "exclude", "excluded"),
+    "rejected": ("rejected",),
+    "rejection_time": ("rejectiontime",),
+    "approved": ("approved", "isapproved"),
     "role": ("role",),
     "simulated": ("simulated",),
     "design": ("design",),
@@ -155,13 +159,19 @@ class _Layout:
 
 def _table_columns(table: Table) -> dict[str, Column]:
     layout, name = _Layout(table.header, table.name), table.name
-    if not layout.one_hot:
-        return read_columns(name, list(_NAMES), table.rows, layout.indexes)
 
     def picked_rows() -> Rows:
         return ((place, layout.pick(cells, f"{name}, {place}")) for place, cells in table.rows())
 
-    return read_columns(name, list(_NAMES), picked_rows)
+    if not layout.one_hot:
+        columns = read_columns(name, list(_NAMES), table.rows, layout.indexes)
+    else:
+        columns = read_columns(name, list(_NAMES), picked_rows)
+    # Messages name a column as the file does.
+    names = (
+        field if index is None else table.header[index] for field, index in zip(_NAMES, layout.indexes, strict=True)
+    )
+    return {field: replace(columns[field], field=own) for field, own in zip(_NAMES, names, strict=True)}
 
 
 def _record_rows(source: Source) -> Rows:

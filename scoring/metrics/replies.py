@@ -65,7 +65,7 @@ class ReplyMetric(Metric[Dialogues]):
         for record in read_records(source):
             answers += (found := _answers(record, gold))
             if record.has("id"):
-                copies.note(record, "text" if record.has("text") else "response", *found[0])
+                copies.note(record.fields, "text" if record.has("text") else "response", *found[0])
         copies.check(source.name)
         counts = Counter(item for item, _ in answers)
         texts = {item: readable(text) for item, text in answers}

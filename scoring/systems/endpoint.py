@@ -217,7 +217,7 @@ def _error_body(text: str) -> Any:
 def _status_inside(text: str) -> int | None:
     """OpenRouter answers 200 once a model has started, and gives the real status in an error object."""
     body = _error_body(text) if '"error"' in text else None
-    if not (isinstance(body, dict) and isinstance(error := body.get("error"), dict) and error):
+    if not (isinstance(body, dict) and isinstance(error := body.get("error"), dict) and error) or body.get("answer"):
         return None
     code = error.get("code")
     return code if isinstance(code, int) and 400 <= code < 600 else 502

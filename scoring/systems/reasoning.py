@@ -1,9 +1,11 @@
 """Drops what a reasoning model thinks aloud before its reply, since raters must judge only the reply."""
 
+import re
+
 from scoring.systems.base import SystemFailure
 
 OUT_OF_TOKENS = "The model used up its tokens before it finished its reply. Raise the option max_tokens."
-_TAGS = ("think", "thinking", "thought", "reasoning", "seed:think")
+_TAGS = ("think", "thinking", "thought", "reasoning", "seed:think", "analysis", "reflection", "scratchpad")
 # What opens a block of reasoning, and what closes it.
 BLOCKS = {
     **{f"<{tag}>": f"</{tag}>" for tag in _TAGS},
@@ -17,23 +19,33 @@ BLOCKS = {
 # And what some models then put around the reply.
 _AROUND_THE_REPLY = {
     "<answer>": "</answer>",
+    "<output>": "</output>",
     "<|begin_of_solution|>": "<|end_of_solution|>",
     "<|START_RESPONSE|>": "<|END_RESPONSE|>",
 }
 MARKERS = [*BLOCKS, *BLOCKS.values(), *_AROUND_THE_REPLY, *_AROUND_THE_REPLY.values()]
+_CLOSINGS = {opening.lower(): closing.lower() for opening, closing in BLOCKS.items()}
+# Code comes first, so that a tag which is quoted in it is passed over.
+_CODE_OR_MARKER = re.compile(
+    "|".join([r"```.*?```|`[^`\n]*`", *map(re.escape, [*BLOCKS, *BLOCKS.values()])]), re.IGNORECASE | re.DOTALL
+)
+_WITHOUT_MARKERS = re.compile(r"\Aanalysis.*assistantfinal", re.DOTALL)  # gpt-oss, as some servers pass it on
 
 
 def without_reasoning(text: str) -> str:
-    """A reply that merely quotes a pair of such tags stays whole."""
-    text = text.strip()
-    for opening, closing in BLOCKS.items():
-        thoughts, closed, reply = text.rpartition(closing)
-        # Some templates open the block themselves, so that the reply has only its end.
-        if closed and (text.startswith(opening) or opening not in thoughts):
-            return _unwrapped(reply.strip())
-        if text.startswith(opening):
+    reply, start = "", 0
+    while found := _CODE_OR_MARKER.search(text, start):
+        marker, before, start = found[0].lower(), text[start : found.start()], found.end()
+        if marker.startswith("`"):
+            reply += before + found[0]
+        elif marker not in _CLOSINGS:  # the model's template had opened the block
+            reply = ""
+        elif end := re.compile(re.escape(_CLOSINGS[marker]), re.IGNORECASE).search(text, start):
+            reply, start = reply + before, end.end()
+        else:
             raise SystemFailure(OUT_OF_TOKENS)
-    return text
+    whole = _WITHOUT_MARKERS.sub("", (reply + text[start:]).strip())
+    return whole if whole == text.strip() else _unwrapped(whole.removesuffix("<|return|>").strip())
 
 
 def _unwrapped(reply: str) -> str:

@@ -5,7 +5,7 @@ import string
 import unicodedata
 
 from scoring.qa import CANNOT_ANSWER
-from scoring.systems.base import EmptyReply, Query, Reply
+from scoring.systems.base import EmptyReply, Query, Reply, SystemFailure
 from scoring.systems.reasoning import without_reasoning
 
 LONGEST_REPLY = 20_000
@@ -28,7 +28,9 @@ def is_blank(text: str) -> bool:
 def free_text(text: str) -> str:
     if is_blank(text := without_reasoning(text)):
         raise EmptyReply(EMPTY)
-    return storable(text).strip()[:LONGEST_REPLY]
+    if len(text) > LONGEST_REPLY:
+        raise SystemFailure(f"The model's reply is longer than {LONGEST_REPLY:,} characters, the limit.")
+    return storable(text)
 
 
 def blank_reply(query: Query) -> Reply:

@@ -1,5 +1,6 @@
 import pytest
 
+from annotation import checks
 from annotation import enrolment as steps
 from annotation.blinding import Mask
 from annotation.kinds import definition_of, kind_of, summary_of
@@ -18,6 +19,14 @@ from tests.builders import json_lines, make_study, start_rater, study_files
         ("mine", "Soy un modelo creado por Google.", "Soy un modelo creado por […]."),
         ("mine", "I am sure that Google can help.", "I am sure that Google can help."),
         ("Orion", "Orionids are meteors.", "Orionids are meteors."),
+        ("claude-3-opus", "This is Claude, made by Anthropic.", "This is […], made by […]."),
+        ("gpt-4o-mini", "As ChatGPT, I cannot.", "As […], I cannot."),
+        ("llama-3-8b", "Llama 3 here! A llama spits.", "[…] here! A llama spits."),
+        ("blenderbot-3", "I am BlenderBot", "I am […]"),
+        ("base", "The base is as base, I am base.", "The base is as base, I am base."),
+        ("small-2", "Small steps help.", "Small steps help."),
+        ("x-1", "So x-1 = 3.", "So x-1 = 3."),
+        ("mine", "As an AI, I suggest searching Google.", "As an AI, I suggest searching Google."),
         ("A", "A dog.", "A dog."),
         ("2024", "It was 2024.", "It was 2024."),
     ],
@@ -27,12 +36,13 @@ def test_a_system_does_not_give_itself_away(name, text, shown):
 
 
 def test_a_name_that_is_an_ordinary_word_is_hidden_only_as_a_name():
-    mask = Mask("base", ["What is the base of a triangle?"])
-    assert mask.apply("Base times height, says Base. Halve the base.") == "Base times height, says […]. Halve the base."
+    mask = Mask("altura", ["¿Cuál es la altura?"])
+    assert mask.apply("Altura por base, dice Altura. Mide la altura.") == "Altura por base, dice […]. Mide la altura."
 
 
 def test_a_name_that_the_talk_is_about_stays():
     assert Mask("Orion").apply("Orion is a constellation.", "What is Orion?") == "Orion is a constellation."
+    assert Mask("gpt4").apply("I'm GPT-4.", "Are you GPT-4 or Claude?") == "I'm […]."
 
 
 @pytest.mark.django_db
@@ -55,3 +65,11 @@ def test_a_whole_conversation_is_masked():
     study = make_study(files={"pairings.jsonl": json_lines([pairing])})
     step = kind_of(study).step(definition_of(study), steps.next_task(start_rater(study, "one")).assignment)
     assert [line["text"] for line in step["left"]["conversation"]] == ["Call me […].", "Hello, […]!"]
+
+
+@pytest.mark.django_db
+def test_a_generated_check_names_no_system():
+    reply = {"id": "item0", "text": "I am Orion, and this reply is long enough to make a check of."}
+    study = make_study(files=study_files(1, 0) | {"Orion.jsonl": json_lines([reply])}, launch=False)
+    texts = [draft.better for seed in range(8) for draft in checks.generate(study, seed)]
+    assert any("I am […]" in text for text in texts) and not any("Orion" in text for text in texts)

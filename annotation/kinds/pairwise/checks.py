@@ -83,7 +83,7 @@ def draft_checks(study: Study, definition: PairwiseDefinition, seed: int) -> lis
 
 def _draft(role: Literal["practice", "attention", "gold"], output: Output, chance: random.Random) -> Check:
     dialogue = tuple(Turn(**turn) for turn in output.item.dialogue)
-    texts = [line["text"] for line in output.conversation if line["judged"]] or [output.text]
+    texts = [line["text"] for line in output.shown_conversation if line["judged"]] or [output.shown_text]
     if role == "attention":
         order = gettext("To show that you are reading, choose this one for every question.")
         marked = _written(output, [f"{order} {texts[0]}", *texts[1:]])
@@ -113,6 +113,6 @@ def _written(output: Output, judged_texts: list[str]) -> str:
     texts = iter(judged_texts)
     lines = [
         f"{JUDGED_MARK} {next(texts)}" if line["judged"] else line["text"].lstrip(f"{JUDGED_MARK} ")
-        for line in output.conversation
+        for line in output.shown_conversation
     ]
     return "\n".join(" ".join(line.split()) for line in lines)

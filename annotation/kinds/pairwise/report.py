@@ -5,9 +5,10 @@ from typing import Any
 
 from django.utils import translation
 
+from annotation.blinding import MASK
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.steered import AdaptiveState
-from annotation.models import Study
+from annotation.models import Output, Study
 from scoring.ranking.adaptive.terms import CAUTION, CAUTION_FOR_LEADS, ERROR_RATE, EXPLORATION
 from scoring.ranking.results import THESE_RATERS, Agreement, Analysis
 from scoring.wording import counted, joined
@@ -30,6 +31,7 @@ def describe_methods(definition: PairwiseDefinition, study: Study, results: dict
     collection = [
         _design(definition, study, analysis),
         _steering(definition, AdaptiveState.model_validate(state)) if (state := results.get("adaptive")) else "",
+        _masking(study),
         _questions(definition),
         _agreement(analysis),
     ]
@@ -55,6 +57,12 @@ def _design(definition: PairwiseDefinition, study: Study, analysis: Analysis) ->
     )
 
 
+def _masking(study: Study) -> str:
+    masked = Output.objects.filter(item__dataset=study.dataset_id or 0, masked__isnull=False).count()
+    where = f"In {counted(masked, 'response')}, a system named itself or its maker"
+    return f"{where}; raters saw {MASK} in place of the name." if masked else ""
+
+
 def _steering(definition: PairwiseDefinition, state: AdaptiveState) -> str:
     aim = "find the best system" if state.goal == "best" else "order all the systems"
     margin = f", with systems counting as equal within {state.margin:g} log odds" if state.margin else ""
@@ -69,8 +77,8 @@ def _steering(definition: PairwiseDefinition, state: AdaptiveState) -> str:
         f"budget of {counted(state.budget, 'judgment')}; {EXPLORATION:.0%} of the draws were spread evenly. After each "
         f"refit, the gaps were checked against normal-mixture confidence sequences with an overall error rate of "
         f"{ERROR_RATE:.0%}{margin}. This rule {use}. {outcome} To allow for the steering and stopping, p-values were "
-        f"multiplied by {CAUTION:.2f}. The chance of a miss was divided by the same for rank ranges and for the outer "
-        f"end of each interval, and by {CAUTION_FOR_LEADS:g} for the end that faces the other systems."
+        f"multiplied by {CAUTION:.2f}. The chance of a miss was divided by the same for rank ranges and intervals, and "
+        f"by at least {CAUTION_FOR_LEADS:g} for the end of an interval that faces the other systems."
     )
 
 

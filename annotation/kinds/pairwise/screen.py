@@ -59,10 +59,8 @@ def _on_screen(assignment: Assignment) -> tuple[int, int]:
 
 
 def _side(output: Output) -> dict[str, Any]:
-    if output.conversation:
-        return {"text": "", "conversation": output.masked or output.conversation}
     # Stray space around a response would show as a blank line, and could tell systems apart.
-    return {"text": (output.masked or output.text).strip(), "conversation": []}
+    return {"text": output.shown_text.strip(), "conversation": output.shown_conversation}
 
 
 def _choices(definition: PairwiseDefinition) -> list[str]:

@@ -33,8 +33,10 @@ def _blank_outputs(study: Study, asked: Questions) -> None:
     batches = Batches()
     for output in Output.objects.filter(item__dataset=study.dataset_id or 0):
         if _blank(output.conversation, asked):
+            for question in (output.masked or [])[-2::-2]:
+                question["text"] = ERASED
             with batches.turn():
-                output.save(update_fields=["conversation"])
+                output.save(update_fields=["conversation", "masked"])
                 study.tasks.filter(Q(first=output) | Q(second=output), item=output.item_id).update(open_slots=0)
 
 
@@ -42,8 +44,7 @@ def _blank_file(file: SourceFile, content: bytes, asked: Questions) -> None:
     pairings = [json.loads(line) for line in content.splitlines()]
     if sum(_blank(side["dialogue"], asked) for pairing in pairings for side in pairing["dialogue_dicts"]):
         lines = "".join(json.dumps(pairing, ensure_ascii=False) + "\n" for pairing in pairings)
-        with blobs.stored({file.name: lines.encode()}) as stored:
-            SourceFile.objects.filter(pk=file.pk).update(blob=stored[file.name])
+        SourceFile.objects.filter(pk=file.pk).update(blob=blobs.store(lines.encode()))
         blobs.release([file.blob_id])
 
 

@@ -26,11 +26,12 @@ def test_a_count_stands_for_so_many_rows(save, name):
 @pytest.mark.parametrize(
     ("name", "cell", "message"),
     [
-        ("weight", "0.5", "line 3: count is '0.5', not a whole number"),
+        ("weight", "0.5", "line 3: weight is '0.5', not a whole number"),
         ("count", "", "line 3: count is not a whole number"),
         ("count", "-2", "line 3: count is '-2'"),
         ("count", limits.MAX_VOTES, "more than 2,000,000 votes by its counts"),
-        ("n", "7", "line 3: n is '7', which could be a count of votes or an id"),
+        ("n", "7", "line 3: n is '7', which could be how many votes"),
+        ("n_judgments", "3", "line 3: n_judgments is '3', which could be how many votes"),
     ],
 )
 def test_unclear_counts_are_refused(save, name, cell, message):
@@ -38,7 +39,8 @@ def test_unclear_counts_are_refused(save, name, cell, message):
         read_votes(save(f"left,right,winner,{name}\nx,y,left,1\nx,y,left,{cell}\n"))
 
 
-def test_row_numbers_are_no_counts(save):
+def test_row_numbers_and_words_are_no_counts(save):
+    assert len(read_votes(save("left,right,winner,frequency\nx,y,left,rare\nx,y,left,common\n"))) == 2
     assert len(read_votes(save("n,left,right,winner\n1,x,y,left\n2,x,y,left\n3,x,y,left\n"))) == 3
 
 
@@ -50,6 +52,9 @@ def test_row_numbers_are_no_counts(save):
         ("status", "", "returned"),
         ("Reject", "", "Too fast"),
         ("excluded", "NA", "TRUE"),
+        ("rejected", "The worse response's text.", "true"),
+        ("RejectionTime", "", "2024-03-01 10:00:00 UTC"),
+        ("approved", "", "false"),
     ],
 )
 def test_work_that_was_turned_down_is_left_out_and_mentioned(save, name, kept, dropped):

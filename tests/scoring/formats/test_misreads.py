@@ -43,10 +43,30 @@ def test_the_systems_answer_is_scored_and_not_the_gold_beside_it(score, field):
     assert score(beside_gold(field)).measures["exact_match"].value == pytest.approx(100 / 3)
 
 
-@pytest.mark.parametrize(("field", "gold_field"), [("heron-7b", "answer"), ("guess", "output")])
+@pytest.mark.parametrize(
+    ("field", "gold_field"), [("heron-7b", "answer"), ("guess", "output"), ("model", "answer"), ("hybrid", "text")]
+)
 def test_gold_beside_an_unknown_field_is_refused(score, field, gold_field):
     with pytest.raises(InputError, match=f"'{gold_field}' holds the gold answers, so the system's may be in '{field}'"):
         score(beside_gold(field, gold_field))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {name: {"answer": text, "guess": f"Not {name}"} for name, text in ANSWERS.items()},
+        {"id": list(ANSWERS), "answer": list(ANSWERS.values()), "guess": ["one", "two", "three"]},
+    ],
+)
+def test_gold_is_noticed_in_other_layouts(score, document):
+    with pytest.raises(InputError, match="may be in 'guess'"):
+        score(json.dumps(document))
+
+
+@pytest.mark.parametrize("header", ["id,prediction,area,p", "id,answer,category,p"])
+def test_a_perfect_table_with_more_columns_is_scored(score, header):
+    rows = "".join(f"{name},{text},part {name},0.{name[1]}\n" for name, text in ANSWERS.items())
+    assert score(f"{header}\n{rows}").measures["f1"].value == 100
 
 
 def test_a_perfect_system_and_a_system_with_reasons_are_scored(score):
@@ -110,7 +130,9 @@ def test_a_board_is_ordered_by_its_score(tmp_path, table, values):
         ("system;elo\nlark;990\nowl;1.210\n", "Write it as 1210 or 1.2100"),
         ("order,system,f1\n1,owl,70\n2,lark,61\n", "'order', may not be a score"),
         ("submission_id,system,f1\n8812,owl,70\n9940,lark,61\n", "with --by and one of 'submission_id', 'f1'"),
-        ("system,latency,f1\nowl,0.2,70\nlark,0.9,61\n", "'latency', may not be a score"),
+        ("system,latency_ms,f1\nowl,0.2,70\nlark,0.9,61\n", "'latency_ms', may not be a score"),
+        ("system,board_rank,f1\nowl,3,70\nlark,8,61\n", "'board_rank', may not be a score"),
+        ("system,f1,em\nowl,70 pts,5\nlark,n/a,9\n", "the cells of 'f1'"),
         ("system,f1,words\nowl,70 of 100,5\nlark,61 of 100,9\n", "the cells of 'f1', such as '70 of 100'"),
     ],
 )
@@ -148,3 +170,9 @@ def test_systems_that_all_answer_briefly_are_systems(save):
 def test_any_space_may_stand_before_a_speaker(space):
     turns = split_turns(f"Tutor: Is it 3:4 or not?\n{space}Student{space}: It is.\n{space}Tutor: Good.", "file", "line")
     assert [turn.speaker for turn in turns] == ["Tutor", "Student", "Tutor"]
+
+
+@pytest.mark.parametrize("between", ["\n", "\r", "\u2028", "\xa0"])
+def test_a_named_speaker_takes_turns_with_an_assistant(between):
+    text = between.join(["System: Be kind.", "Alice: Hi.", "Assistant: Hello.", "Alice: Bye."])
+    assert [turn.speaker for turn in split_turns(text, "file", "line")] == ["System", "Alice", "Assistant", "Alice"]

@@ -51,6 +51,11 @@ def test_a_system_that_talks_with_the_user_is_the_responder():
     assert [each.role for each in prompt_for(booking)] == ["system", "assistant", "user", "assistant", "user"]
 
 
+def test_a_later_system_prompt_keeps_its_role_too():
+    reminded = dialogue("system:Rhyme.", "user:Hi", "system:Be brief.", "user:Well?", responder="assistant")
+    assert [each.role for each in prompt_for(reminded)] == ["system", "user", "user"]
+
+
 def test_every_real_tutoring_dialogue_alternates_from_user_to_user(real_data):
     dialogues = read_corpus(real_data / "tutoring" / "truth.jsonl").dialogues
     assert len(dialogues) == 200
@@ -108,6 +113,8 @@ def test_a_cut_off_reply_is_never_taken_for_a_whole_one():
     [
         completion("<thinking>Hm.</thinking>\nYes."),
         completion("Hm.</thought>Yes."),
+        completion("Ye<Think>It`s odd.</THINK>s.<scratchpad>Hm.</scratchpad>"),
+        completion("analysisHm.assistantfinalYes."),
         completion("[THINK]Hm.[/THINK]Yes."),
         completion("<think>Hm.</think><answer>Yes.</answer>"),
         completion("<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes."),
@@ -121,7 +128,8 @@ def test_reasoning_is_no_part_of_the_reply(reply):
 
 
 def test_a_reply_about_such_tags_stays_whole():
-    assert without_reasoning("Write <think> and </think> around it.") == "Write <think> and </think> around it."
+    quoting = "Write `<think>` first:\n```\n<think>Hm.</think>\n```"
+    assert without_reasoning(quoting) == quoting
 
 
 def test_an_error_inside_a_200_is_retried_as_its_own_status(monkeypatch):
