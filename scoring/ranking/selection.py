@@ -27,8 +27,9 @@ def end_quantiles(abilities: Floats, rank_best: Codes, rank_worst: Codes, adapti
     down, up = _tail(last_ranks - rank_best + 1, rivals), _tail(rank_worst - ranks + 1, rivals)
     if adaptive:
         # A study stops on a high, which pushes the systems apart.
-        down = down / np.where(abilities > SAME, CAUTION_FOR_LEADS, CAUTION)
-        up = up / np.where(abilities < -SAME, CAUTION_FOR_LEADS, CAUTION)
+        for_leads = (1 - UPPER) / CAUTION_FOR_LEADS
+        down = np.minimum(down / CAUTION, np.where(abilities > SAME, for_leads, 1))
+        up = np.minimum(up / CAUTION, np.where(abilities < -SAME, for_leads, 1))
     return 1 - down, 1 - up
 
 

@@ -12,7 +12,7 @@ ERROR_RATE = 0.05
 # Steering leaves a system alone once it seems to be out, and a study stops on a high, so chance errors tend to stay
 # in the votes. Intervals and tests therefore allow this many times fewer (set by benchmarks/adaptive_studies.py).
 CAUTION = 10 / 3
-CAUTION_FOR_LEADS = 15  # for the end of an interval that faces the other systems
+CAUTION_FOR_LEADS = 8  # at least, for the end of an interval that faces the other systems
 FEWEST_TO_STOP = 8  # items, and raters; with fewer, their effects can't be estimated
 MOST_SYSTEMS = 200
 

@@ -133,7 +133,7 @@ def test_steered_votes_get_the_same_abilities_with_wider_intervals():
     one, other = steered.systems[0], even.systems[0]
     assert one.ability == other.ability
     reach = np.subtract([one.low, one.high], one.ability) / np.subtract([other.low, other.high], other.ability)
-    assert reach == pytest.approx(np.array([2.935, 2.432]) / 1.960, abs=0.01)
+    assert reach == pytest.approx(np.array([2.734, 2.432]) / 1.960, abs=0.01)
     assert steered.wins[0].p == pytest.approx(even.wins[0].p / 0.3)
 
 
