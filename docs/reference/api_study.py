@@ -1,6 +1,6 @@
 """Runs a whole study through Juryroom's REST API.
 
-    python docs/api_study.py http://127.0.0.1:8000 --data fixtures/tutoring --output api-results
+    python docs/reference/api_study.py http://127.0.0.1:8000 --output api-results
 
 The token is read from JURYROOM_TOKEN, or from --token. No person rates anything: the script's one rater is named
 as simulated and then excluded, and the results come from a rehearsal, which Juryroom marks as simulated.
@@ -15,7 +15,7 @@ from typing import Any
 
 import httpx
 
-EXAMPLE = Path(__file__).resolve().parent.parent / "fixtures" / "tutoring"
+EXAMPLE = Path(__file__).resolve().parents[2] / "fixtures" / "tutoring"
 SIMULATED = "SIMULATED by api_study.py, not a person"
 
 

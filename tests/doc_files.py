@@ -1,0 +1,72 @@
+"""Small files under the names that the docs' examples use. An example that names another needs a line here."""
+
+import json
+import random
+from io import BytesIO
+from itertools import combinations
+from zipfile import ZipFile
+
+from tests import competitions, dialogues, questions
+from tests.builders import json_lines
+from tests.conftest import ROOT
+
+FIXTURES = {
+    "truth.jsonl": "tutoring/dialogues.jsonl",
+    "answer.jsonl": "tutoring/socratic.jsonl",
+    "GPT4.jsonl": "tutoring/socratic.jsonl",
+    "Sonnet.jsonl": "tutoring/lecturer.jsonl",
+    "Gemini.jsonl": "tutoring/cheerleader.jsonl",
+    "runs/final.jsonl": "tutoring/socratic.jsonl",
+    "runs/baseline.jsonl": "tutoring/lecturer.jsonl",
+    "passages.jsonl": "beat-the-ai/passages.jsonl",
+    "goals.jsonl": "calendar-chat/goals.jsonl",
+    "noticias.json": "noticias/noticias.json",
+}
+ANSWERS = {"when": "at nine", "who": "Ines Bravo", "year": "1911", "what": "a flood"}
+PROGRAM = "CreateEvent(AND(has_subject(lunch), starts_at(Tomorrow()), starts_at(Noon())))"
+CALENDAR_DIALOGUE = {"id": "lunch", "turns": [{"utterance": "Add lunch tomorrow at noon", "program": PROGRAM}]}
+SCORES = """system,bertscore_f1,bertscore_p,bertscore_r,final_avg,updown,human_vs_rand,human_vs_machine
+asks,0.71,0.72,0.70,0.36,0.48,0.95,0.98
+tells,0.69,0.68,0.70,0.35,0.46,0.97,0.99
+"""
+
+
+def votes():
+    chance = random.Random(0)
+    rows = [
+        f"{item},{left},{right},{chance.choices(['left', 'right'], [4, 1])[0]},rater{chance.randrange(12)}\n"
+        for item in range(12)
+        for left, right in combinations(["asks", "tells", "praises"], 2)
+        for _ in range(3)
+    ]
+    return "".join(["item,left,right,winner,rater\n", *rows]).encode()
+
+
+def zipped(name, content):
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def write_files(folder):
+    """The folder also stands for the checkout."""
+    alike = {
+        "votes.csv": votes(),
+        "scores.csv": SCORES.encode(),
+        "answers.zip": zipped(*competitions.answers()),
+        "dev.json squad-dev.json dbert-dev.json": questions.encoded(questions.squad()),
+        "predictions.json new.json bert-1-squad.json bert-1-dbert.json": json.dumps(ANSWERS).encode(),
+        "old.json bert-2-squad.json distilbert-squad.json": json.dumps(ANSWERS | {"who": "Skarra"}).encode(),
+        "quac.json val_v0.2.json quac_train_32.json": dialogues.quac_file(),
+        "canard_dev_32.json": dialogues.canard_file(),
+        "dialogues.jsonl dialogues/lunch.jsonl gold.jsonl": json_lines([CALENDAR_DIALOGUE]),
+        "programs.jsonl": json_lines([{"id": "lunch:1", "program": PROGRAM}]),
+        "a.json b.json": json.dumps({"lunch:1": PROGRAM}).encode(),
+    }
+    files = {name: content for names, content in alike.items() for name in names.split()}
+    files |= {name: (ROOT / "fixtures" / shipped).read_bytes() for name, shipped in FIXTURES.items()}
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    for name in ("benchmarks", "docs", "fixtures"):
+        (folder / name).symlink_to(ROOT / name)
