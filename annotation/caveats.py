@@ -7,7 +7,7 @@ from scoring.wording import counted, joined
 
 
 def caveats_text(study: Study, results: dict[str, Any]) -> str:
-    warnings = results["analysis"]["warnings"]
+    warnings = results["analysis"].get("warnings", [])
     listed = f"The analysis gave {counted(len(warnings), 'warning')}. {' '.join(warnings)}" if warnings else ""
     return " ".join(filter(None, [_flagged(study, results["raters"]), listed]))
 

@@ -72,6 +72,8 @@ def filled_in(page: str, chance: random.Random) -> dict[str, str]:
         form |= {"answer": OPENING, "answer_start": "0"}
     if buttons := [do for do in re.findall(r'name="do" value="([\w-]+)"', page) if do not in UNUSED_BUTTONS]:
         form["do"] = chance.choice(buttons)
+    if form.get("do") == "finish" and "question" in form:  # a writer who is done types no further question
+        form["question"] = ""
     return form
 
 

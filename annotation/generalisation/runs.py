@@ -75,11 +75,22 @@ def upload(dataset: Dataset, system: str, files: Sequence[Upload], seed: str = "
     if len(seed := tidy(seed)) > LONGEST_SEED:
         raise DefinitionError([(("seed",), f"Keep this to {LONGEST_SEED} characters.")])
     _require_answers(dataset)
-    items = dict(dataset.items.order_by("pk").values_list("key", "pk"))
     references = references_of(question_sets.load(dataset))
     read = [_read(dataset, file, references) for file in files]
-    owner = datasets.system_called(dataset.project, system, "system")
     seeds = [system_name(Path(name))[-LONGEST_SEED:] for name, _ in files] if len(files) > 1 else [seed]
+    return _store(dataset, system, read, seeds)
+
+
+def record(dataset: Dataset, system: str, answers: dict[str, str]) -> None:
+    """Answers by question id that Juryroom itself got from the system."""
+    _store(dataset, system, [(Predictions(answers, []), [])], [""])
+
+
+def _store(
+    dataset: Dataset, system: str, read: Sequence[tuple[Predictions, list[str]]], seeds: Sequence[str]
+) -> list[TableRun]:
+    items = dict(dataset.items.order_by("pk").values_list("key", "pk"))
+    owner = datasets.system_called(dataset.project, system, "system")
     stored: list[Run] = []  # out of sight until each has its row in the table
     try:
         for predictions, _ in read:

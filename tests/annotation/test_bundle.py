@@ -124,7 +124,7 @@ def test_the_methods_cover_those_who_validated_imported_conversations():
         validator.send(**act(validator.assignment, chance))
     run_jobs()
     text = reports.stored_report(study).methods
-    assert "imported judgments" in text and "1 completed task with" in text and "1 rater, who came by" in text
+    assert "imported judgments" in text and "1 completed task, of 2" in text and "1 rater, who came by" in text
 
 
 def test_a_public_link_refits_at_once_when_it_has_nothing_to_show(client):

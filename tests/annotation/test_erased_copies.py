@@ -16,7 +16,7 @@ from tests.annotation.questions.support import PASSAGE, Person, game, quiz
 from tests.builders import run_jobs
 from tests.competitions import enter, send
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.django_db(transaction=True)  # a file's content is deleted after the commit
 
 
 @pytest.fixture(autouse=True)

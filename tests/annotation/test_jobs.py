@@ -174,7 +174,7 @@ def test_a_running_job_shows_life_and_progress(job, monkeypatch):
     def slow_fit(definition, study, progress):
         progress(0.25)
         with ThreadPoolExecutor() as elsewhere:  # the fit's own connection sees a snapshot
-            return Results({"raters": [], "seen": elsewhere.submit(watch).result()}, {})
+            return Results({"analysis": {}, "raters": [], "seen": elsewhere.submit(watch).result()}, {})
 
     monkeypatch.setattr(jobs, "HEARTBEAT_SECONDS", 0.01)
     monkeypatch.setattr(KINDS["pairwise"], "results", slow_fit)

@@ -67,6 +67,6 @@ def test_the_methods_count_flagged_raters_only_while_their_work_counts():
     study = make_study()
     ann, bo = (start_rater(study, name) for name in ("ann", "bo"))
     checks = [{"rater": each.participant.pseudonym, "flags": ["speeding"]} for each in (ann, bo)]
-    exclude(bo)
+    exclude(bo, None)
     text = caveats_text(study, {"analysis": {"warnings": []}, "raters": checks})
     assert text == "The results include the work of 1 rater whom automatic checks flagged (speeding)."

@@ -120,14 +120,9 @@ def test_a_preview_walks_every_page_and_stores_nothing(client, project):
     for _ in range(10):
         address = url("study-preview", study) + "?" + client.post(address, choose()).url.partition("?")[2]
         seen += client.get(address).text
-    for expected in (
-        "Instructions",
-        "Practice 1 of 1",
-        "RIGHT choice 2",
-        "last task",
-        definition_of(study).codes.finished,
-    ):
+    for expected in ("Instructions", "Practice 1 of 1", "RIGHT choice 2", "last task", "<strong>PREVIEW</strong>"):
         assert expected in seen
+    assert definition_of(study).codes.finished not in seen
     assert (Enrolment.objects.count(), Assignment.objects.count()) == (0, 0)
 
 

@@ -7,7 +7,7 @@ from annotation import studies, systems
 from annotation.generalisation import runs
 from annotation.kinds import definition_of
 from annotation.kinds.adversarial.definition import AdversarialDefinition
-from annotation.kinds.adversarial.files import model_answers, require_wins, with_questions
+from annotation.kinds.adversarial.files import require_wins, with_questions
 from annotation.kinds.adversarial.record import try_rows, validated_wins
 from annotation.kinds.passages.releases import release
 from annotation.models import Dataset, Event, Study, User
@@ -33,7 +33,7 @@ def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
             name = study.slug if len(definition.systems) == 1 else f"{study.slug}, against {system.name}"
             dataset, _ = release(study, name, qa.QuestionSet(layout, passages), actor, system)
             if not runs.of_dataset(dataset).filter(system__name=system.name).exists():
-                runs.upload(dataset, system.name, [("in-the-loop.json", "".join(model_answers(own)).encode())])
+                runs.record(dataset, system.name, {win["question_id"]: win["model_answer"] for win in own})
             datasets.append(dataset)
     return datasets
 

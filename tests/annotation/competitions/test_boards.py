@@ -143,7 +143,7 @@ def test_no_download_holds_a_phases_references():
         data.add_training_file(competition, part)
     # QuALES numbers each split from the start, so a shared id is no overlap.
     training = gold(passages={"Ships leave Lisbon daily.": ("q1",)})
-    assert data.add_training_file(competition, training).content == training[1]
+    assert data.add_training_file(competition, training).blob.read() == training[1]
     with pytest.raises(InputError, match="would give away"):
         phases.add(competition, PhaseSettings(name="Second"), training)
     with pytest.raises(InputError, match="same ids"):

@@ -39,6 +39,14 @@ def endpoint(settings):
         yield server
 
 
+def tried_study(endpoint):
+    """With the trial at launch over and forgotten."""
+    study = chat_study(systems=endpoint.systems)
+    run_replies()
+    endpoint.calls.clear()
+    return study
+
+
 def break_down(endpoint):
     endpoint.respond = lambda call: (500, {"error": "sysalpha is down"})
 
@@ -62,7 +70,7 @@ def test_a_question_is_saved_before_the_reply_and_a_reload_resumes(client):
 
 
 def test_the_model_gets_the_passage_and_its_own_earlier_answers(endpoint):
-    annotator = Annotator(chat_study(systems=endpoint.systems), "ann")
+    annotator = Annotator(tried_study(endpoint), "ann")
     annotator.ask("This is not the given first question")
     annotator.ask("  Who\nelse?")
     assert endpoint.calls[1].body == {
@@ -144,7 +152,7 @@ def test_a_step_that_does_not_fit_is_refused(asked, action, data):
 
 
 def test_a_failure_offers_a_retry_and_is_no_reply(endpoint, client):
-    annotator = Annotator(chat_study(systems=endpoint.systems), "ann")
+    annotator = Annotator(tried_study(endpoint), "ann")
     break_down(endpoint)
     annotator.ask()
     assert annotator.step["turns"] == [{"question": FIRST_QUESTION, "reply": None, "label": None, "right_answer": ""}]
@@ -177,7 +185,7 @@ def test_leaving_a_dead_model_is_paid_not_scored_and_frees_the_task(endpoint):
 
 
 def test_a_slow_reply_offers_a_way_out_and_the_first_reply_stands(endpoint, client):
-    annotator = Annotator(chat_study(systems=endpoint.systems), "ann")
+    annotator = Annotator(tried_study(endpoint), "ann")
     annotator.do("ask")
     assert (annotator.step["wait"], annotator.step["actions"]) == ("waiting", [])
     Turn.objects.update(tried_at=timezone.now() - turns.PATIENCE - timedelta(seconds=1))
@@ -227,11 +235,12 @@ def test_systems_are_balanced_over_passages_and_nobody_meets_a_passage_twice():
 
 def test_while_a_model_downloads_the_other_one_takes_the_conversations(monkeypatch):
     study = chat_study(count=3, systems=TWO_SYSTEMS)
-    served = []
+    served, load = [], systems.load
 
     def download(system):
         if system.name == "sysbravo":
             served.extend(Annotator(study, name).assignment.task.system.name for name in "abcd")
+        return load(system)
 
     monkeypatch.setattr(systems, "load", download)
     run_replies()

@@ -87,7 +87,7 @@ def test_passages_without_a_topic_and_a_named_system_are_warned_of():
     settings = {"slug": "s", "kind": "qa-chat", "data": "p.csv", "systems": TWO_SYSTEMS, "title": "Meet SysAlpha"}
     summary = studies.check(parse_definition(settings), {"p.csv": b"context\nA text.\nA text.\nAnother.\n"}).summary
     assert summary.items == 2
-    assert "no title or background" in summary.warnings[0] and "name sysalpha" in summary.warnings[1]
+    assert "name sysalpha" in summary.warnings[0] and "no title or background" in summary.warnings[1]
 
 
 def test_real_quac_dialogues_open_with_their_first_question(real_data):

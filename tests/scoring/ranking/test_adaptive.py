@@ -50,12 +50,18 @@ def test_the_quick_fit_is_the_results_pages():
 
 
 def test_each_goal_favours_its_own_close_pair():
-    wins = expected_wins([2, 1.8, 0, 0.02])
+    wins = expected_wins([2, 1.8, 0, 0.02], votes=8)
     assert shares_by_pair(wins, "best")[0, 1] > 0.9
-    assert shares_by_pair(wins, "order")[2, 3] > 0.8
+    for_order = shares_by_pair(wins, "order")
+    assert for_order[2, 3] > for_order[0, 1] and for_order[2, 3] + for_order[0, 1] > 0.9
     equal = np.zeros((4, 4), dtype=bool)
     equal[2, 3] = equal[3, 2] = True
     assert shares_by_pair(wins, "order", equal=equal)[0, 1] > 0.9
+
+
+def test_with_many_votes_close_rivals_also_meet_their_other_opponents():
+    early, late = (shares_by_pair(expected_wins([2, 1.8, 0, 0.02], votes), "best") for votes in (8, 200))
+    assert late[0, 2] > 2 * early[0, 2] and late[0, 1] > 0.5
 
 
 def test_rivals_that_cannot_meet_share_the_votes_of_their_common_opponent():
