@@ -121,7 +121,7 @@ def add(name: str, arguments: dict[str, Any], **owner: Any) -> Job:
 
 def reserve(study: Study, name: str) -> Job:
     """A job for the caller to do itself, in `running_here`. A worker takes it over only if the caller fails or dies."""
-    return insert(Job(study=study, name=name, state=State.RUNNING, attempt=1, heartbeat_at=timezone.now()))
+    return insert(Job(study=study, name=name, state=State.RUNNING, heartbeat_at=timezone.now()))
 
 
 @contextmanager

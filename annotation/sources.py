@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -12,7 +14,8 @@ from scoring.formats.corpus import table_header
 
 
 def stored_files(study: Study) -> dict[str, bytes]:
-    return {file.name: file.blob.read() for file in study.files.select_related("blob").order_by("pk")}
+    parts = study.files.order_by("pk", "blob__parts").values_list("name", "blob__parts__content").iterator(1)
+    return {name: b"".join(part or b"" for _, part in own) for name, own in groupby(parts, itemgetter(0))}
 
 
 def data_columns(study: Study) -> list[str] | None:

@@ -72,8 +72,8 @@ def filled_in(page: str, chance: random.Random) -> dict[str, str]:
         form |= {"answer": OPENING, "answer_start": "0"}
     if buttons := [do for do in re.findall(r'name="do" value="([\w-]+)"', page) if do not in UNUSED_BUTTONS]:
         form["do"] = chance.choice(buttons)
-    if form.get("do") == "finish" and "question" in form:  # a writer who is done types no further question
-        form["question"] = ""
+    if form.get("do") in ("finish", "judge"):  # whoever is done types nothing more
+        form |= dict.fromkeys(form.keys() & {"question", "message"}, "")
     return form
 
 

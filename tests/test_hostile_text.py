@@ -133,7 +133,7 @@ def assert_plots_name_the_systems(study, files):
     """Matplotlib would take a $ for mathematics, and leave a name that starts with _ out of a legend."""
     of_systems = f"{study.slug}-(?!metric-agreement|metric-correlation).*svg"  # those two compare metrics
     plots = [content for name, content in files.items() if re.fullmatch(of_systems, name)]
-    assert plots
+    assert plots, study.slug
     for plot in plots:
         labels = "".join(ElementTree.fromstring(plot).itertext())
         assert [name for name in summary_of(study).systems if name[:12] not in labels] == []

@@ -134,7 +134,7 @@ def test_a_public_link_refits_at_once_when_it_has_nothing_to_show(client):
     client.get(link)
     run_jobs()
     settling.settle(study, SpanQuestion.objects.get(), "dropped")
-    assert "no results to show" in client.get(link).text
+    assert "being brought up to date" in client.get(link).text
     run_jobs()
     assert "settled 1 question" in client.get(link).text
 

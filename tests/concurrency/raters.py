@@ -35,7 +35,7 @@ class Seat:
                 time.sleep(0.3)
                 continue
             if response.status_code != 503:
-                response.raise_for_status()
+                assert response.is_success, (response.status_code, form, re.findall(r".*role=\"alert.*", response.text))
                 return self.send() if "HX-Redirect" in response.headers else response.text
             assert int(response.headers["Retry-After"]) > 0
             if response.request.method == "POST":

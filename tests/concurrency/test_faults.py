@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from annotation.kinds.qa_chat.ties import MOST_EXTRA_JUDGES
 from tests.concurrency.raters import Crowd
 from tests.concurrency.sites import QUEUES, OneMachine, ThreeMachines
 from tests.concurrency.small_studies import SIZES
@@ -129,7 +130,8 @@ def assert_exact_quotas(site):
         JOIN annotation_study study ON study.id = task.study_id AND study.state != 'draft'
         LEFT JOIN annotation_assignment lease ON lease.task_id = task.id GROUP BY task.id
     """):
-        assert done + open_slots == settings[study]["validators" if is_check else "ratings_per_task"]
+        for_ties = MOST_EXTRA_JUDGES if is_check and settings[study]["kind"] == "qa-chat" else 0
+        assert 0 <= done + open_slots - settings[study]["validators" if is_check else "ratings_per_task"] <= for_ties
         assert open_slots == 0 or settings[study].get("budget")
         answers[study] += done
     assert all(answers[study] == (own.get("budget") or answers[study]) > 0 for study, own in settings.items())

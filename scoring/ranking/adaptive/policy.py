@@ -19,11 +19,11 @@ RIDGE = 1e-3  # keeps systems that no vote links yet near 0
 PRIOR_PRECISION = 0.5  # before any vote, an ability is known to about 1.4 in log odds
 NEWCOMER_VOTES = 4
 # These were set by replays of several files, real and simulated (benchmarks/replay.py).
-SPREAD_FULLY_AT = 0.5  # the share of the gaps' variance that comes from pairs' quirks
-SPREAD_FULLY_AFTER = 25  # votes on the mean pair; by then quirks matter that are still too small to be seen
-LEAST_QUIRK = 0.1**2  # no real pair follows the abilities exactly
-SHARPNESS = 2  # spread votes go by this power of their gain
-FOCUS = 0.8  # gaps are weighed as if their variances were this much of what they are, which favours the closest
+SPREAD_FULLY_AT = 0.38  # the share of the gaps' variance that comes from pairs' quirks
+MEET_ALL_AFTER = 1500  # votes; by then quirks matter that are still too small to be seen
+MEET_ALL_AFTER_EACH = 35  # votes on the mean pair, if that is later
+CATCH_UP_BY = 3  # times the votes so far; what early steering left uneven is made up by then
+FOCUS = 0.6  # gaps are weighed as if their variances were this much of what they are, which favours the closest
 TINY = 1e-30
 
 
@@ -62,8 +62,8 @@ def pair_shares(fit: Fit, ties: Floats, goal: Goal, available: Flags, equal: Fla
     only the leader's gaps count, and those marked `equal` within a margin never do. `ties` is their share of the votes.
 
     Such gaps are best measured head to head, as long as the luck of the votes is the main error. But pairs have quirks
-    of their own, and piling votes on a few carries those into the ranking. So as the votes grow in number, or sooner
-    if large quirks show, they spread over all the opponents of the systems in doubt.
+    of their own, and piling votes on a few carries those into the ranking. So where quirks show, the votes spread out.
+    In the end each system in doubt meets all its opponents equally often, so that it gets the even design's place.
     """
     first, second = np.nonzero(np.triu(available))
     errors = _Errors.of(fit, ties)
@@ -71,14 +71,23 @@ def pair_shares(fit: Fit, ties: Floats, goal: Goal, available: Flags, equal: Fla
     gain, misfit = errors.gains(need)
     gain = np.maximum(gain[..., first, second], 0) + TINY
     head_to_head = (_on_available_pairs(need, available)[..., first, second] + TINY) * gain
-    votes_a_pair = _total(fit.wins) / len(first)
-    spread = np.minimum(np.maximum(misfit / SPREAD_FULLY_AT, votes_a_pair / SPREAD_FULLY_AFTER), 1)[..., None] ** 3
-    shares = (1 - spread) * _as_shares(head_to_head) + spread * _as_shares(_as_shares(gain) ** SHARPNESS)
+    shares = _blend(head_to_head, gain, misfit / SPREAD_FULLY_AT)
+    if len(first) >= len(available):  # with fewer pairs, as against one teacher, the abilities fit each exactly
+        met = (fit.wins + fit.wins.swapaxes(-1, -2))[..., first, second]
+        doubt = np.sqrt(need.sum(axis=-1))
+        wanted = _as_shares(np.maximum(doubt[..., first], doubt[..., second]))
+        lacking = np.maximum(CATCH_UP_BY * met.sum(axis=-1, keepdims=True) * wanted - met, TINY)
+        shares = _blend(shares, lacking, met.sum(axis=-1) / max(MEET_ALL_AFTER, MEET_ALL_AFTER_EACH * len(first)))
     # A fit says next to nothing about a system that has hardly been seen, so those go first.
     new = (fit.wins + fit.wins.swapaxes(-1, -2)).sum(axis=-1) < NEWCOMER_VOTES
     newcomers = 1.0 * new[..., first] + new[..., second]
     shares = np.where(newcomers.any(axis=-1, keepdims=True), newcomers, shares)
     return (1 - EXPLORATION) * _as_shares(shares) + EXPLORATION / len(first)
+
+
+def _blend(early: Floats, late: Floats, progress: Floats) -> Floats:
+    weight = np.minimum(progress, 1)[..., None] ** 3
+    return (1 - weight) * _as_shares(early) + weight * _as_shares(late)
 
 
 def _as_shares(weights: Floats) -> Floats:
@@ -103,7 +112,7 @@ class _Errors(NamedTuple):
         # By the method of moments: what the pairs' residuals have beyond luck, of which ties leave less.
         left_free = weights * (1 - weights * bt.variance_of_differences(covariance))
         excess = _total((fit.wins - met * chances) ** 2) / np.maximum(1 - ties, 0.01) - _total(left_free)
-        quirk = np.maximum(excess / (_total(weights * left_free) + TINY), LEAST_QUIRK)[..., None, None]
+        quirk = (np.maximum(excess, 0) / (_total(weights * left_free) + TINY))[..., None, None]
         return cls(per_vote, weights, covariance, quirk, quirk * covariance @ bt.laplacian(weights**2))
 
     def of_gaps(self) -> Floats:

@@ -31,7 +31,6 @@ def prolific(db, settings, monkeypatch):
     monkeypatch.setattr(httpx, "request", checked)
     monkeypatch.setattr(client, "BACK_OFF_SECONDS", (0, 0))
     monkeypatch.setattr(verification, "signing_keys", verification.SigningKeys())
-    monkeypatch.setattr("annotation.fitting.make_report", lambda running: None)  # a return asks for a slow refit
     settings.PUBLIC_URL = "https://rate.example.org"
     with StandIn() as stand_in:
         settings.PROLIFIC_URL = stand_in.url

@@ -59,9 +59,10 @@ def test_each_goal_favours_its_own_close_pair():
     assert shares_by_pair(wins, "order", equal=equal)[0, 1] > 0.9
 
 
-def test_with_many_votes_close_rivals_also_meet_their_other_opponents():
-    early, late = (shares_by_pair(expected_wins([2, 1.8, 0, 0.02], votes), "best") for votes in (8, 200))
-    assert late[0, 2] > 2 * early[0, 2] and late[0, 1] > 0.5
+def test_with_many_votes_close_rivals_meet_all_their_opponents_equally_often():
+    shares = shares_by_pair(expected_wins([2, 1.8, 0, 0.02], votes=400), "best")
+    assert [shares[0, 2], shares[0, 3], shares[1, 2], shares[1, 3]] == pytest.approx([shares[0, 1]] * 4)
+    assert shares[2, 3] < 0.01
 
 
 def test_rivals_that_cannot_meet_share_the_votes_of_their_common_opponent():
@@ -72,9 +73,9 @@ def test_rivals_that_cannot_meet_share_the_votes_of_their_common_opponent():
 
 
 def test_votes_spread_out_where_pairs_stray_from_the_abilities():
-    wins = expected_wins([1, 0.98, 0, -0.2, -0.4, -0.6])
-    quirks = np.triu(np.random.default_rng(0).normal(0, 25, wins.shape), 1)
-    quirky = np.clip(wins + quirks - quirks.T, 0, 200)
+    wins = expected_wins([1, 0.98, 0, -0.2, -0.4, -0.6], votes=30)
+    quirks = np.triu(np.random.default_rng(0).normal(0, 8, wins.shape), 1)
+    quirky = np.clip(wins + quirks - quirks.T, 0, 30)
     assert max(shares_by_pair(quirky, "best").values()) < 0.5 < max(shares_by_pair(wins, "best").values())
 
 
@@ -163,3 +164,8 @@ def test_steering_saves_most_of_chatbot_arenas_judgments(real_data, goal, most):
 def test_steering_costs_nothing_where_close_pairs_stray_from_the_fit(real_data, file, criterion, goal):
     found = replay(paired_scores(real_data / file)[criterion], goal, runs=100)
     assert found.adaptive <= 1.05 * found.uniform
+
+
+def test_steering_keeps_the_right_leader_where_few_pairs_have_met(real_data):
+    found = replay(read_votes(real_data / "llmfao" / "crowd-comparisons.csv"), "best", runs=50)
+    assert found.adaptive <= 0.7 * found.uniform
