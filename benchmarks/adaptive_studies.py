@@ -1,6 +1,6 @@
 """Whether adaptive studies stay honest, in seeded simulations with item and rater effects.
 
-python benchmarks/adaptive_studies.py [--studies 400] [--only TEXT]
+python -m benchmarks.adaptive_studies [--studies 400] [--only TEXT]
 
 Each study is steered and stopped by `next_step`, as a live one is, and then analysed as its results page would be.
 """

@@ -45,12 +45,13 @@ async def rate(link: str, waits: list[float]) -> None:
     """One rater after another, until cancelled."""
 
     async def timed(request: Awaitable[aiohttp.ClientResponse]) -> str:
-        await asyncio.sleep(random.uniform(0, 2 * PAUSE_SECONDS))
         started = time.monotonic()
         page = await (await request).text()
         waits.append(time.monotonic() - started)
+        await asyncio.sleep(random.uniform(0, 2 * PAUSE_SECONDS))
         return page
 
+    await asyncio.sleep(random.uniform(0, 2 * PAUSE_SECONDS))
     while True:
         async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True) as browser:
             form = {"csrfmiddlewaretoken": _field(await timed(browser.get(link)), "csrfmiddlewaretoken")}

@@ -1,6 +1,6 @@
 """Scores calendar parsers on DFEE's samples, and on each half of the oracle's dialogues.
 
-    python benchmarks/calendar_parsers.py FOLDER [SPEC...] [--limit N]
+    python -m benchmarks.calendar_parsers FOLDER [SPEC...] [--limit N]
 
 The rules were developed on the samples and on the oracle's 1st, 3rd, 5th… dialogues, so only the others are held out.
 """

@@ -1,6 +1,6 @@
 """How often the 95% intervals cover the truth, in seeded simulations of many designs.
 
-python benchmarks/coverage_study.py [--studies 400]
+python -m benchmarks.coverage_study [--studies 400]
 """
 
 import argparse

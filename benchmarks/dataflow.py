@@ -1,6 +1,6 @@
 """The calendar engine's agreement with DFEE, its coverage of SMCalFlow, and its time per turn.
 
-python benchmarks/dataflow.py [FOLDER]
+python -m benchmarks.dataflow [FOLDER]
 
 FOLDER holds DFEE's samples/, oracle.jsonl, oracle-2.jsonl and smcalflow_calendar.jsonl. Without it,
 only the time on generated

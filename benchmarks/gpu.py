@@ -1,6 +1,6 @@
 """Runs each sort of model on the GPU and on the processor, and prints how far the results differ.
 
-python benchmarks/gpu.py [ENCODER]
+python -m benchmarks.gpu [ENCODER]
 
 ENCODER is BERTScore's model, by name or as a folder. The other models borrow its tokenizer and get random weights at a
 real model's size, so nothing else is downloaded.

@@ -1,6 +1,6 @@
 """BERTScore and DialogRPT beside the plain way to compute each, and the memory that scoring takes.
 
-python benchmarks/neural_metrics.py TUTORING [--only bertscore|dialogrpt|memory]
+python -m benchmarks.neural_metrics TUTORING [--only bertscore|dialogrpt|memory]
 
 TUTORING is a folder with truth.jsonl and an answer file for each system. DialogRPT's rankers get random weights at
 their real size, which changes neither time nor memory.

@@ -1,6 +1,6 @@
 """Per-item fits beside a loop over choix.ep_pairwise, on the same votes.
 
-python benchmarks/per_item.py [VOTES ...]
+python -m benchmarks.per_item [VOTES ...]
 """
 
 import argparse

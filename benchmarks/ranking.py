@@ -1,6 +1,6 @@
 """A million votes on 100 systems, with intervals, beside evalica's bootstrap. Needs Linux or macOS.
 
-python benchmarks/ranking.py [--votes 1000000] [--peer-resamples 6]
+python -m benchmarks.ranking [--votes 1000000] [--peer-resamples 6]
 """
 
 import argparse

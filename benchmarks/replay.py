@@ -1,6 +1,6 @@
 """What adaptive pair choice saves, over several seeds, on real vote files and on simulated ones.
 
-python benchmarks/replay.py [VOTES ...] [--scores FILE ...] [--seeds 5]
+python -m benchmarks.replay [VOTES ...] [--scores FILE ...] [--seeds 5]
 
 A file of scores has the columns item, rater, system, and value or rank, and may have criterion and ranking. Every two
 rows that differ only in their system and its score make a vote.
