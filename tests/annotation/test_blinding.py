@@ -1,11 +1,11 @@
 import pytest
 
-from annotation import checks
+from annotation import checks, reports
 from annotation import enrolment as steps
 from annotation.blinding import Mask
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import Output
-from tests.builders import json_lines, make_study, start_rater, study_files
+from tests.builders import json_lines, make_study, run_jobs, start_rater, study_files, work_through
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,16 @@ def test_raters_read_no_name_and_the_stored_response_is_whole(settings, shown):
     assert shown in (step["left"]["text"], step["right"]["text"])
     assert Output.objects.get(run__system__name="Orion").text == "I am Orion."
     assert "Orion says its own name in item0" in summary_of(study).warnings[0]
+
+
+@pytest.mark.django_db
+def test_the_methods_say_how_many_responses_were_masked():
+    files = study_files(1, 0) | {"Orion.jsonl": json_lines([{"id": "item0", "text": "I am Orion."}])}
+    study = make_study(files=files)
+    work_through(start_rater(study, "one"))
+    reports.refresh(study)
+    run_jobs()
+    assert "In 1 response, a system named itself" in reports.stored_report(study).methods
 
 
 @pytest.mark.django_db

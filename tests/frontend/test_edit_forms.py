@@ -52,6 +52,7 @@ def test_two_changes_to_one_setting_are_put_to_the_later_editor(client, study):
     save(client, study, first, title="Tutors", seed="7")
     page = save(client, study, second, title="Teachers")
     assert ("someone has changed this to “Tutors”" in page.text, saved().title) == (True, "Tutors")
+    assert '<a href="#id_title">Title</a>' in page.text
     save(client, study, form_with("title", page))
     assert (saved().title, saved().seed) == ("Teachers", 7)
 
