@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from annotation.definition import StudyDefinition
 
@@ -18,12 +19,16 @@ _MAKERS = (
     "Alibaba(?: Cloud)?|Anthropic|Cohere|DeepSeek|Google(?: DeepMind)?|LMSYS|Meta(?: AI)?|Microsoft|Mistral(?: AI)?"
     "|Moonshot(?: AI)?|OpenAI|xAI"
 )
-_I_AM = r"(?i:\b(?:I am|I['’]m|my name is|call me|soy|me llamo) )"
+_A_MODEL = (
+    r"(?:I am|I['’]m|as|soy|como) (?:an?|your|una?) [\w -]{0,30}?\b(?:AI|IA|assistant|asistente|chatbot|modelo?)\b"
+)
+_I_AM = rf"(?i:\b(?:I am|I['’]m|my name is|call me|soy|me llamo|{_A_MODEL},? (?:called|named|llamad[oa])) [*_\"“]*)"
 _THIS_IS = r"(?i:\b(?:this is|as|como) )"  # an introduction only if a pause follows the name
+# What was made must be the speaker, so no other subject's verb may come between.
+_SAME_SUBJECT = r"(?:\b(?:I|that|which) was|(?!\b(?:is|was|are|were|es|fue)\b)[^.!?\n]){0,80}?"
 _MAKER = re.compile(
-    rf"(\b(?:I|I['’]m|[Ss]oy|AI|IA|assistant|asistente|modelo?)\b|{re.escape(MASK)})"
-    rf"([^.!?\n]{{0,80}}?\b(?:built|created|developed|made|trained|cread[oa]|desarrollad[oa]) (?:by|por) )"
-    rf"(?:{_MAKERS})\b"
+    rf"((?:(?i:\b{_A_MODEL})|{re.escape(MASK)}){_SAME_SUBJECT}|\b(?:I am|I['’]m|I was|I have been|[Ff]ui) )"
+    rf"(\b(?:built|created|developed|made|trained|cread[oa]|desarrollad[oa]) (?:by|por) )(?:{_MAKERS})\b"
 )
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\W_]*$")
 _NOTHING = "(?!)"
@@ -52,7 +57,7 @@ def _stem(name: str) -> str:
 @cache
 def _english_words() -> frozenset[str]:
     """TextBlob's list, read without importing it."""
-    listed = distribution("textblob").locate_file("textblob/en/en-spelling.txt").read_text(encoding="utf-8")
+    listed = Path(str(distribution("textblob").locate_file("textblob/en/en-spelling.txt"))).read_text("utf-8")
     return frozenset(line.partition(" ")[0] for line in listed.splitlines())
 
 
@@ -69,7 +74,8 @@ class Mask:
 
     def __init__(self, name: str, other_texts: Iterable[str] = ()) -> None:
         self._own = re.compile(rf"(?<!\w)(?:{_whole(name)}|{_stem(name)})(?!\w)")
-        any_name = rf"(?:{self._own.pattern}|(?:{_MODELS}){_VERSION}\b)"
+        short = rf"(?i:{name})\b" if re.fullmatch(r"[A-Za-z]\d", name) else _NOTHING  # such as T5
+        any_name = rf"(?:{self._own.pattern}|{short}|(?:{_MODELS}){_VERSION}\b)"
         self._introduction = re.compile(rf"({_I_AM})({any_name})|({_THIS_IS})({any_name})(?=,|\. |\.$| here| speaking)")
         in_others = (found.islower() for text in other_texts for found in self._own.findall(text))
         self._is_word = name.isalpha() and (name.lower() in _english_words() or any(in_others))

@@ -181,6 +181,7 @@ class LiveDefinition(OneFileDefinition):
     ratings_per_task: Annotated[int, Field(ge=1, le=1000)] = 1
 
     SKILL: ClassVar[Skill] = "answers"  # what the systems must be able to do
+    MUST_ANSWER: ClassVar[bool] = False  # whether every question has an answer, so that a blank reply is a fault
 
     @field_validator("systems", mode="before")
     @classmethod

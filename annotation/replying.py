@@ -9,7 +9,9 @@ from django.db.models import Max
 
 from annotation import jobs, studies, systems, turns
 from annotation.blinding import Mask
-from annotation.models import Study, System, Turn
+from annotation.definition import LiveDefinition
+from annotation.kinds import definition_of
+from annotation.models import Assignment, Study, System, Turn
 from annotation.outages import is_outage
 from annotation.records import fetch_one, update
 from scoring.errors import InputError
@@ -55,6 +57,8 @@ def _blinded(reply: Reply, system: System, query: Query) -> Reply:
     """Only words that the model made up can give it away: not a span of the passage, and not a calendar's program."""
     if reply.start is not None or reply.text == CANNOT_ANSWER or not query.passage:
         return reply
+    if query.must_answer:  # its words are scored, and a mask could make a right answer wrong
+        return reply
     context = f"{query.title} {query.background} {query.passage}"
     return replace(reply, text=Mask(system.name, [query.question]).apply(reply.text, context))
 
@@ -64,9 +68,15 @@ def _reason(error: Exception) -> str:
 
 
 def _keeps_failing(study: Study, system: System) -> bool:
-    """Since its last reply, and since the study was last opened."""
+    """Since the study was last opened: with no reply in between, or with no task that anyone could finish."""
     asked = Turn.objects.filter(conversation__assignment__task__study=study, conversation__system=system)
     opened = study.events.filter(action=Study.State.OPEN).aggregate(last=Max("created_at"))["last"]
+    ended = Assignment.objects.filter(
+        task__study=study, task__system=system, answered_at__gte=opened or study.created_at
+    )
+    before = list(ended.order_by("-answered_at").values_list("state", flat=True)[: FAILURES_TO_PAUSE - 1])
+    if before == [Assignment.State.INTERRUPTED] * (FAILURES_TO_PAUSE - 1):
+        return True
     replied = asked.aggregate(last=Max("answered_at"))["last"]
     since = max(filter(None, [study.created_at, opened, replied]))
     tries = list(asked.filter(state=State.FAILED, tried_at__gte=since).values_list("tries", flat=True))
@@ -103,13 +113,16 @@ def try_systems(study: Study) -> None:
 def _trial(study: Study, system: System) -> str:
     """Ask it about the study's first item. Gives what went wrong, if anything."""
     item = study.tasks.filter(system=system).select_related("item__passage").earliest("pk").item
-    query = Query(item.question or "What is this text about?", item.passage.text if item.passage else "")
+    definition = definition_of(study)
+    must_answer = isinstance(definition, LiveDefinition) and definition.MUST_ANSWER
+    passage = item.passage.text if item.passage else ""
+    query = Query(item.question or "What is this text about?", passage, must_answer=must_answer)
     try:
         systems.load(system).answer(query)
-    except EmptyReply:
-        return ""  # it was reached, and may have nothing to say to this one question
     except Exception as error:
         if is_outage(error):
             raise
+        if isinstance(error, EmptyReply) and not must_answer:
+            return ""  # it was reached, and may have nothing to say to this one question
         return f"{system.name} failed when it was tried: {_reason(error)}"
     return ""

@@ -255,7 +255,7 @@ def revised(study: Study, **changes: object) -> StudyDefinition:
 
 
 @transaction.atomic
-def change_state(study: Study, action: str, actor: User | None = None, why: str = "") -> None:
+def change_state(study: Study, action: str, actor: User | None = None, why: str = "", trial: bool = True) -> None:
     sources, target = TRANSITIONS[action]
     study.refresh_from_db(from_queryset=Study.objects.select_for_update())
     if study.state == target:
@@ -273,7 +273,7 @@ def change_state(study: Study, action: str, actor: User | None = None, why: str 
     if target == State.OPEN:
         KINDS[study.kind].after_change(study, reopened=True)
         if not study.simulated:
-            live_systems.load_ahead(study, trial=True)
+            live_systems.load_ahead(study, trial=trial)
 
 
 def why_paused(study: Study) -> str:

@@ -22,6 +22,7 @@ def load_examples(project: Project) -> None:
         with open_study_file(path) as (definition, files):
             if not Study.objects.filter(project=project, slug=definition.slug).exists():
                 study = studies.create(project, definition, files)
-                studies.change_state(study, "launch")
+                # Nobody is paid here, and the baselines should work even where no model can be had.
+                studies.change_state(study, "launch", trial=False)
                 rehearsal.start_rehearsal(study, seed=0)
     load_example_competitions(project, examples_folder())

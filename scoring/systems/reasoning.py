@@ -30,10 +30,22 @@ _CODE_OR_MARKER = re.compile(
     "|".join([r"```.*?```|`[^`\n]*`", *map(re.escape, [*BLOCKS, *BLOCKS.values()])]), re.IGNORECASE | re.DOTALL
 )
 _WITHOUT_MARKERS = re.compile(r"\Aanalysis.*assistantfinal", re.DOTALL)  # gpt-oss, as some servers pass it on
+_OPENING = re.compile("|".join(map(re.escape, BLOCKS)), re.IGNORECASE)
+_CLOSING_LINE = re.compile(f"^(?:{'|'.join(map(re.escape, BLOCKS.values()))})$", re.IGNORECASE | re.MULTILINE)
+
+
+def opens_with_reasoning(text: str) -> bool:
+    return bool(_OPENING.match(text.lstrip()) or _end_of_unopened(text))
+
+
+def _end_of_unopened(text: str) -> int:
+    """A model's template may have opened the block. A stray backtick in it must not pass its end off as code."""
+    end = _CLOSING_LINE.search(text)
+    return end.end() if end and not _OPENING.search(text, 0, end.start()) else 0
 
 
 def without_reasoning(text: str) -> str:
-    reply, start = "", 0
+    reply, start = "", _end_of_unopened(text)
     while found := _CODE_OR_MARKER.search(text, start):
         marker, before, start = found[0].lower(), text[start : found.start()], found.end()
         if marker.startswith("`"):

@@ -57,7 +57,7 @@ def written_reply(text: str, passage: str, start: int | None = None) -> Reply:
         return span_reply(passage, start, start + len(text))
     # Models put a copied span in quotes, or end it with a full stop.
     for form in (said, said.strip(WRAPPING), bare):
-        if form and (found := _find(form, passage)) is not None:
+        if any(map(str.isalnum, form)) and (found := _find(form, passage)) is not None:
             return Reply(form, found)
     return Reply(said)
 

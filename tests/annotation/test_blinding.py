@@ -3,6 +3,7 @@ import pytest
 from annotation import checks, reports
 from annotation import enrolment as steps
 from annotation.blinding import Mask
+from annotation.errors import DefinitionError
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import Output
 from tests.builders import json_lines, make_study, run_jobs, start_rater, study_files, work_through
@@ -27,6 +28,12 @@ from tests.builders import json_lines, make_study, run_jobs, start_rater, study_
         ("small-2", "Small steps help.", "Small steps help."),
         ("x-1", "So x-1 = 3.", "So x-1 = 3."),
         ("mine", "As an AI, I suggest searching Google.", "As an AI, I suggest searching Google."),
+        ("mine", "I think Windows was developed by Microsoft.", "I think Windows was developed by Microsoft."),
+        ("mine", "I'm an AI, and Go was made by Google.", "I'm an AI, and Go was made by Google."),
+        ("mine", "I was trained by Google.", "I was trained by […]."),
+        ("mine", "I'm **Claude**, or an AI assistant.", "I'm **[…]**, or an AI assistant."),
+        ("mine", "I'm an AI assistant called Claude.", "I'm an AI assistant called […]."),
+        ("T5", "I am T5. Cell T5 is blank.", "I am […]. Cell T5 is blank."),
         ("A", "A dog.", "A dog."),
         ("2024", "It was 2024.", "It was 2024."),
     ],
@@ -83,3 +90,15 @@ def test_a_generated_check_names_no_system():
     study = make_study(files=study_files(1, 0) | {"Orion.jsonl": json_lines([reply])}, launch=False)
     texts = [draft.better for seed in range(8) for draft in checks.generate(study, seed)]
     assert any("I am […]" in text for text in texts) and not any("Orion" in text for text in texts)
+
+
+@pytest.mark.django_db
+def test_reasoning_in_a_file_of_responses_is_left_out_or_refused():
+    def study_with(text):
+        return make_study(files=study_files(1, 0) | {"Orion.jsonl": json_lines([{"id": "item0", "text": text}])})
+
+    with pytest.raises(DefinitionError, match="reasoning but no reply for item0"):
+        study_with("<think>They want")
+    study = study_with("<think>They want primes.</think>Divide by three.")
+    assert Output.objects.get(run__system__name="Orion").text == "Divide by three."
+    assert "Orion's reasoning is left out of item0" in summary_of(study).warnings[0]

@@ -6,8 +6,9 @@ from annotation.calendars import playground as calendars
 from annotation.enrolment import Refused
 from annotation.models import Project, System
 from scoring.errors import InputError
-from scoring.systems.base import Reply, SystemFailure
+from scoring.systems.base import EmptyReply, Query, Reply, SystemFailure
 from tests.annotation.qa_chat.support import Annotator, chat_study, run_replies
+from tests.annotation.questions.support import game
 from tests.builders import make_member
 
 pytestmark = pytest.mark.django_db
@@ -95,3 +96,30 @@ def test_a_system_with_calendar_conversations_is_not_removed():
     conversation.delete()
     systems.remove(system)
     assert not System.objects.exists()
+
+
+def test_a_model_that_lets_everyone_down_after_one_reply_pauses_the_study(model):
+    study, states = chat_study(count=4), []
+    for name in "abc":
+        model.broken = False
+        (annotator := Annotator(study, name)).ask()
+        model.broken = True
+        annotator.ask("And then?")
+        states.append(state_of(study))
+        annotator.do("give-up")
+    assert states == ["open", "open", "paused"]
+
+
+def test_a_blank_reply_fails_the_trial_only_where_every_question_has_an_answer(model):
+    def blank(query):
+        raise EmptyReply("It was empty.")
+
+    model.answer = blank
+    assert state_of(chat_study()) == "open"
+    with pytest.raises(InputError, match="It was empty"):
+        replying.try_systems(game())
+
+
+def test_a_reply_that_is_scored_is_not_masked():
+    reply, system = Reply("I am sysalpha."), System(name="sysalpha")
+    assert replying._blinded(reply, system, Query("Who?", "A text.", must_answer=True)) == reply

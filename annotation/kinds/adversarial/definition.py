@@ -35,6 +35,7 @@ class AdversarialDefinition(LiveDefinition, PassageDefinition):
     splits: Splits = Splits()
 
     LIVE_SETTINGS = LiveDefinition.LIVE_SETTINGS | {"splits"}
+    MUST_ANSWER = True
 
     @field_validator("threshold")
     @classmethod

@@ -13,6 +13,8 @@ from scoring.corpus import Conversation, Corpus, Dialogue, Pairing
 from scoring.errors import InputError
 from scoring.formats.corpus import Columns, read_corpus
 from scoring.formats.packing import check_together
+from scoring.systems.base import SystemFailure
+from scoring.systems.reasoning import opens_with_reasoning, without_reasoning
 
 Content = str | Conversation
 
@@ -128,6 +130,7 @@ def _add_responses(material: Material, sources: list[_Source], definition: Pairw
         offered += [(source, name, dict(outputs)) for name, outputs in source.corpus.responses.items()]
     for source, name, outputs in offered:
         _add_system(material, source, name, {key: outputs[key] for key in material.dialogues if key in outputs})
+        _drop_reasoning(material, source, name)
         if unknown := [key for key in outputs if key not in material.dialogues]:
             material.warnings.append(
                 f"{source.name}: ids that are not in {data.name} are left out: {name_some(unknown)}."
@@ -142,6 +145,21 @@ def _add_responses(material: Material, sources: list[_Source], definition: Pairw
                 problems.append((source.setting, f"{gap} Add what is missing, or set skip_missing: true."))
     if problems:
         raise DefinitionError(problems)
+
+
+def _drop_reasoning(material: Material, source: _Source, name: str) -> None:
+    """As with a live model, raters and metrics get only the reply."""
+    outputs = material.outputs[name]
+    thinking = {key: text for key, text in outputs.items() if isinstance(text, str) and opens_with_reasoning(text)}
+    for key, text in thinking.items():
+        outputs[key] = ""
+        with suppress(SystemFailure):  # the reasoning never ends
+            outputs[key] = without_reasoning(text)
+    if unanswered := [key for key in thinking if not outputs[key]]:
+        problem = f"{source.name}: {name} has reasoning but no reply for {name_some(unanswered)}."
+        raise _refuse(source.setting, f"{problem} It may have been cut off. Have it write those again.")
+    if thinking:
+        material.warnings.append(f"{source.name}: {name}'s reasoning is left out of {name_some(thinking)}.")
 
 
 def _add_self_chats(material: Material, sources: list[_Source]) -> None:

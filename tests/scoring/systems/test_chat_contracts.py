@@ -54,6 +54,9 @@ def test_a_system_that_talks_with_the_user_is_the_responder():
 def test_a_later_system_prompt_keeps_its_role_too():
     reminded = dialogue("system:Rhyme.", "user:Hi", "system:Be brief.", "user:Well?", responder="assistant")
     assert [each.role for each in prompt_for(reminded)] == ["system", "user", "user"]
+    retrieved = dialogue("system:You are a tutor.", "user:Hi", "system:Found x", "user:Well?")
+    assert prompt_for(retrieved)[0] == Message("system", "You are a tutor.\n\nFound x")
+    assert [each.role for each in prompt_for(retrieved)] == ["system", "user", "user"]
 
 
 def test_every_real_tutoring_dialogue_alternates_from_user_to_user(real_data):
@@ -116,6 +119,7 @@ def test_a_cut_off_reply_is_never_taken_for_a_whole_one():
         completion("Ye<Think>It`s odd.</THINK>s.<scratchpad>Hm.</scratchpad>"),
         completion("analysisHm.assistantfinalYes."),
         completion("[THINK]Hm.[/THINK]Yes."),
+        completion("A ``` block?\n</think>\n<think>Or ``` not.</think>Yes."),
         completion("<think>Hm.</think><answer>Yes.</answer>"),
         completion("<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes."),
         completion("Yes.", reasoning_content="Hm.", reasoning="Hm."),
