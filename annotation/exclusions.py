@@ -8,6 +8,7 @@ from annotation.assignment import lock
 from annotation.batches import Batches
 from annotation.enrolment import change_way_out, has_worked, leave, reopen
 from annotation.kinds import kind_of
+from annotation.kinds.qa_chat.erasing import stop_comparing
 from annotation.models import Assignment, Bundle, Comparison, Enrolment, Event, Participant, Report, Study, User
 from annotation.records import update
 from scoring.errors import InputError
@@ -53,6 +54,7 @@ def reinstate(enrolment: Enrolment, actor: User | None, reason: str = "") -> int
 def withdraw(enrolment: Enrolment) -> None:
     """They took their work back. It is kept, but unlike an excluded rater's it is in no export and no comparison."""
     _mark(enrolment, "withdrawn", None, "withdrew", "Returned on Prolific. Their answers leave results and exports.")
+    stop_comparing(enrolment)
 
 
 def set_aside_as_unlisted(enrolment: Enrolment, actor: User | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotation import exclusions
-from annotation.models import Enrolment, Event, Study, User
+from annotation.models import Enrolment, Event, ProlificSubmission, Study, User
 from annotation.prolific import links, submissions
 from annotation.prolific.entry import IDENTIFIER
 from annotation.prolific.replies import RemoteSubmission
@@ -14,6 +14,7 @@ from scoring.errors import InputError
 from scoring.formats.prolific_list import ListedSubmission, read_prolific_list
 
 CHECKED = "checked Prolific's list"  # in the log
+_SETTLED = (ProlificSubmission.APPROVED, ProlificSubmission.RETURNED)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,10 @@ def reconcile(study: Study, files: Sequence[Upload], actor: User | None = None) 
     # A submission that is there under another person's ID needs no newer list to settle it.
     taken = {row.id for row in listed} | {row.participant for row in listed}
     unlisted = [each for each in missing if each.created_at <= as_of or taken & set(_ids(each))]
-    unmatched = submissions.store(study, {row.id: _as_remote(row) for row in listed}.values())
+    # The list may be older than a return that is known already, so only an approval undoes one.
+    returned = {each.submission_id for each in entrants if each.withdrawn}
+    believed = (row for row in listed if row.id not in returned or row.status in _SETTLED)
+    unmatched = submissions.store(study, {row.id: _as_remote(row) for row in believed}.values())
     for enrolment in unlisted:
         exclusions.set_aside_as_unlisted(enrolment, actor)
     detail = f"Confirmed: {len(found):,}. Not on it: {len(missing):,}."

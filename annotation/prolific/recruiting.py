@@ -14,7 +14,8 @@ JOB = "prolific_sync"
 def follow_state(study: Study) -> None:
     """Call it when a study's state has changed. It only asks for a job, so a transaction may be open."""
     link = ProlificStudy.objects.filter(study=study, study__project__prolific_account__isnull=False).first()
-    if link and (link.status == link.ACTIVE or link.paused_here):
+    # The status may be behind: a draft can be published on Prolific's own site, or the reply to publishing be lost.
+    if link and link.remote_id and link.status != link.COMPLETED:
         jobs.enqueue(study, JOB)
 
 

@@ -41,8 +41,8 @@ def _live() -> Q:
     own = ProlificSubmission.objects.filter(enrolment__study=OuterRef("study"))
     unsettled = Q(status__in=["ACTIVE", ProlificSubmission.AWAITING_REVIEW])
     unsettled |= Q(status=ProlificSubmission.RETURNED, enrolment__withdrawn=False)
-    # An open study's draft counts, because it can be published on Prolific's own site.
-    published = ~Q(status=ProlificStudy.UNPUBLISHED) | Q(study__state=Study.State.OPEN)
+    # A launched study's draft counts, because it can be published on Prolific's own site.
+    published = ~Q(status=ProlificStudy.UNPUBLISHED) | ~Q(study__state=Study.State.DRAFT)
     return published & (~Q(status=ProlificStudy.COMPLETED) | Q(Exists(own.filter(unsettled))))
 
 

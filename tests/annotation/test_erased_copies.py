@@ -96,3 +96,14 @@ def test_their_questions_leave_a_side_by_side_study_of_their_conversations():
     assert ("PRIVATE" in whole_database(), "PUBLIC" in whole_database()) == (False, True)
     assert b"PUBLIC" in stored_files(pairs)["pairings.jsonl"]
     assert pairs.tasks.get().open_slots == 0
+
+
+def test_no_more_votes_are_asked_on_the_conversation_of_someone_who_withdrew():
+    study = chat_study(systems={"sysalpha": "lexical", "sysbravo": "lexical"}, validators=0)
+    ann, bob = Annotator(study, "ann"), Annotator(study, "bob")
+    for each in (ann, bob):
+        each.chat(f"Who is {each.pseudonym}?", "And then?").judge("correct", "correct", "correct")
+    pairs = compare_side_by_side(study, "pairs")
+    assert pairs.tasks.get().open_slots > 0
+    exclusions.withdraw(ann.enrolment)
+    assert pairs.tasks.get().open_slots == 0

@@ -89,3 +89,11 @@ def test_the_page_and_the_api_take_the_list(client):
     caller = organizer(editor)
     reply = caller.client.post(f"/api/v1/studies/{study.pk}/prolific/list/", {"files": SimpleUploadedFile(*file)})
     assert caller.read(reply, 200)["unlisted"] == [pseudonym(mallory)]
+
+
+def test_an_older_list_undoes_no_return():
+    study = new_study(token=False)
+    take_part(study, "ann")
+    for status, counts in (("RETURNED", set()), ("AWAITING REVIEW", set()), ("APPROVED", {"ann"})):
+        reconcile(study, [listing(ann=status)])
+        assert counted(study) == counts

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from annotation import exclusions, studies
+from annotation.models import ProlificStudy
 from annotation.prolific import sync
 from tests.annotation.prolific.support import finish, live_study, synced
 from tests.builders import run_jobs
@@ -55,4 +56,11 @@ def test_a_pause_made_on_prolific_is_left_alone(prolific):
     for action in ("pause", "launch"):
         studies.change_state(study, action)
         synced(study)
+    assert status_after_jobs(prolific, study) == "PAUSED"
+
+
+def test_a_study_that_was_published_unnoticed_is_paused_too(prolific):
+    study = live_study()
+    ProlificStudy.objects.update(status=ProlificStudy.UNPUBLISHED)
+    studies.change_state(study, "close")
     assert status_after_jobs(prolific, study) == "PAUSED"
