@@ -21,6 +21,7 @@ from annotation.models import Assignment, Comparison, Dataset, Job, Participant,
 from annotation.models.adaptive import Steering
 from annotation.question_sets import empty_dataset
 from annotation.sources import on_disk, stored_files
+from annotation.study_metrics.choices import score_again
 from scoring.errors import InputError
 
 JOB = "import"
@@ -110,6 +111,7 @@ def fill(study: Study, outcome: Outcome, batches: Batches) -> None:
 def finish(study: Study) -> None:
     study.importing = False
     study.save(update_fields=["importing", "summary", "state", "simulated"])
+    score_again(study)
 
 
 def clear(study: Study, batches: Batches) -> None:

@@ -67,7 +67,8 @@ class Organizer:
     """Works in the pages, or with a token, and waits until each action is over."""
 
     def __init__(self, browser: aiohttp.ClientSession, files: dict[str, bytes]) -> None:
-        self.browser, self.files, self.study, self.csrf, self.token = browser, files, "", "", {}
+        self.browser, self.files, self.study, self.csrf = browser, files, "", ""
+        self.token: dict[str, str] = {}
 
     async def sign_in(self, password: str) -> None:
         self.csrf = _field(await (await self.browser.get("/account/sign-in/")).text(), "csrfmiddlewaretoken")

@@ -2,6 +2,7 @@ from django.db import transaction
 
 from annotation import jobs, reports
 from annotation.models import Bundle, Event, Job, Publication, Study, User
+from annotation.study_metrics.choices import scores_of
 from scoring.errors import InputError
 
 
@@ -21,7 +22,10 @@ def stored_bundle(study: Study) -> Bundle | None:
     One that an earlier version made stays, since a paper may cite it and it can't be made again. It is `outdated`.
     """
     bundle = Bundle.objects.filter(study=study, revision=study.revision).defer("content").first()
-    return bundle if bundle and (bundle.outdated or reports.holds(study, bundle)) else None
+    if bundle is None or bundle.outdated:
+        return bundle
+    rescored = scores_of(study).filter(created_at__gt=bundle.created_at).exists()
+    return bundle if not rescored and reports.holds(study, bundle) else None
 
 
 def bundle_name(study: Study, bundle: Bundle) -> str:

@@ -64,6 +64,13 @@ def score_with(study: Study, metric: str, options: Mapping[str, Any], actor: Use
     return job
 
 
+def score_again(study: Study) -> None:
+    """A draft's scores go with its rows when it is imported again."""
+    for choice in study.metrics.all():
+        choice.job = jobs.enqueue(study, "score_study", metric=choice.metric, options=choice.options)
+        choice.save(update_fields=["job"])
+
+
 @transaction.atomic
 def remove(study: Study, metric: str) -> None:
     _check_name(metric)

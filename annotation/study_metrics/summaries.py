@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 
-from annotation.models import Run, Score, Study
+from annotation.models import Item, Run, Score, Study
 from annotation.scores import measure_of
 from annotation.study_metrics.choices import NEEDS_REFERENCE, NOT_SCORED, scores_of
 from annotation.study_metrics.document import MeasureMean, MeasureName, ScoredMetric, SystemDifference, SystemMeans
@@ -27,6 +27,7 @@ class Measured:
     label: str
     decimals: int
     labels: dict[str, str]  # of its measures, the headline one first
+    items: int  # of the study, that it can score
     signature: str = ""
     systems: dict[str, dict[str, Measure]] = field(default_factory=dict)
     unscored: list[SystemMeans] = field(default_factory=list)
@@ -37,10 +38,7 @@ class Measured:
 
     @property
     def _partial(self) -> set[str]:
-        """The systems that lack an item that another has."""
-        items = self.per_item(next(iter(self.labels)))
-        every = set().union(*items.values())
-        return {system for system, own in items.items() if len(own) < len(every)}
+        return {system for system, own in self.per_item(next(iter(self.labels))).items() if len(own) < self.items}
 
     def summary(self) -> ScoredMetric:
         first = next(iter(self.labels))
@@ -53,7 +51,7 @@ class Measured:
             metric=self.metric,
             label=self.label,
             signature=self.signature + "|missing:left-out" * bool(partial),
-            items=len(set().union(*items.values())),
+            items=self.items,
             decimals=self.decimals,
             measures=[MeasureName(measure=f"{self.metric}.{key}", label=label) for key, label in self.labels.items()],
             systems=rows,
@@ -69,12 +67,15 @@ def measured_metrics(study: Study) -> tuple[list[Measured], list[str]]:
     """Length and every metric that was tried, and the systems that are the reference of any of them."""
     runs, scores = runs_of(study), list(scores_of(study))
     tried = [name for name in NEEDS_REFERENCE if any(score.metric == name for score in scores)]
-    references = Responses.of(study).reference_systems() if any(NEEDS_REFERENCE[name] for name in tried) else []
+    responses = Responses.of(study) if any(NEEDS_REFERENCE[name] for name in tried) else Responses([], {})
+    references, items = responses.reference_systems(), Item.objects.filter(dataset__studies=study).count()
+    with_reference = sum(each.reference is not None for each in responses.dialogues)
     found = [_length(runs)] if runs else []
     for name in tried:
         own = {score.run_id: score for score in scores if score.metric == name}
         by_system = {run.system.name: own.get(run.pk) for run in runs}
-        found.append(_measured(name, by_system, references if NEEDS_REFERENCE[name] else []))
+        scope = (references, with_reference) if NEEDS_REFERENCE[name] else ([], items)
+        found.append(_measured(name, by_system, *scope))
     return found, references
 
 
@@ -84,12 +85,13 @@ def _length(runs: list[Run]) -> Measured:
         for run, lengths in outputs_of(runs, "length").items()
         if lengths
     }
-    return Measured("length", "Length", 1, {"characters": "Length"}, "length|unit:characters", systems)
+    items = len(set().union(*(each["characters"].per_item for each in systems.values())))
+    return Measured("length", "Length", 1, {"characters": "Length"}, items, "length|unit:characters", systems)
 
 
-def _measured(name: str, scores: dict[str, Score | None], references: list[str]) -> Measured:
+def _measured(name: str, scores: dict[str, Score | None], references: list[str], items: int) -> Measured:
     metric = metric_named(name)
-    measured = Measured(name, metric.label, metric.decimals, metric.measures)
+    measured = Measured(name, metric.label, metric.decimals, metric.measures, items)
     usable = {}
     for system, score in scores.items():
         if system in references:

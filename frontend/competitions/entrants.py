@@ -18,6 +18,7 @@ from annotation.competitions import access, boards, jobs, submissions, teams
 from annotation.competitions.definition import definition_of
 from annotation.models import User
 from annotation.models.competitions import Competition, Phase, Registration, Submission
+from frontend import repeats
 from frontend.accounts.joining import NewcomerForm
 from frontend.accounts.limits import minutes_to_wait, within_limits
 from frontend.competitions.forms import blame
@@ -156,7 +157,9 @@ def submit(request: HttpRequest, competition: Competition, phase_id: int) -> Htt
         raise InputError(gettext("Choose the file to submit."))
     content = file[0].read(submissions.MAX_BYTES + 1)
     try:
-        submissions.submit(phase, user, (file[0].name or "", content), request.POST.get("name", ""))
+        if not repeats.is_repeat(request, content):
+            submissions.submit(phase, user, (file[0].name or "", content), request.POST.get("name", ""))
+            repeats.remember(request, content)
     except InputError:
         messages.warning(request, gettext("Nothing was submitted, and no attempt was used."))
         raise

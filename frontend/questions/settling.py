@@ -69,9 +69,15 @@ def question(request: OrganizerRequest, study: Study, question_id: int) -> HttpR
         options=_options(case, ticked),
         declined=_supporters(case).get(qa.Answer(""), []),
         problem=problem,
+        settled=_settled(case),
         fields=fields,
         shown=_group(request),
     )
+
+
+def _settled(case: Case) -> str:
+    """The settlement as the page shows it."""
+    return " ".join([case.settlement.verdict, *map(_place, case.gold_spans)]) if case.settlement else ""
 
 
 def _supporters(case: Case) -> dict[qa.Answer, list[str]]:
@@ -109,6 +115,9 @@ def _options(case: Case, ticked: list[str] | None) -> list[dict[str, Any]]:
 def _decide(request: OrganizerRequest, study: Study, case: Case, form: SpanForm) -> bool:
     """False if the organizer's own span doesn't fit the passage."""
     verdict, spans = request.POST.get("verdict", ""), []
+    if request.POST.get("settled", _settled(case)) != _settled(case):
+        now = case.settlement.get_verdict_display().lower() if case.settlement else "not settled"
+        raise InputError(f"Since you opened the page, someone has changed this to “{now}”. Press again to overrule it.")
     if verdict == "undo":
         settling.unsettle(study, case.question, request.user)
         return True

@@ -15,6 +15,7 @@ from scoring.formats.offsets import find_span
 from scoring.formats.records import Record, is_json, read_records
 from scoring.formats.source import open_source
 from scoring.qa import CANNOT_ANSWER, Answer
+from scoring.questions.gold import by_majority
 
 LAYOUT = '{"data": [{"model_name", "context", "dialog_id", "qas": [...]}]}'
 
@@ -121,7 +122,7 @@ def _spans(turn: Record, passage: str) -> tuple[Answer, ...]:
 
 
 def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> Iterator[str]:
-    """The flags give the judges' verdict. `gold_anno` has each different span that they selected."""
+    """The flags give the judges' verdict. `gold_anno` has the answer that most of them selected."""
     mark = {"simulated": True} if simulated else {}
     data = (
         {
@@ -142,7 +143,7 @@ def write_evalconvqa(chats: Iterable[Chat], *, simulated: bool = False) -> Itera
 def _written(number: int, turn: JudgedTurn) -> dict[str, Any]:
     verdict = turn.verdict
     flags = {"valid": verdict != "invalid", "answerable": verdict in ("correct", "incorrect"), "correct": turn.right}
-    spans = [span.text for judgment in turn.judgments for span in judgment.spans] if verdict == "incorrect" else []
+    spans = [span.text for span in _right_answers(turn)] if verdict == "incorrect" else []
     return {
         "turn_id": number,
         "question": turn.question,
@@ -150,3 +151,10 @@ def _written(number: int, turn: JudgedTurn) -> dict[str, Any]:
         **{name: "y" if flag else "n" for name, flag in flags.items()},
         "gold_anno": list(dict.fromkeys(spans)),
     }
+
+
+def _right_answers(turn: JudgedTurn) -> tuple[Answer, ...]:
+    """As with the verdict, a tie goes to the earliest judge. An imported judgment may have several spans."""
+    given = [judgment.spans for judgment in turn.judgments if judgment.spans]
+    agreed = by_majority([span for spans in given for span in spans], "squad") if len(given) > 1 else None
+    return agreed or next(iter(given), ())

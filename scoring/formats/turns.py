@@ -10,16 +10,17 @@ from scoring.formats.records import Record, parse_array
 _JSON_LIST = re.compile(r"""\[\s*(?:\{\s*["']|".*"[\s,]*\]\Z)""", re.DOTALL)
 _SPEAKER_FIELDS = ("speaker", "role", "from", "id")
 _TEXT_FIELDS = ("text", "content", "value")
-# One or two words and a colon. "https://" and "at 10:30" aren't labels.
-_BLANK = r"(?:[^\S\n\r\x85\u2028\u2029]|[\u200b-\u200f\u2060\ufeff])"  # any space, however pasted
-_LINE_START = r"(?:^|(?<=[\r\x85\u2028\u2029])|(?<=[.!?])(?=\xa0))"
-_NAME = rf"[^\W\d_][\w.'’-]{{0,24}}(?:{_BLANK}\w{{1,24}})?"
-_LABEL = re.compile(rf"{_LINE_START}{_BLANK}*+({_NAME}){_BLANK}{{0,3}}[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
 _ROLE = re.compile(
     r"(?:teacher|tutor|student|learner|user|assistant|system|human|ai|bot|agent|customer|speaker|person)"
     r"(?:[\s_]?\d+|\s\w)?",
     re.IGNORECASE,
 )
+# One or two words and a colon. "https://" and "at 10:30" aren't labels.
+_BLANK = r"(?:[^\S\n\r\x85\u2028\u2029]|[\u200b-\u200f\u2060\ufeff])"  # any space, however pasted
+# Some exports put a no-break space in place of a line break.
+_LINE_START = rf"(?:^|(?<=[\r\x85\u2028\u2029])|(?<=[.!?])(?=\xa0)|(?=\xa0(?=[A-Z])(?i:{_ROLE.pattern}):))"
+_NAME = rf"[^\W\d_][\w.'’-]{{0,24}}(?:{_BLANK}\w{{1,24}})?"
+_LABEL = re.compile(rf"{_LINE_START}{_BLANK}*+({_NAME}){_BLANK}{{0,3}}[:：](?!//|(?<=\d:)\d)", re.MULTILINE)
 _HEADING = re.compile(r"(?:step|note|hint|example|solution|answer|final answer|total)(?: \d+)?", re.IGNORECASE)
 
 

@@ -39,11 +39,14 @@ def accord(answers: Sequence[Answer], rule: Matching) -> Accord:
 def by_majority(answers: Sequence[Answer], rule: Matching) -> tuple[Answer, ...] | None:
     """Nothing if more than half found no answer. Otherwise the spans of the most given answer, the most chosen first.
 
-    None if different answers tie, since one of them is wrong. Places that tie are all kept, as their words agree.
+    None if different answers tie, or half found none, since someone is wrong.
+    Places that tie are all kept, as their words agree.
     """
     votes = Counter(answer for answer in answers if answer.text)
     if 2 * votes.total() < len(answers):
         return ()
+    if 2 * votes.total() == len(answers):
+        return None
     leading, *rivals = _largest_camps(votes, lambda one, other: _one_answer(one, other, rule))
     if rivals:
         return None

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from annotation import exclusions, jobs, reports, scores, studies
-from annotation.models import Score
+from annotation.bundle.actions import stored_bundle
+from annotation.models import Bundle, Score
 from annotation.study_metrics import choices, stored
 from annotation.study_metrics.document import MetricFindings
 from annotation.study_metrics.findings import current_findings
@@ -14,7 +15,9 @@ from juryroom.examples import examples_folder
 from scoring.access import Access
 from scoring.errors import InputError
 from scoring.metrics import metric_named
+from scoring.metrics.bertscore import BertScore
 from tests.builders import answer_next, json_lines, make_study, run_jobs, start_rater, study_files, work_through
+from tests.competitions import by_length
 from tests.tiny_models import DISTILBERT, downloaded, save_rankers
 
 pytestmark = pytest.mark.django_db
@@ -173,7 +176,8 @@ def test_a_draft_that_changes_while_it_is_scored_is_scored_again(rankers, monkey
     assert state_of(study, "dialogrpt").state == "scored"
     assert sorted(Score.objects.values_list("run__system__name", flat=True)) == ["sysalpha", "teacher"]
     studies.attach_files(study, None, [("sysbravo.jsonl", study_files(1)["sysbravo.jsonl"])])
-    assert state_of(study, "dialogrpt").reason == choices.NOT_SCORED
+    run_jobs()
+    assert (state_of(study, "dialogrpt").state, Score.objects.count()) == ("scored", 3)
 
 
 def test_a_job_that_crashes_leaves_a_reason_and_no_score(monkeypatch):
@@ -216,3 +220,34 @@ def test_a_system_that_lacks_items_is_marked_and_listed_last_under_another_signa
         assert metric.signature.endswith("|missing:left-out")
     assert {row["items"] for row in table(study, "metric-scores.csv") if row["system"] == "sysalpha"} == {"3"}
     assert b"3 of 4" in current_findings(study).files["metric-scores.tex"]
+
+
+def test_a_system_is_marked_as_partial_even_if_no_other_has_more(monkeypatch):
+    by_length(monkeypatch, BertScore)
+    files = study_files(systems=1)
+    files["sysalpha.jsonl"] = b"".join(files["sysalpha.jsonl"].splitlines(keepends=True)[:3])
+    study = make_study(files=files, skip_missing=True)
+    choices.score_with(study, "bertscore", {})
+    run_jobs()
+    metric = findings_of(study).metrics[-1]
+    assert (metric.systems[0].items, metric.items, metric.signature.endswith("|missing:left-out")) == (3, 4, True)
+
+
+def test_a_draft_that_is_imported_again_is_scored_again(monkeypatch):
+    by_length(monkeypatch, BertScore)
+    study = make_study(launch=False)
+    choices.score_with(study, "bertscore", {})
+    run_jobs()
+    studies.update(study, studies.revised(study, ratings_per_task=5))
+    run_jobs()
+    assert (choices.states(study)[0].state, Score.objects.count()) == ("scored", 3)
+
+
+def test_new_scores_withdraw_a_stored_report(monkeypatch):
+    by_length(monkeypatch, BertScore)
+    study = judged()
+    bundle = Bundle.objects.create(study=study, content=b"", **reports.basis_of(study))
+    assert stored_bundle(study) == bundle
+    choices.score_with(study, "bertscore", {})
+    run_jobs()
+    assert stored_bundle(study) is None

@@ -74,6 +74,15 @@ def test_a_spanish_entrant_sees_the_refusal_the_queue_the_progress_and_the_score
     assert ["75.00" in page, "2 de 3" in page, "hx-get" in page] == [True, True, False]
 
 
+def test_a_form_that_is_sent_again_uses_no_second_attempt_unless_its_file_differs(client):
+    phase = make_phase()
+    client.force_login(enter(phase, "Owls"))
+    for right in (3, 3, 2):
+        form = {"csrfmiddlewaretoken": "of one page", "file": SimpleUploadedFile(*answers(right))}
+        client.post(f"/competitions/cup/phases/{phase.pk}/submit/", form)
+    assert phase.submissions.exclude(team=None).count() == 2
+
+
 def test_the_board_sorts_by_any_column_in_as_many_queries_as_ever(client):
     phase = make_phase(trivial_baseline=True)
     address = f"/competitions/cup/phases/{phase.pk}/"

@@ -30,12 +30,13 @@ FIELDS = {
 COLUMNS = [*FIELDS, "simulated", "changed"]
 _PRIVATE = {"status": f"{_ASSIGNMENT}__state", "participant": f"{_ASSIGNMENT}__enrolment__participant__external_id"}
 _CALENDARS = {"before": "conversation__setting__start__calendar", "after": "executed__execution__calendar"}
+_PROPOSALS = {"proposals": "executed__execution__options"}
 
 
 def rows_of(study: Study) -> Iterator[Row]:
     """Of every conversation, whether or not it counts."""
     turns = Turn.objects.filter(conversation__assignment__task__study=study)
-    for _, group in groupby(read_rows(turns, FIELDS | _PRIVATE | _CALENDARS), itemgetter("conversation")):
+    for _, group in groupby(read_rows(turns, FIELDS | _PRIVATE | _CALENDARS | _PROPOSALS), itemgetter("conversation")):
         said = list(group)
         shared = {"simulated": study.simulated, "changed": _changed(said), **dict.fromkeys(_CALENDARS)}
         for row in said:

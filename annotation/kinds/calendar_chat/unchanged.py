@@ -14,17 +14,19 @@ def doubtful(rows: Iterable[Row]) -> list[Row]:
     """The first turn of each such conversation.
 
     A goal may only be to look something up. It is taken to be one if several annotators achieved it, and none of them
-    changed anything.
+    changed anything or was offered a change.
     """
     achieved = defaultdict(list)
     for row in rows:
-        if row["turn"] == 0 and row["achieved"]:
+        if row["achieved"]:
             achieved[row["item"]].append(row)
-    return [row for chats in achieved.values() if not _is_look_up(chats) for row in chats if not row["changed"]]
+    turns = (row for said in achieved.values() if not _is_look_up(said) for row in said)
+    return [row for row in turns if row["turn"] == 0 and not row["changed"]]
 
 
 def _is_look_up(achieved: list[Row]) -> bool:
-    return len({row["rater"] for row in achieved}) > 1 and not any(row["changed"] for row in achieved)
+    several = len({row["rater"] for row in achieved}) > 1
+    return several and not any(row["changed"] or row["proposals"] for row in achieved)
 
 
 def flagged(check: RaterCheck, doubts: list[Row]) -> RaterCheck:

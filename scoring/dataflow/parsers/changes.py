@@ -87,7 +87,8 @@ def guests(text: str) -> Update | None:
 
 
 def stretch(text: str) -> Update | None:
-    if found := whole(rf"add (?:another )?({LENGTH}) to (?!{CALENDAR})(.+)", text):
+    new_event = r".*\b(?:before|after|ending|starting)\b"  # "add an hour to pack before the flight"
+    if found := whole(rf"add (?:another )?({LENGTH}) to (?!{CALENDAR}|{new_event})(.+)", text):
         target, length = found[2], found[1]
     elif found := (
         whole(rf"(?:extend|lengthen|shorten|cut) (.+?) (?:by |for another )({LENGTH})", text)

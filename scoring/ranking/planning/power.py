@@ -39,7 +39,7 @@ def power(plan: Assumptions, judgments: int, test: Test) -> float:
     spreads = [
         _estimates(independent, by_item, min(plan.items, involved), involved, _QUANTILES[:, None]),
         _estimates(independent, by_rater, min(raters, involved), involved, _QUANTILES[None, :]),
-        Spread(np.array(independent), *np.full(3, involved), np.array(1.0)),
+        _even_spread(np.array(independent), involved, 1),
     ]
 
     # Variances so far are in units of one vote's. Leads are in shares of the wins, above a half.
@@ -85,7 +85,12 @@ def _estimates(independent: float, shared: float, clusters: float, votes: float,
     varying = max(1 - independent**2 / variance**2 * min(clusters / votes, 1), 1e-6)
     shape = (clusters - 1) / 2 / varying
     found = variance * (1 - 1 / clusters) * gammaincinv(shape, quantiles) / shape
-    return Spread(found, *np.full(3, clusters), np.array(max(votes / clusters, 1)))
+    return _even_spread(found, clusters, max(votes / clusters, 1))
+
+
+def _even_spread(variance: Floats, clusters: float, size: float) -> Spread:
+    count = np.array(clusters)
+    return Spread(variance, count, count, count, np.array(size))
 
 
 def _slope(difference: float, own: float) -> float:

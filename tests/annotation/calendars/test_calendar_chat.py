@@ -116,12 +116,15 @@ def test_finishing_drops_no_message_and_a_proposal_shows_its_place_and_people(st
         rater.do("finish", message="yes")
 
 
-@pytest.mark.parametrize("other_says, flagged", [(["Add a swim tomorrow at 5pm", "yes"], 1), (["What's on?"], 0)])
-def test_a_goal_achieved_with_nothing_changed_is_flagged_unless_nobody_needed_a_change(study, other_says, flagged):
-    hasty = Annotator(study, "hasty").say("Add a swim tomorrow at 5pm").do("finish").send("achieved", "right")
+SWIM, LOOK = "Add a swim tomorrow at 5pm", "What's on?"
+
+
+@pytest.mark.parametrize("first, other, flagged", [(SWIM, [SWIM, "yes"], 1), (SWIM, [SWIM], 2), (LOOK, [LOOK], 0)])
+def test_a_goal_achieved_with_nothing_changed_is_flagged_unless_nobody_needed_a_change(study, first, other, flagged):
+    hasty = Annotator(study, "hasty").say(first).do("finish").send("achieved", "right")
     assert results(study)["unchanged"] == 1
-    Annotator(study, "other").say(*other_says).do("finish").send("achieved", *["right"] * len(other_says))
+    Annotator(study, "other").say(*other).do("finish").send("achieved", *["right"] * len(other))
     found = results(study)
-    flags = {each["rater"]: each["flags"] for each in found["raters"] if each["flags"]}
-    assert flags == dict([(hasty.rater.participant.pseudonym, ["nothing-changed"])] * flagged)
-    assert found["unchanged"] == flagged
+    names = [each["rater"] for each in found["raters"] if each["flags"] == ["nothing-changed"]]
+    assert found["unchanged"] == len(names) == flagged
+    assert (hasty.rater.participant.pseudonym in names) == bool(flagged)

@@ -55,6 +55,7 @@ def test_disagreements_are_settled_one_after_another(project, editor, client):
         refused.status_code == 422 and "not in the text. Copy" in refused.text and f'"{kept}" checked' in refused.text
     )
     assert client.post(first, {"verdict": "spans", "span": kept, "answer": "in 1840"}).url == second
+    assert "someone has changed this" in client.post(first, {"verdict": "dropped", "settled": ""}).text
     assert "To settle (0)" in client.post(second, {"verdict": "dropped"}, follow=True).text
     rows = editor.get(f"studies/{study.pk}/questions/?which=settled")["results"]
     assert [row["gold"] for row in rows] == [[{"text": "1840", "start": 31}, {"text": "in 1840", "start": 28}], None]

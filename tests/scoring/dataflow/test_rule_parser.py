@@ -54,6 +54,7 @@ def brief(event):
         ("I have a viva on Wednesday next week between 9 and 12", "viva; 08-31 09:00-12:00"),
         ("add gym right after the dentist for an hour", "gym; 08-25 14:45-15:45"),
         ("add prep 30 minutes before the review", "prep; 08-26 09:30-10:00"),
+        ("add 45 minutes to check slides before the review", "check slides; 08-26 09:15-10:00"),
         ("Mark me out of office from 2-4 on Monday", "meeting; 08-29 14:00-16:00; OutOfOffice"),
         ("set up a meeting with Jo Park the day after tomorrow at 9am", "meeting; 08-25 09:00-09:30; Jo Park"),
     ],

@@ -96,3 +96,10 @@ def test_what_is_written_is_read_back(read, passage, said):
     chats = [Chat("1", "m", "d", passage, turns)]
     found = read("".join(write_evalconvqa(chats, simulated=True)).encode())
     assert (found.chats, found.simulated, found.warnings) == (chats, True, [])
+
+
+@pytest.mark.parametrize(("texts", "gold"), [(["mill", "1820", "1820"], ["1820"]), (["mill", "1820"], ["mill"])])
+def test_an_outvoted_span_is_not_gold(texts, gold):
+    judgments = [Judgment(f"r{n}", "incorrect", (Answer(text),)) for n, text in enumerate(texts)]
+    written = write_evalconvqa([Chat("1", "m", "d_0", PASSAGE, [JudgedTurn("When?", "No idea", judgments)])])
+    assert json.loads("".join(written))["data"][0]["qas"][0]["gold_anno"] == gold

@@ -176,3 +176,9 @@ def test_any_space_may_stand_before_a_speaker(space):
 def test_a_named_speaker_takes_turns_with_an_assistant(between):
     text = between.join(["System: Be kind.", "Alice: Hi.", "Assistant: Hello.", "Alice: Bye."])
     assert [turn.speaker for turn in split_turns(text, "file", "line")] == ["System", "Alice", "Assistant", "Alice"]
+
+
+@pytest.mark.parametrize("end", ["3+4\xa0", "3+4? \xa0"])
+def test_a_no_break_space_starts_a_familiar_speakers_turn(end):
+    turns = split_turns(f"Teacher: What is {end}Student: 7", "file", "line")
+    assert [(turn.speaker, turn.text) for turn in turns] == [("Teacher", f"What is {end.strip()}"), ("Student", "7")]
