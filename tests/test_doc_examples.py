@@ -57,6 +57,9 @@ def run_script(script):
         if program == "juryroom":
             result = juryroom(*arguments)
             assert result.exit_code == 0, f"{command}\n{result.output}"
+        elif arguments[0] == "-m":
+            with patch("sys.argv", arguments[1:]):
+                runpy.run_module(arguments[1], run_name="__main__")
         else:
             with patch("sys.argv", arguments):
                 runpy.run_path(arguments[0], run_name="__main__")
