@@ -23,11 +23,13 @@ test: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check frontend/templates
 	JURYROOM_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports
 
 format: install
 	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
+	$(BIN)/djangofmt frontend/templates
 
 check: format lint test

@@ -69,6 +69,11 @@ def win_rows(criterion: dict[str, Any]) -> list[tuple[str, list[dict[str, Any] |
 
 
 @register.filter
+def clear_wins_of(cells: list[dict[str, Any]], system: str) -> list[dict[str, Any]]:
+    return [cell for cell in cells if cell["system"] == system and cell["rate"] > 0.5 and cell["p_holm"] < 0.05]
+
+
+@register.filter
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3f}"
 

@@ -41,7 +41,7 @@ def test_an_organizer_goes_from_a_file_to_the_heat_map(client, project):
     assert "&lt;b&gt;mucho" in client.get(f"{here}questions/{unanswerable.pk}/").text
     assert "costó" not in client.get(here + "questions/?search=abrió").text
     saved = client.post(here + "details/", {"name": "Puerto", "metric": "mlqa-es"}, follow=True)
-    assert "<h1>Puerto" in saved.text and "Scoring…" in client.get(here).text
+    assert "<h1> Puerto" in saved.text and "Scoring…" in client.get(here).text
 
 
 def test_no_page_asks_more_of_the_database_as_rows_are_added(client, project):

@@ -53,7 +53,7 @@ def test_with_htmx_one_request_saves_and_returns_the_next_task(client, django_as
     page = begin(client, study)
     with django_assert_max_num_queries(21):
         response = answer(client, study, page, HTMX)
-    assert (response.redirect_chain, response.text.startswith("<form"), "Task 2 of 4" in response.text) == (
+    assert (response.redirect_chain, response.text.lstrip().startswith("<form"), "Task 2 of 4" in response.text) == (
         [],
         True,
         True,

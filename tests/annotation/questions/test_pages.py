@@ -83,7 +83,7 @@ def test_rounds_and_bonuses_by_page_and_by_api(project, editor, client):
     page = f"/studies/{study.pk}/datasets/"
     assert "are in game." in client.post(page, follow=True).text
     assert "already has a study" in client.post(page, {"system": "sysalpha", "slug": "game"}).text
-    assert "<h1>again" in client.post(page, {"system": "sysalpha", "slug": "again"}, follow=True).text
+    assert "<h1> again" in client.post(page, {"system": "sysalpha", "slug": "again"}, follow=True).text
     assert editor.post(f"studies/{study.pk}/next-round/", {"system": "lexical"}, 201)["slug"] == "game-round-2"
     assert [row["owed_cents"] for row in editor.get(f"studies/{study.pk}/earnings/")["results"]] == [10]
     amounts = editor.get(f"studies/{study.pk}/earnings.csv")
