@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo test lint format check
+.PHONY: install demo test quick lint format check
 
 install: .venv/.installed
 
@@ -18,6 +18,9 @@ demo: install
 # More processes than two cores, since the tests of servers and browsers spend much of their time waiting.
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
+
+quick: install
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
 
 # mypy loads the settings, which would otherwise make the real data folder.
 lint: install

@@ -18,6 +18,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+SLOW_FIXTURES = {"installation", "new_page", "live_server", "real_data", "postgresql", "redis"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 def unavailable(reason):
     """Skip on a contributor's machine; in CI, a missing requirement is a failure."""
     if os.environ.get("CI"):

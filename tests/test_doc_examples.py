@@ -36,6 +36,8 @@ from tests.model_server import model_server
 from tests.test_docs import PAGES
 from tests.tiny_models import DISTILBERT, downloaded, save_rankers
 
+pytestmark = pytest.mark.slow
+
 # An example with only some of a study's settings must fit into one of these.
 STUDIES = [
     {"slug": "part", "kind": "pairwise", "data": "truth.jsonl", "systems": ["GPT4.jsonl"]},

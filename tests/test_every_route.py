@@ -15,7 +15,7 @@ from annotation.models import BonusPayment, Project
 from tests.builders import answer_next, check, make_member, make_study, run_jobs, start_rater
 from tests.worlds import populate_every_part, values_for
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 FOR_ANYONE = re.compile(
     r"healthz|r/|api/v1/public/|api/v1/<path:unknown>|api/schema/|api/docs/|account/(sign-in|sign-out|reset|join)/"

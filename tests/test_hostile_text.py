@@ -26,7 +26,7 @@ from tests.annotation.prolific.support import prolific  # noqa: F401
 from tests.hostile import HostileProject
 from tests.scoring.test_tables import compiled
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 ADDRESSES = ("href", "src", "action", "formaction", "hx-get")
 
 

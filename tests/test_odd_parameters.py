@@ -21,7 +21,7 @@ from tests.api.clients import operations
 from tests.builders import make_study, start_rater
 from tests.test_every_route import World, routes, signed_in
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 HUGE = "9" * 30
 ENDLESS = "z" * 100_001  # no field takes more
 

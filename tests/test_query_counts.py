@@ -19,7 +19,7 @@ from tests.grown import actions_of, grow
 from tests.test_every_route import World, routes, signed_in
 from tests.worlds import values_for
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 HTMX = {"HX-Request": "true"}
 PLOTS = ("chats.chat_plots", "goals.success_plots", "questions.accord_plots", "questions.fooling_plots")
 # So that lists which show only a part by default show it all.

@@ -69,6 +69,7 @@ def test_a_rater_never_reads_one_conversation_twice():
 
 
 @pytest.mark.parametrize("at_once", [1, 6, 7])
+@pytest.mark.slow
 def test_pairs_are_balanced_wherever_the_study_stops(at_once):
     study = make_study(items=24, systems=3, ratings_per_task=2, tasks_per_rater=9)
     raters = [start_rater(study, f"r{number}") for number in range(at_once)]

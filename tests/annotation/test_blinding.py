@@ -64,6 +64,7 @@ def test_raters_read_no_name_and_the_stored_response_is_whole(settings, shown):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_the_methods_say_how_many_responses_were_masked():
     files = study_files(1, 0) | {"Orion.jsonl": json_lines([{"id": "item0", "text": "I am Orion."}])}
     study = make_study(files=files)

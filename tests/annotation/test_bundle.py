@@ -84,6 +84,7 @@ def test_the_report_is_whole_private_and_gives_its_numbers_again(study, client, 
     assert not Bundle.objects.exists()
 
 
+@pytest.mark.slow
 def test_the_methods_say_what_happened(study):
     run_jobs()
     text = methods_text(study, reports.stored_report(study).document)
@@ -101,6 +102,7 @@ def test_the_methods_say_what_happened(study):
     assert "SIMULATED" not in text
 
 
+@pytest.mark.slow
 def test_a_rehearsals_report_claims_no_live_model_and_names_no_server():
     specs = {"remote": "openai:tiny@https://gateway.example.org/v1", "plain": "lexical"}
     copy = rehearsal.make_copy(game(systems=specs, tries_per_passage=2))
@@ -112,6 +114,7 @@ def test_a_rehearsals_report_claims_no_live_model_and_names_no_server():
     assert b"No model was asked" in files["methods.txt"] and b"live model" not in files["methods.txt"]
 
 
+@pytest.mark.slow
 def test_the_methods_cover_those_who_validated_imported_conversations():
     turn = {"turn_id": 0, "question": "When?", "answer": "1840", "valid": "y", "answerable": "y", "correct": "y"}
     chat = {"model_name": "reader", "context": PASSAGE, "dialog_id": "mill", "qas": [turn]}
@@ -127,6 +130,7 @@ def test_the_methods_cover_those_who_validated_imported_conversations():
     assert "imported judgments" in text and "1 completed task, of 2" in text and "1 rater, who came by" in text
 
 
+@pytest.mark.slow
 def test_a_public_link_refits_at_once_when_it_has_nothing_to_show(client):
     study = quiz(ratings_per_task=1)
     Person(study, "ann").answer("1840")
@@ -139,6 +143,7 @@ def test_a_public_link_refits_at_once_when_it_has_nothing_to_show(client):
     assert "settled 1 question" in client.get(link).text
 
 
+@pytest.mark.slow
 def test_a_public_link_shows_the_results_until_it_is_revoked(study, client):
     run_jobs()
     link = actions.publish(study, None).link

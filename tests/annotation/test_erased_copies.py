@@ -35,6 +35,7 @@ def competition_of(dataset):
     return competition.phases.get()
 
 
+@pytest.mark.slow
 def test_a_writers_questions_leave_data_sets_and_competitions_which_are_scored_again():
     study = game([{"title": "Mill", "context": PASSAGE}], ratings_per_task=2, validators=1)
     ann, bob = Person(study, "ann"), Person(study, "bob")

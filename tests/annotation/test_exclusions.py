@@ -63,6 +63,7 @@ def test_a_rater_excluded_in_mid_task_is_paid_and_their_last_answer_is_kept_unco
     assert list(rater.assignments.values_list("state", flat=True)) == ["excluded"] * 2
 
 
+@pytest.mark.slow
 def test_results_are_refitted_and_say_whether_the_exclusions_matter():
     study = make_study(items=8, systems=1, ratings_per_task=3, criteria=["help"])
     raters = [start_rater(study, name) for name in "abc"]

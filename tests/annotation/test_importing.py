@@ -57,6 +57,7 @@ def failing(*_):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_no_transaction_of_an_import_or_a_deletion_writes_more_than_a_batch(project, monkeypatch):
     monkeypatch.setattr(batches, "MOST_ROWS", 20)
     totals, real = [], connection.commit

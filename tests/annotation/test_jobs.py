@@ -50,6 +50,7 @@ def test_asking_for_results_queues_one_job_and_fits_nothing(job):
     assert (Job.objects.count(), Report.objects.count()) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_single_judgment_gives_a_whole_report_which_stays_until_the_next(job, rater):
     jobs.run(job.pk)
     assert state(job) == ("done", 1)

@@ -44,6 +44,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("old", CHANGES)
+@pytest.mark.slow
 def test_a_change_withdraws_what_was_said_before(client, study, old):
     assert all(old in page for page in pages(client, study)) and stored_bundle(study)
     CHANGES[old](study)
@@ -54,6 +55,7 @@ def test_a_change_withdraws_what_was_said_before(client, study, old):
     assert Job.objects.filter(name="report", state="queued").exists()
 
 
+@pytest.mark.slow
 def test_the_public_page_catches_up_at_once_with_the_last_answers(client, study):
     link = publish(study, None).link
     rate(study, "second")
@@ -62,6 +64,7 @@ def test_the_public_page_catches_up_at_once_with_the_last_answers(client, study)
     assert "We collected 8 completed tasks with" in client.get(link).text
 
 
+@pytest.mark.slow
 def test_results_of_an_earlier_version_are_out_of_date(client, study):
     assert reports.is_current(study, reports.stored_report(study))
     for model in (Report, Bundle):

@@ -74,6 +74,7 @@ def judged(project, right_of_four, slug="chats"):
     return import_conversations(project, slug, ("chats.json", json.dumps({"data": chats}).encode()))
 
 
+@pytest.mark.slow
 def test_one_job_runs_the_four_protocols_and_makes_each_call_once(project, server):
     evaluation = start(project, limit=2)
     run_jobs()
@@ -148,6 +149,7 @@ def test_a_refused_start_leaves_nothing_behind(project, wrong, field):
     assert (project.datasets.count(), Job.objects.count()) == (0, 0)
 
 
+@pytest.mark.slow
 def test_the_page_sets_people_beside_the_protocols_and_marks_the_reversals(project, client):
     client.force_login(make_member(project, "editor"))
     files = {"file": SimpleUploadedFile("dev.json", quac_file(3))}
@@ -200,6 +202,7 @@ def test_a_later_study_takes_the_people_column_only_when_it_is_chosen(project, c
     assert caller.get(f"{path}comparison/")["study_id"] == first.pk
 
 
+@pytest.mark.slow
 def test_no_pages_query_count_depends_on_its_rows(project, client):
     client.force_login(make_member(project, "editor"))
     counts = []
@@ -222,6 +225,7 @@ def test_no_pages_query_count_depends_on_its_rows(project, client):
     assert counts[0] == counts[1]
 
 
+@pytest.mark.slow
 def test_the_api_does_what_the_pages_do(project):
     caller = organizer(make_member(project, "editor"))
     root = f"projects/{project.pk}/evaluations/"

@@ -23,6 +23,7 @@ def test_a_zip_starts_before_its_last_file_is_read():
     assert {name: archive.read(name).decode() for name in archive.namelist()} == {"a": "año a", "b": "año b"}
 
 
+@pytest.mark.slow
 def test_sending_to_a_client_that_stopped_reading_gives_up(monkeypatch):
     monkeypatch.setattr(supervisor, "STALLED_SECONDS", 1)
     with supervisor.listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):

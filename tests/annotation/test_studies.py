@@ -144,6 +144,7 @@ def test_a_clone_has_the_settings_but_its_own_link_codes_and_answers():
         studies.delete(study)
 
 
+@pytest.mark.slow
 def test_a_rehearsal_replaces_the_last_one_and_repeats_by_seed():
     study = make_study(checks=[check("practice"), check("attention", 2)])
 
@@ -163,6 +164,7 @@ def test_a_rehearsal_never_takes_the_place_of_a_real_study():
         rehearsal.make_copy(study)
 
 
+@pytest.mark.slow
 def test_a_rehearsal_in_the_background_ends_with_results_marked_as_simulated():
     copy = rehearsal.start_rehearsal(make_study(), seed=0)
     run_jobs()

@@ -20,7 +20,7 @@ from tests.builders import answer_next, json_lines, make_study, run_jobs, start_
 from tests.competitions import by_length
 from tests.tiny_models import DISTILBERT, downloaded, save_rankers
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,8 @@ from tests.api.clients import Caller, at_the_door, fields, operations
 from tests.api.world import make_world
 from tests.builders import make_study
 
+pytestmark = pytest.mark.slow
+
 BODIES = [
     b"{broken",
     b"[]",

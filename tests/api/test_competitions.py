@@ -22,6 +22,7 @@ def entrant(db):
     return organizer(User.objects.create(username="newcomer", is_organizer=False))
 
 
+@pytest.mark.slow
 def test_a_shared_task_from_the_draft_to_the_raters(project, editor, viewer, entrant, monkeypatch):
     by_length(monkeypatch, BertScore)
     without_model(monkeypatch, DialogRpt)
@@ -67,6 +68,7 @@ def test_a_shared_task_from_the_draft_to_the_raters(project, editor, viewer, ent
 
 
 @pytest.mark.parametrize("hide", ["board", "scores"])
+@pytest.mark.slow
 def test_hidden_scores_come_out_nowhere_before_the_deadline(project, client, hide):
     phase = make_phase(project, phase={"hide": hide, "closes_at": "2099-01-01T00:00"})
     user = enter(phase, "Owls")
@@ -91,6 +93,7 @@ def test_hidden_scores_come_out_nowhere_before_the_deadline(project, client, hid
     entrant.get(f"competitions/cup/submissions/{rival.pk}/", 404)
 
 
+@pytest.mark.slow
 def test_an_entrants_account_opens_nothing_of_an_organizers_until_it_is_invited(project, owner, entrant, client):
     opened = set()
     for method, path, details in operations():

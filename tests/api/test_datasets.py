@@ -52,6 +52,7 @@ def test_withheld_answers_are_not_taken_for_unanswerable_questions(editor, proje
     assert "lacks answers" in predict(editor, here, "A", {"a": RIGHT}, 400)["message"]
 
 
+@pytest.mark.slow
 def test_uploads_become_the_table(editor, project):
     ferry, sums = add(editor, project, squad(), written_against="A"), add(editor, project, drop(), name="Sums")
     predict(editor, ferry, "A", {"seed1": RIGHT, "seed2": HALF_RIGHT})

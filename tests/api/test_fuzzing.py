@@ -20,6 +20,8 @@ from tests.api.clients import as_uploads
 from tests.api.world import make_world
 from tests.builders import check, make_study, study_files
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("JURYROOM_FUZZ_EXAMPLES", "5"))
 SEARCH = search_settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 AWKWARD = st.sampled_from(["\0", "\ud800", "", " ", "..", "é" * 300, "1e9999", 2**63, -(10**30), 1e308, None, [[]], {}])

@@ -1,10 +1,13 @@
 import io
 
+import pytest
 from django.core.management import call_command
 
 from annotation.kinds import KINDS
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from tests.api.clients import operations
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_document_is_valid_and_generated_without_warnings():

@@ -8,6 +8,8 @@ from tests.api.clients import Caller, operations, organizer
 from tests.api.world import make_world
 from tests.builders import make_member, make_study, start_rater
 
+pytestmark = pytest.mark.slow
+
 # Written out, so that a role declared wrongly in the API can't vouch for itself.
 FOR_OWNERS = {
     "rename_project",

@@ -13,6 +13,7 @@ def _only_one_format(monkeypatch):
     monkeypatch.setattr("annotation.adaptive.planner.CURVE_FORMATS", ("svg",))
 
 
+@pytest.mark.slow
 def test_a_plan_starts_from_the_study_and_can_be_applied_to_it(project, editor):
     study = make_study(project, items=40, launch=False, tasks_per_rater=20, pay={"reward": "2.40", "minutes": 12})
     path = f"studies/{study.pk}/plan/"
@@ -35,6 +36,7 @@ def test_a_plan_starts_from_the_study_and_can_be_applied_to_it(project, editor):
     assert "not for the study's own items" in editor.post(f"{path}apply/", status=400)["message"]
 
 
+@pytest.mark.slow
 def test_a_pilot_is_a_study_or_a_file_that_is_then_deleted(project, editor):
     pilot, study = adaptive_study(project, slug="pilot", budget=9), make_study(project, launch=False)
     collect(pilot, by_rank(), worker=lambda: None)

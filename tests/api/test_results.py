@@ -29,6 +29,7 @@ def votes(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
+@pytest.mark.slow
 def test_a_rehearsal_runs_as_a_job_and_is_marked_as_simulated(editor, viewer, here, monkeypatch):
     # Drawing is slow, and test_docs.py fetches a real plot.
     monkeypatch.setattr("scoring.plots.render_plot", lambda analysis, name, form: f"{name} as {form}".encode())
@@ -134,6 +135,7 @@ def test_pages_are_capped_and_linked(project, viewer):
     viewer.get(f"{here}?page=99", 404)
 
 
+@pytest.mark.slow
 def test_a_longer_page_takes_no_more_queries(project, owner):
     study = make_study(project)
     with_checks = make_study(project, slug="checked", checks=[check("gold", number) for number in range(3)])

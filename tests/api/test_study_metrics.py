@@ -1,8 +1,11 @@
+import pytest
+
 from scoring.access import Access
 from tests.builders import make_study, run_jobs
 from tests.tiny_models import save_rankers
 
 
+@pytest.mark.slow
 def test_a_script_scores_a_study_and_reads_the_findings(project, editor, viewer, settings, tmp_path):
     path, options = f"studies/{make_study(project).pk}/metrics/", {"options": {"model": str(save_rankers(tmp_path))}}
     assert "local-folders" in str(editor.read(editor.send("put", f"{path}dialogrpt/", options), 400))

@@ -64,6 +64,7 @@ def test_the_allowance_comes_back_each_minute():
     assert [throttling.spend("caller", 1) for _ in range(4)] == [0, 60, 1, 0]
 
 
+@pytest.mark.slow
 def test_processes_share_one_exact_count(settings):
     throttling.spend("someone else", 1)
     settings_for_all = {"JURYROOM_SECRET_KEY": "shared", "DJANGO_SETTINGS_MODULE": "juryroom.settings"}

@@ -13,6 +13,8 @@ from tests.concurrency.sites import QUEUES, OneMachine, ThreeMachines
 from tests.concurrency.small_studies import SIZES
 from tests.servers import eventually
 
+pytestmark = pytest.mark.slow
+
 SET_UP = """
 from annotation import jobs, studies
 from annotation.models import Project

@@ -21,7 +21,7 @@ from annotation.study_file import open_definition, open_study_file
 from juryroom.examples import examples_folder
 from tests.builders import make_member, run_jobs, start_rater
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 EXAMPLES = sorted(examples_folder().glob("*/study.yaml"))
 
 

@@ -22,6 +22,7 @@ def change_codes(study):
     studies.update(study, studies.revised(study, codes={}))
 
 
+@pytest.mark.slow
 def test_a_viewer_reads_no_code(client):
     study = make_study()
     rater = start_rater(study, "ann")

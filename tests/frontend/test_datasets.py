@@ -17,6 +17,7 @@ def project(db, client):
     return project
 
 
+@pytest.mark.slow
 def test_an_organizer_goes_from_a_file_to_the_heat_map(client, project):
     home = f"/projects/{project.pk}/datasets/"
     assert "no known layout" in client.post(home, {"file": as_uploads({"x.json": b'{"a": 1}'})}).text

@@ -93,6 +93,7 @@ def test_a_colon_in_a_sentence_makes_no_speaker_and_no_criterion(client, study):
     assert "Write the question for" in save(client, study, open_settings(client, study), criteria="Is it 3:4?").text
 
 
+@pytest.mark.slow
 def test_removing_a_check_twice_removes_one(client, study):
     name = re.search(r'name="check" value="(\w+)"', client.get(url("study-checks", study)).text)[1]
     for _ in range(2):

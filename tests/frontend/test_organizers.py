@@ -126,6 +126,7 @@ def test_a_preview_walks_every_page_and_stores_nothing(client, project):
     assert (Enrolment.objects.count(), Assignment.objects.count()) == (0, 0)
 
 
+@pytest.mark.slow
 def test_the_results_page_asks_for_a_fit_then_shows_it_and_its_downloads(client, project):
     study = make_study(project)
     work_through(start_rater(study, "only"))
@@ -162,6 +163,7 @@ def test_erasing_needs_the_pseudonym_typed(client, project):
     assert Enrolment.objects.count() == 0
 
 
+@pytest.mark.slow
 def test_no_page_asks_more_queries_of_a_bigger_study(client, project):
     def queries(study, raters):
         people = [start_rater(study, f"r{number}") for number in range(raters)]

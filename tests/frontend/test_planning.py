@@ -19,6 +19,7 @@ def as_shown(form):
     return {field.name: field.value() for field in form if field.value() is not None and field.value() is not False}
 
 
+@pytest.mark.slow
 def test_settings_make_a_draft_adaptive_and_the_plan_gives_its_budget(client, project, monkeypatch):
     monkeypatch.setattr("annotation.adaptive.planner.CURVE_FORMATS", ("svg",))
     study = make_study(project, items=40, launch=False)

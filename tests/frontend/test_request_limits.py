@@ -86,6 +86,7 @@ def test_the_files_of_one_upload_count_together(owner, monkeypatch):
     caller.upload(here, 201, definition=definition, files=padded(666_666))
 
 
+@pytest.mark.slow
 def test_too_many_parts_and_too_much_text_among_them(study, owner):
     api = f"/api/v1/projects/{study.project_id}/studies/"
     for client, path in [(browser_of(owner), "/"), (organizer(owner).client, api)]:
@@ -154,6 +155,7 @@ def test_an_answer_that_is_held_back_is_stored_once_when_sent_again(study, setti
     assert (client.post(here, answer).status_code, Comparison.objects.count()) == (302, 3)
 
 
+@pytest.mark.slow
 def test_a_class_that_mistypes_its_passwords_can_still_sign_in(study):
     def sign_in(user, password):
         return Client().post(reverse("sign-in"), {"username": user.username, "password": password}).status_code

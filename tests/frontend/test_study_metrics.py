@@ -18,6 +18,7 @@ def opened(client, study, role="editor"):
     return f"/studies/{study.pk}/metrics/"
 
 
+@pytest.mark.slow
 def test_a_rehearsals_tab_has_plots_and_tables_that_say_so_and_keep_names_as_text(client, monkeypatch, tmp_path):
     monkeypatch.setattr("annotation.study_metrics.findings.PLOT_FORMATS", ("svg",))
     monkeypatch.setattr("annotation.reports.refresh", lambda study: None)
@@ -42,6 +43,7 @@ def test_a_rehearsals_tab_has_plots_and_tables_that_say_so_and_keep_names_as_tex
     assert "Overfull" not in compiled(tmp_path, "\n\\noindent".join(tables))
 
 
+@pytest.mark.slow
 def test_an_editor_sees_progress_then_the_reason_and_tries_again(client, settings, tmp_path):
     study = make_study()
     path, form = opened(client, study), {"dialogrpt-model": str(tmp_path)}

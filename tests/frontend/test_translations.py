@@ -22,6 +22,7 @@ def run(*command, folder=ROOT):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_every_string_in_the_source_is_translated(tmp_path):
     for package in ("annotation", "frontend", "juryroom"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__", "locale"))

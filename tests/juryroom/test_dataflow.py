@@ -22,6 +22,7 @@ def files(tmp_path, monkeypatch):
     Path("programs.json").write_text(json.dumps(PREDICTIONS))
 
 
+@pytest.mark.slow
 def test_run_gives_the_contracts_lines_without_a_database():
     saved(Path("two.jsonl"), [{"id": "a", "turns": [{"program": "Nope("}, {"program": SWIM}]}, DIALOGUES[1]])
     code = "import sys; from juryroom.cli import main; main(standalone_mode=False); "

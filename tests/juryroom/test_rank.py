@@ -110,6 +110,7 @@ def test_bad_input_is_refused_before_any_fit(arguments, remedy, monkeypatch):
     assert remedy in result.stderr
 
 
+@pytest.mark.slow
 def test_no_database_django_or_matplotlib_is_touched():
     command = [sys.executable, "-X", "importtime", "-m", "juryroom", "rank", "votes.csv", "--json"]
     run = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"JURYROOM_HOME": "home"})

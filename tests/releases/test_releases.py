@@ -10,6 +10,8 @@ import pytest
 
 from tests.servers import Installation
 
+pytestmark = pytest.mark.slow
+
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
 # These hold their content in the parts of a blob now.
 FILES = ("annotation_sourcefile", "annotation_goldfile", "annotation_entrantfile")

@@ -2,6 +2,8 @@ import copy
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("family", ["GPT2", "Llama"])  # transposed weights with a bias, and plain ones without
 def test_a_model_gives_and_writes_the_same_through_onednn(family, monkeypatch):

@@ -14,7 +14,7 @@ from scoring.plots import PLOT_FORMATS, PLOTS, fonts, render_plot
 from scoring.plots.layout import Labels, colours
 from tests.scoring.ranking.helpers import analysed, record, study
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

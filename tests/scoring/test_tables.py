@@ -107,6 +107,7 @@ def compiled(folder, table, engine="pdflatex", preamble=""):
 @pytest.mark.parametrize(
     ("engine", "preamble"), [("pdflatex", ""), ("pdflatex", r"\usepackage[T1]{fontenc}"), ("lualatex", "")]
 )
+@pytest.mark.slow
 def test_latex_compiles_whatever_the_names(tmp_path, name, engine, preamble):
     characters = "".join(map(chr, [*range(1, 0x250), *range(0x2000, 0x2130)]))
     names = [characters[start : start + 20] for start in range(0, len(characters), 20)]
@@ -117,6 +118,7 @@ def test_latex_compiles_whatever_the_names(tmp_path, name, engine, preamble):
 
 @pytest.mark.parametrize("name", TABLES)
 @pytest.mark.parametrize(("systems", "repeats"), [(50, 1), (4, 6), (8, 300)])
+@pytest.mark.slow
 def test_latex_stays_on_the_paper(tmp_path, name, systems, repeats):
     names = [f"{number}{'-LLaMA-7B' * repeats}" for number in range(systems)]
     rows = [row for pair in combinations(names, 2) for row in record(*pair, 1, 1, item="question " * repeats)]

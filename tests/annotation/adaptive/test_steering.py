@@ -30,7 +30,7 @@ from tests.annotation.adaptive.support import (
 )
 from tests.builders import choose, make_study, run_jobs
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.slow]
 TEACHER_WINS = by_rank("teacher")
 
 

@@ -97,6 +97,7 @@ def test_under_the_bea_rule_the_latest_stands_unless_the_team_chooses(monkeypatc
     assert tests["long (Owls)", "Medium (baseline)"].difference == pytest.approx(4 * len("word ") / 100)
 
 
+@pytest.mark.slow
 def test_the_top_three_go_to_raters_and_their_ranking_comes_back(monkeypatch):
     by_length(monkeypatch, BertScore)
     without_model(monkeypatch, DialogRpt)

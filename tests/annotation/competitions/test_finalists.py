@@ -50,6 +50,7 @@ def public_texts(client, phase):
 
 
 @pytest.mark.parametrize("how", ["excluded", "withdrawn"])
+@pytest.mark.slow
 def test_a_disqualified_system_leaves_the_raters_columns_and_the_rest_close_ranks(phase, client, how):
     rate(finals.send_to_raters(phase)[0])
     assert rated(phase) == {"Larks", "Owls", "teacher"}
@@ -73,6 +74,7 @@ def test_ranks_close_up_but_claim_no_more_than_before():
     assert [(each.rank, each.rank_range) for each in left] == [(1, "1–3"), (2, "1–3"), (3, "2–3")]
 
 
+@pytest.mark.slow
 def test_a_second_study_takes_the_firsts_place_only_when_it_is_chosen(phase, client):
     unused, first = (finals.send_to_raters(phase)[0] for _ in range(2))
     rate(first)
@@ -93,6 +95,7 @@ def test_a_second_study_takes_the_firsts_place_only_when_it_is_chosen(phase, cli
     assert len(board["human"]["criteria"]["help"]) == 3
 
 
+@pytest.mark.slow
 def test_a_file_that_was_swapped_in_the_draft_is_not_credited_to_the_team(phase, client):
     study = finals.send_to_raters(phase)[0]
     larks = phase.submissions.get(team__name="Larks")
@@ -104,6 +107,7 @@ def test_a_file_that_was_swapped_in_the_draft_is_not_credited_to_the_team(phase,
     assert rated(phase) == {"Owls", "teacher"}
 
 
+@pytest.mark.slow
 def test_files_that_changed_places_are_credited_by_their_content(phase):
     study = finals.send_to_raters(phase)[0]
     files, sent = stored_files(study), dict(phase.submissions.values_list("team__name", "pk"))

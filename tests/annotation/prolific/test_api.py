@@ -21,6 +21,7 @@ def caller(study, role):
     return call
 
 
+@pytest.mark.slow
 def test_a_study_is_published_approved_and_paid_through_the_api(prolific):
     study = new_study(token=False)
     call = caller(study, "owner")
@@ -50,6 +51,7 @@ def test_a_study_is_published_approved_and_paid_through_the_api(prolific):
     assert call("get", "prolific-token/") == {"set_at": None}
 
 
+@pytest.mark.slow
 def test_an_unknown_bonus_is_settled_through_the_api(prolific):
     study = live_study()
     call, rater = caller(study, "editor"), finish(prolific, study)

@@ -86,6 +86,7 @@ def test_a_refused_draft_or_publication_can_be_retried_at_once(prolific):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_clicks_at_once_make_one_draft_and_publish_it_once(prolific):
     study = new_study()
     prolific.on_call = lambda method, path: time.sleep(0.05 if method == "POST" else 0)
@@ -110,6 +111,7 @@ def test_publishing_needs_an_open_study_and_the_cost_as_it_is_now(prolific):
     assert draft["status"] == "ACTIVE"
 
 
+@pytest.mark.slow
 def test_a_publication_that_timed_out_is_not_sent_again(prolific, monkeypatch):
     study = new_study()
     monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.5)

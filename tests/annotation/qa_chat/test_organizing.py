@@ -115,6 +115,7 @@ def test_results_hold_the_verdicts_and_come_again_from_the_export(study, tmp_pat
     assert "12 judgments of 6 turns in 2 conversations" in kind.methods(definition, study, results)
 
 
+@pytest.mark.slow
 def test_results_survive_when_only_validations_of_lost_conversations_are_left(study):
     for enrolment in study.enrolments.filter(participant__external_id__in=["ann", "bea"]):
         exclusions.erase(enrolment.participant, None)
@@ -124,6 +125,7 @@ def test_results_survive_when_only_validations_of_lost_conversations_are_left(st
     assert "erased" in client.get(f"/studies/{study.pk}/raters/{validator}/").text
 
 
+@pytest.mark.slow
 def test_transcripts_are_filtered_and_show_text_as_text(study):
     client, address = editor_of(study.project), f"/studies/{study.pk}/transcripts/"
 
@@ -184,6 +186,7 @@ def test_imported_conversations_can_be_validated(study):
     assert follow_ups.judgments_needed(imported) == 6
 
 
+@pytest.mark.slow
 def test_a_rehearsal_stays_simulated_through_export_and_import():
     copy = rehearsal.start_rehearsal(chat_study(systems=TWO_SYSTEMS), seed=1)
     run_jobs()

@@ -218,6 +218,7 @@ def test_splits_share_no_article_and_hold_every_validated_question():
     assert sorted(titles) == [f"Article {number}" for number in range(5)]
 
 
+@pytest.mark.slow
 def test_the_next_round_keeps_the_rules_and_makes_this_one_a_data_set(monkeypatch):
     monkeypatch.setattr("annotation.systems.load_ahead", lambda study, trial: None)
     study = game(threshold=30)

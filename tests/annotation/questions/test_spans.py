@@ -86,6 +86,7 @@ GAPS = st.sampled_from([" ", "  ", "\n", "\r\n", "\t", "\xa0", ". "])
 @pytest.mark.django_db
 @settings(max_examples=12)
 @given(st.lists(st.tuples(WORDS, GAPS), min_size=6, max_size=20), st.data())
+@pytest.mark.slow
 def test_every_exported_answer_is_the_passages_text_at_its_offset(pieces, data):
     passage = "".join(word + gap for word, gap in pieces)
 

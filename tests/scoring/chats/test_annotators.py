@@ -9,6 +9,7 @@ from scoring.dataflow.success import GoalChat, analyse_success
 
 
 @pytest.mark.parametrize("scene", [Scene(50, 6, 0.5, 0.3), Scene(100, 4, 0.8, 0.4, *CALENDAR)])
+@pytest.mark.slow
 def test_intervals_and_tests_hold_when_annotators_differ(scene):
     assert coverage(scene, studies=250) >= 0.93
     assert found(scene, studies=60) <= 0.05

@@ -94,6 +94,7 @@ def test_systems_are_compared_on_the_passages_that_both_have():
     assert "1 of the 4 passages" in analysis.warnings[-1]
 
 
+@pytest.mark.slow
 def test_tables_and_plots_keep_names_as_text_and_say_when_they_are_simulated():
     name = "=$x_1$ & <b>"
     analysis = analyse_chats([chat(1, name, "cc", "!uu"), chat(2, name, "ic"), chat(3, "b", "vv")], simulated=True)

@@ -88,6 +88,7 @@ OFTEN = ["CreateEvent", "UpdateEvent", "ModifyEventRequest", "AcceptSuggestion",
 
 
 @pytest.mark.parametrize("auto_confirm", [False, True])
+@pytest.mark.slow
 def test_random_programs_never_crash_never_half_change_and_replay_exactly(auto_confirm):
     """Each is built from earlier ones that ran, so that many get past the checks on arguments."""
     chance = random.Random(auto_confirm)

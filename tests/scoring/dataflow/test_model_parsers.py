@@ -13,6 +13,8 @@ from scoring.systems.base import EmptyReply, Exchange, Query, SystemFailure
 from tests.model_server import Call, Handler, completion, model_server
 from tests.tiny_models import downloaded
 
+pytestmark = pytest.mark.slow
+
 MADE = Exchange("Add a swim", "I've put that on your calendar. swim starting today at 9:00 lasting 30 minutes")
 
 

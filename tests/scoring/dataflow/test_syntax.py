@@ -94,6 +94,7 @@ pieces = st.sampled_from(["AND(", "DeleteEvent(", "Today(", "(", ")", ")", ",", 
 
 @settings(max_examples=300)
 @given(st.lists(pieces | st.text(max_size=3), max_size=12).map("".join))
+@pytest.mark.slow
 def test_any_text_parses_or_is_refused_at_a_place_inside_it(program):
     try:
         assert syntax.parse(program).span == (len(program) - len(program.lstrip()), len(program.rstrip()))

@@ -27,6 +27,7 @@ def clean_result(reader, path):
 
 
 @pytest.mark.parametrize("sample", samples.TABLES)
+@pytest.mark.slow
 def test_tables(save, sample):
     (reader, rows), chance = samples.TABLES[sample], random.Random(sample)
     clean = clean_result(reader, save(untidy.as_csv(rows)))

@@ -72,6 +72,7 @@ def test_a_file_may_reach_a_limit_but_not_pass_it(save, monkeypatch, limit, read
 
 
 @pytest.mark.parametrize("sample", samples.JSON)
+@pytest.mark.slow
 def test_every_reader_names_the_limit_on_a_text(save, sample):
     reader, records = samples.JSON[sample]
     long = "a" * (limits.MAX_TEXT + 1)
@@ -155,6 +156,7 @@ def test_a_small_table_cannot_ask_for_endless_tasks(systems, anchor, named):
         assert len(plan_tasks(items, {str(name): items for name in range(systems)}, anchor, 0)) == 2240
 
 
+@pytest.mark.slow
 def test_bombs_of_full_size_are_refused_within_2_gb(tmp_path):
     megabyte = gzip.compress(b"," * 1_000_000)
     bombs = {"200 MB unpacked": megabyte * 3000, "10,000,000 characters": megabyte * 11}

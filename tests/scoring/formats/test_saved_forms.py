@@ -184,5 +184,6 @@ JSON_VALUES = st.recursive(
 
 
 @given(JSON_VALUES)
+@pytest.mark.slow
 def test_arbitrary_json_raises_only_input_errors(save, value):
     read_with_all(save(json.dumps(value)))

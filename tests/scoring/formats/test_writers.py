@@ -73,6 +73,7 @@ def test_xlsx_goes_on_to_another_sheet_when_one_is_full(monkeypatch):
 
 
 @given(st.lists(st.tuples(TEXT, XLSX_TEXT), min_size=1))
+@pytest.mark.slow
 def test_text_reads_back_unchanged_from_xlsx(save, texts):
     header, rows = ["id", "a", "b"], [[str(number), *pair] for number, pair in enumerate(texts)]
     table = read_table(open_source(save(workbook(header, rows), "data.xlsx")), header)
@@ -104,6 +105,7 @@ def test_text_reads_back_unchanged(save, texts):
 
 @pytest.mark.parametrize("write", [csv_lines, json_lines, workbook])
 @given(rows=st.lists(VOTES, min_size=1))
+@pytest.mark.slow
 def test_votes_read_back_unchanged(save, write, rows):
     content = write(Vote._fields, rows)
     votes = read_votes(save(content, "votes.xlsx") if write is workbook else save("".join(content)))

@@ -10,6 +10,8 @@ from scoring.metrics.base import MetricUnavailable
 from scoring.metrics.replies import gold_of
 from tests.tiny_models import DISTILBERT, ROBERTA, downloaded
 
+pytestmark = pytest.mark.slow
+
 REPLIES = [
     "Nearly! Count the apples once more.",
     "Try again",

@@ -13,6 +13,8 @@ from scoring.metrics.dialogrpt import RANKERS
 from scoring.metrics.replies import gold_of
 from tests.tiny_models import END, END_ID, POSITIONS, save_ranker, save_rankers, tiny_ranker
 
+pytestmark = pytest.mark.slow
+
 TURNS = {"prime": ["Is 9 prime?", " I think so. "], "sum": ["What is 2 + 2?"]}
 RUNS = {
     "terse": {"prime": "No.", "sum": "4"},

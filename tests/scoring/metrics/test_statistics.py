@@ -31,6 +31,7 @@ def test_copies_within_a_cluster_add_no_certainty():
     assert (copied.low, copied.high) == pytest.approx((once.low, once.high))
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_when_passages_differ():
     random, covered = np.random.default_rng(2), 0
     for _ in range(300):

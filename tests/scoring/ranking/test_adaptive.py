@@ -115,12 +115,14 @@ def test_repeats_on_a_few_items_settle_nothing():
     assert finding(Votes.from_rows(row._replace(item=row.rater) for row in rows)).verdict == "goal"
 
 
+@pytest.mark.slow
 def test_among_equals_winners_are_rare_and_intervals_cover():
     outcome = measure(Scene((0, 0, 0), "best", items=40, tasks_per_rater=10, budget=300), studies=100)
     assert outcome.false_claims <= 0.05
     assert outcome.coverage >= 0.93
 
 
+@pytest.mark.slow
 def test_a_small_lead_is_covered_when_the_study_stops_on_a_high():
     outcome = measure(Scene((0.45, 0), "best", items=200, tasks_per_rater=10, budget=400), studies=40)
     assert outcome.stopped_coverage >= 0.92

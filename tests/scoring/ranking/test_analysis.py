@@ -25,6 +25,7 @@ any_votes = st.lists(any_vote, min_size=1, max_size=25)
 
 @pytest.mark.filterwarnings("error")
 @given(any_votes)
+@pytest.mark.slow
 def test_any_votes_give_coherent_results(rows):
     analysis = analysed(rows, per_item=any(row.item for row in rows), resamples=50)
     assert Analysis.model_validate_json(analysis.model_dump_json()) == analysis
@@ -39,12 +40,14 @@ def test_any_votes_give_coherent_results(rows):
 
 
 @given(any_votes, st.randoms())
+@pytest.mark.slow
 def test_the_order_of_the_rows_changes_nothing(rows, random):
     options = {"per_item": any(row.item for row in rows), "resamples": 50}
     assert analysed(random.sample(rows, len(rows)), **options) == analysed(rows, **options)
 
 
 @given(any_votes)
+@pytest.mark.slow
 def test_mirroring_the_screen_changes_only_the_position_bias(rows):
     other = {"left": "right", "right": "left", "tie": "tie"}
     mirrored = [row._replace(left=row.right, right=row.left, winner=other[row.winner]) for row in rows]

@@ -10,6 +10,7 @@ from tests.scoring.ranking.helpers import result_of, study
 
 
 @pytest.mark.parametrize("design", [Design(4, 3, 60, 20), Design(4, 40, 2, 2), Design(4, 40, 3, 3)])
+@pytest.mark.slow
 def test_equal_systems_are_seldom_told_apart(design):
     found = measure(among_equals(design), USUAL, studies=100)
     assert found.false_tests <= 0.05
@@ -21,6 +22,7 @@ def test_three_raters_still_find_a_large_difference():
     assert power(Design(2, 100, 3, 3), Effects(0.7, 0.2), studies=60) >= 0.8
 
 
+@pytest.mark.slow
 def test_the_first_of_eight_equals_is_covered():
     assert measure(among_equals(Design(8, 30, 60, 1)), USUAL, studies=120).leader_coverage >= 0.92
 

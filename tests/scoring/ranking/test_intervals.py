@@ -7,6 +7,8 @@ from scipy import stats
 from benchmarks.coverage_study import DESIGNS, EFFECTS, coverage
 from tests.scoring.ranking.helpers import record, result_of, study, systems_of
 
+pytestmark = pytest.mark.slow
+
 
 def margin(system):
     return (system.high - system.low) / 2

@@ -163,6 +163,7 @@ def test_the_fit_stays_finite_if_the_longer_always_wins_and_keeps_groups_apart()
     assert all(0 < group.low < group.effect < 5 for group in groups)
 
 
+@pytest.mark.slow
 def test_the_intervals_cover_the_truth_of_a_simulation():
     """The full study is in benchmarks/metric_agreement.py."""
     found = coverage(Design(5, 30, 20, 3), studies=100, worlds=2)

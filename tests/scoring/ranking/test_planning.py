@@ -23,6 +23,7 @@ def test_independent_votes_need_the_textbook_number():
     assert 195 <= judgments(systems=2, items=1000, tasks_per_rater=1, difference=np.log(1.5), **INDEPENDENT) <= 215
 
 
+@pytest.mark.slow
 def test_sharing_and_more_systems_cost_judgments():
     assert judgments(**INDEPENDENT) < judgments(ties=0, rater_correlation=0) < judgments(ties=0)
     assert judgments(test="ranking") < judgments() < judgments(systems=4)
@@ -62,6 +63,7 @@ def test_too_few_items_cannot_be_made_up_for_by_raters():
         repeat_items=st.booleans(),
     )
 )
+@pytest.mark.slow
 def test_any_plan_reaches_its_power_with_enough_raters(wishes):
     if size := make_plan(wishes).needed:
         assert size.power >= wishes.power
@@ -69,6 +71,7 @@ def test_any_plan_reaches_its_power_with_enough_raters(wishes):
 
 
 @pytest.mark.parametrize("test", ["pair", "ranking"])
+@pytest.mark.slow
 def test_planned_power_is_the_simulated_one(test):
     size, found = compare(SCENES["3 systems, 49 items"], test, studies=400)
     assert abs(size.power - found) <= 0.05
@@ -110,5 +113,6 @@ def test_a_pilots_own_gap_is_never_planned_for():
         make_plan(Wishes(items=50), votes)
 
 
+@pytest.mark.slow
 def test_plans_from_small_pilots_keep_their_power():
     assert from_small_pilots(PILOTED["3 systems, 200 items"], pilots=20, studies=15).power >= 0.75

@@ -10,6 +10,7 @@ from tests.scoring.ranking.helpers import record, result_of
 
 
 @given(st.integers(0, 80), st.integers(1, 80), st.integers(0, 9), st.booleans())
+@pytest.mark.slow
 def test_independent_votes_get_the_exact_binomial_test(wins, losses, ties, named):
     rows = record("a", "b", wins, losses, ties)
     if named:
@@ -47,6 +48,7 @@ def test_unanimous_clusters_count_as_one_vote_each(shared):
     assert cell.p == pytest.approx(stats.binomtest(60, 100).pvalue, rel=0.1)
 
 
+@pytest.mark.slow
 def test_item_effects_raise_no_more_false_alarms_than_the_level():
     random, ours, naive = np.random.default_rng(0), [], []
     for _ in range(200):

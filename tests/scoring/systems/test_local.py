@@ -15,6 +15,8 @@ from scoring.systems.base import ChatModel, Exchange, Message, Query, Reply, Sys
 from tests.conftest import unavailable
 from tests.plugins import install
 
+pytestmark = pytest.mark.slow
+
 DISTILBERT = "extractive:distilbert/distilbert-base-cased-distilled-squad"
 ROBERTA = "extractive:deepset/roberta-base-squad2"
 PASSAGE = "🦉 Ada Finch was born in Leeds in 1902. Her brother Tom was born in York in 1907. She wrote a novel."
