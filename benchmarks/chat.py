@@ -30,7 +30,7 @@ SCORED_ITEMS = 3000
 WORDS = ["what", "who", "happened", "after", "the", "first", "year", "built", "river", "storm", "money", "then"]
 START_SCORING = """
 from annotation.models import Study
-from annotation.study_metrics.choices import score_with
+from annotation.kinds.pairwise.metrics.choices import score_with
 score_with(Study.objects.get(slug="scored"), "bertscore", {})
 """
 

@@ -16,12 +16,15 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from annotation import blobs, jobs, rehearsal, reports, studies
-from annotation import enrolment as steps
-from annotation.answers import submit
+from annotation.db import blobs
+from annotation.jobs import queue
 from annotation.kinds import definition_of, kind_of, parse_definition
 from annotation.models import Enrolment, Job, Participant, Project, SourceFile, Study, Task, User
 from annotation.models.adaptive import Steering
+from annotation.results import rehearsal, stored
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
+from annotation.work.answers import submit
 from benchmarks.copies import multiply
 from benchmarks.studies import USUAL_ITEMS, WRITERS
 
@@ -95,7 +98,7 @@ def _files(name: str, items: int) -> tuple[dict[str, Any], dict[str, bytes]]:
 
 
 def _create(settings: dict[str, Any], files: dict[str, bytes]) -> Study:
-    return studies.create(Project.objects.create(name="Growth"), parse_definition(settings), files, simulated=True)
+    return lifecycle.create(Project.objects.create(name="Growth"), parse_definition(settings), files, simulated=True)
 
 
 def _import(name: str, items: int) -> tuple[float, Study, dict[str, bytes]]:
@@ -109,7 +112,7 @@ def _describe_as(study: Study, imported: Study, files: dict[str, bytes]) -> None
     study.save()
     for name, blob in blobs.store_all(files).items():
         SourceFile.objects.filter(study=study, name=name).update(blob=blob)
-    done = reports.counted_answers(study).count()
+    done = stored.counted_answers(study).count()
     Steering.objects.update(budget=2 * done, held=done, answers=done, refit_at=2 * done, basis="")
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
@@ -117,8 +120,8 @@ def _describe_as(study: Study, imported: Study, files: dict[str, bytes]) -> None
 
 
 def _run_job(study: Study, name: str) -> None:
-    job = jobs.enqueue(study, name)
-    jobs.run(job.pk)
+    job = queue.enqueue(study, name)
+    queue.run(job.pk)
     job.refresh_from_db()
     if job.state != Job.State.DONE:
         raise RuntimeError(f"The {name} job is {job.state}: {job.error}")

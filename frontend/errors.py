@@ -10,8 +10,8 @@ from django.utils.cache import add_never_cache_headers
 from django.views import defaults
 
 from annotation.api.errors import refusal_reply
-from annotation.outages import RETRY_SECONDS, is_outage
-from annotation.request_limits import RequestRefused
+from annotation.db.outages import RETRY_SECONDS, is_outage
+from annotation.web.request_limits import RequestRefused
 from frontend.request_limits import API_PATHS
 
 UNAVAILABLE = "The database is unavailable, busy or full, so this may not have been stored. Try again shortly."

@@ -6,8 +6,8 @@ from django import db
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from annotation.db.outages import RETRY_SECONDS
 from annotation.models import Study
-from annotation.outages import RETRY_SECONDS
 
 LEAST_FREE_BYTES = 5_000_000  # about as much as SQLite's log grows between two checkpoints
 PROBE = bytes(64_000)

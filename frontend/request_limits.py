@@ -10,10 +10,10 @@ from django.shortcuts import render
 from django.utils import translation
 from django.utils.translation import gettext_noop
 
-from annotation import throttling
 from annotation.api.errors import refusal_reply
 from annotation.models import User
-from annotation.request_limits import Caller, RequestRefused, admit, unreadable
+from annotation.web import throttling
+from annotation.web.request_limits import Caller, RequestRefused, admit, unreadable
 from frontend.participants import identity
 
 View = Callable[[HttpRequest], HttpResponse]

@@ -18,10 +18,10 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from annotation import workers
+from annotation.accounts.encryption import key_fingerprint
+from annotation.db.snapshots import snapshot
+from annotation.jobs import workers
 from annotation.models import Project, User, Worker
-from annotation.sealing import key_fingerprint
-from annotation.snapshots import snapshot
 from juryroom import home
 from juryroom.databases import Schema, copy_rows, sqlite_file
 from scoring.errors import InputError

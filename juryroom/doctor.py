@@ -12,10 +12,11 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import Count
 from django.utils import timezone
 
-from annotation import systems, workers
+from annotation.accounts.encryption import key_fingerprint, unseal
+from annotation.jobs import workers
+from annotation.jobs.celery_app import SQLITE_BROKER, app
 from annotation.models import Job, Score, System, Worker
-from annotation.sealing import key_fingerprint, unseal
-from annotation.tasks import SQLITE_BROKER, app
+from annotation.systems import catalogue
 from juryroom.startup import open_database
 from scoring import hub
 from scoring.errors import InputError
@@ -129,11 +130,11 @@ def _models(load: bool) -> Iterator[Remark]:
 
 def _system(system: System, load: bool) -> Remark:
     check_system(system.spec, system.options, settings.MODEL_ACCESS)
-    if system.sealed_key and unseal(system.sealed_key, systems.KEY_PURPOSE) is None:
+    if system.sealed_key and unseal(system.sealed_key, catalogue.KEY_PURPOSE) is None:
         raise InputError("Its key can't be read, as the server's secret key changed. Set the key again.")
     model = hub_model(system.spec)
     if load:
-        systems.load(system)
+        catalogue.load(system)
         return "ok", "loads"
     if not model or Path(model).is_dir():
         return "ok", "has valid settings"

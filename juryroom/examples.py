@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from annotation import rehearsal, studies
 from annotation.competitions.examples import load_example_competitions
 from annotation.models import Project, Study
-from annotation.study_file import open_study_file
+from annotation.results import rehearsal
+from annotation.studies import lifecycle
+from annotation.studies.study_file import open_study_file
 
 PROJECT_NAME = "Examples"
 
@@ -21,8 +22,8 @@ def load_examples(project: Project) -> None:
     for path in sorted(examples_folder().glob("*/study.yaml"), reverse=True):
         with open_study_file(path) as (definition, files):
             if not Study.objects.filter(project=project, slug=definition.slug).exists():
-                study = studies.create(project, definition, files)
+                study = lifecycle.create(project, definition, files)
                 # Nobody is paid here, and the baselines should work even where no model can be had.
-                studies.change_state(study, "launch", trial=False)
+                lifecycle.change_state(study, "launch", trial=False)
                 rehearsal.start_rehearsal(study, seed=0)
     load_example_competitions(project, examples_folder())

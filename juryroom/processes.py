@@ -50,7 +50,7 @@ class WebServer(BaseApplication):
         from juryroom.wsgi import application
 
         # Done once before forking, so that the first raters don't wait for the imports.
-        for module in (settings.ROOT_URLCONF, "annotation.tasks"):
+        for module in (settings.ROOT_URLCONF, "annotation.jobs.celery_app"):
             import_module(module)
         settle_proxies()
         gc.freeze()
@@ -66,8 +66,8 @@ def settle_proxies() -> None:
 
 
 def run_worker(queue: str) -> None:
-    from annotation.chores import start_chores
-    from annotation.tasks import app
+    from annotation.jobs.celery_app import app
+    from annotation.worker_loop import start_chores
 
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would load every page and API route
     # Celery's seven-line warning would bury the links that `serve` prints. Messages here are JSON, never pickles.
@@ -94,11 +94,11 @@ def exiting_at_once() -> Iterator[None]:
 
 def _load_live_models() -> None:
     """Otherwise, after a restart, each model's first annotator would wait for it to load."""
-    from annotation import systems
     from annotation.models import Study
+    from annotation.systems import catalogue
 
     for study in Study.objects.filter(state=Study.State.OPEN, simulated=False):
-        systems.load_ahead(study)
+        catalogue.load_ahead(study)
 
 
 def _die_with_supervisor(group: int) -> None:

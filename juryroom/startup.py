@@ -41,7 +41,7 @@ def open_database() -> Schema:
 def prepare_installation() -> None:
     """Create the data folder, the database and the queues, or back them up and bring them up to date."""
     load_django()
-    from annotation.tasks import prepare_queues
+    from annotation.jobs.celery_app import prepare_queues
 
     with (home.data_folder() / "setup.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

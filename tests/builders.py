@@ -3,11 +3,12 @@
 import json
 import re
 
-from annotation import enrolment as steps
-from annotation import jobs, studies
-from annotation.answers import submit
+from annotation.jobs import queue
 from annotation.kinds import parse_definition
 from annotation.models import Job, Membership, Project, User
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
+from annotation.work.answers import submit
 
 SYSTEMS = ("sysalpha", "sysbravo", "syscharlie")
 PASSWORD = "a long passphrase"
@@ -57,9 +58,9 @@ def make_study(project=None, *, items=4, systems=2, launch=True, files=None, **s
     files = files or study_files(items, systems)
     data, *answers = files
     document = {"slug": "trial", "kind": "pairwise", "data": data, "systems": answers, **settings}
-    study = studies.create(project or Project.objects.create(name="Lab"), parse_definition(document), files)
+    study = lifecycle.create(project or Project.objects.create(name="Lab"), parse_definition(document), files)
     if launch:
-        studies.change_state(study, "launch")
+        lifecycle.change_state(study, "launch")
     return study
 
 
@@ -101,7 +102,7 @@ def work_through(enrolment, **options):
 def run_jobs():
     """Be the worker."""
     while job := Job.objects.filter(state="queued").order_by("pk").first():
-        jobs.run(job.pk)
+        queue.run(job.pk)
 
 
 def task_token(html):

@@ -78,4 +78,4 @@ def own_request_counts():
 @pytest.fixture(autouse=True)
 def no_heartbeat(monkeypatch):
     """A job's heartbeat has its own connection, which would wait for the transaction that wraps a test."""
-    monkeypatch.setattr("annotation.jobs.HEARTBEAT_SECONDS", 3600)
+    monkeypatch.setattr("annotation.jobs.queue.HEARTBEAT_SECONDS", 3600)

@@ -5,25 +5,29 @@ from decimal import Decimal
 
 from django.utils import timezone
 
-from annotation import accounts, api_tokens, blobs, exclusions, jobs, playground, systems
-from annotation import enrolment as steps
-from annotation.answers import submit
-from annotation.bundle.actions import publish
+from annotation.accounts import api_tokens, members
 from annotation.calendars import benchmarks
 from annotation.calendars import playground as calendars
 from annotation.competitions import finals, phases, submissions, teams
 from annotation.competitions.definition import PhaseSettings
-from annotation.generalisation import datasets, runs
+from annotation.datasets import datasets, runs
+from annotation.db import blobs
+from annotation.jobs import queue
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.adversarial.rounds import release_round
+from annotation.kinds.qa_chat.history_protocols import evaluations
 from annotation.kinds.span.settling import release_questions
 from annotation.models import BonusPayment, Bundle, Conversation, Project, ProlificStudy, ProlificSubmission, User
 from annotation.models.spans import SpanQuestion
-from annotation.protocols import evaluations
-from annotation.reports import basis_of
-from tests.annotation.adaptive.support import adaptive_study
-from tests.annotation.qa_chat.support import chat_study
-from tests.annotation.questions.support import PASSAGE, game, new_study
+from annotation.results.report.actions import publish
+from annotation.results.stored import basis_of
+from annotation.systems import catalogue, playground
+from annotation.work import enrolment as steps
+from annotation.work import exclusions
+from annotation.work.answers import submit
+from tests.annotation.kinds.pairwise.adaptive.support import adaptive_study
+from tests.annotation.kinds.passages.support import PASSAGE, game, new_study
+from tests.annotation.kinds.qa_chat.support import chat_study
 from tests.builders import check, json_lines, make_member, make_study, run_jobs, start_rater, study_files
 from tests.competitions import make_phase, replies, send
 from tests.dialogues import quac_file
@@ -34,9 +38,9 @@ def grow(world, size):
     for name in _names("member", size):
         make_member(world.project, "viewer", name)
         make_member(Project.objects.create(name=name), "viewer", f"of-{name}").memberships.update(user=world.owner)
-        accounts.invite(world.project, f"guest-{name}@example.org", "viewer", world.owner)
+        members.invite(world.project, f"guest-{name}@example.org", "viewer", world.owner)
         api_tokens.create(world.owner, None)
-    live = [systems.add(world.project, name, "lexical", {}) for name in _names("reader", size)]
+    live = [catalogue.add(world.project, name, "lexical", {}) for name in _names("reader", size)]
     studies = {name: (study, _work_on(study, size)) for name, study in _studies(world.project, size)}
     by_route = _playgrounds(world, live[0], size) | _runs(world, live, size) | _competitions(world, size)
     run_jobs()
@@ -116,7 +120,7 @@ def _work_on(study, size):
         "pseudonym": raters[0].participant.pseudonym,
         "item_id": first.task.item_id,
         "file_id": study.files.first().pk,
-        "job_id": jobs.enqueue(study, "report").pk,
+        "job_id": queue.enqueue(study, "report").pk,
         "payment_id": payment.pk,
         "conversation_id": getattr(Conversation.objects.filter(assignment=first).first(), "pk", 0),
         "question_id": getattr(SpanQuestion.objects.filter(item=first.task.item).first(), "pk", 0),

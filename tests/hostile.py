@@ -8,19 +8,23 @@ from django.test import Client, override_settings
 from django.utils import timezone
 from matplotlib.figure import Figure
 
-from annotation import enrolment as steps
-from annotation import exclusions, playground, reports, responses, studies, systems, turns
-from annotation.answers import submit
-from annotation.bundle import actions as sharing
 from annotation.calendars import benchmarks
 from annotation.calendars import playground as calendar_playground
 from annotation.competitions import teams
-from annotation.generalisation import datasets, runs
+from annotation.datasets import datasets, runs
 from annotation.kinds import definition_of, kind_of, parse_definition
+from annotation.kinds.pairwise import responses
+from annotation.kinds.pairwise.metrics.choices import score_with
+from annotation.kinds.qa_chat.history_protocols import evaluations
 from annotation.models import Job, Participant, Project, ProlificStudy, ProlificSubmission, User
 from annotation.prolific import accounts
-from annotation.protocols import evaluations
-from annotation.study_metrics.choices import score_with
+from annotation.results import stored
+from annotation.results.report import actions as sharing
+from annotation.studies import lifecycle
+from annotation.systems import catalogue, playground, turns
+from annotation.work import enrolment as steps
+from annotation.work import exclusions
+from annotation.work.answers import submit
 from scoring.access import Access
 from scoring.metrics.bertscore import BertScore
 from scoring.systems.base import Reply
@@ -69,13 +73,13 @@ class HostileProject:
     def _run(self, settings, files):
         shared = {"slug": settings["kind"], "title": NAME, "instructions": MARKDOWN, "data": next(iter(files))}
         shared["ratings_per_task"] = 3
-        study = studies.create(self.project, parse_definition(shared | settings), files)
-        studies.change_state(study, "launch")
+        study = lifecycle.create(self.project, parse_definition(shared | settings), files)
+        lifecycle.change_state(study, "launch")
         self.rater_pages.append(Client().get(study.link))
         raters = [self._take_part(study, start) for start in "=+@"]
         exclusions.exclude(raters[0], self.owner, TEXT)
         exclusions.reinstate(raters[0], self.owner, TEXT)
-        reports.refresh(study)
+        stored.refresh(study)
         run_jobs()
         if study.kind == "adversarial":  # a report's zip holds what the pages offer, drawn again, so one is enough
             sharing.request_bundle(study)
@@ -106,12 +110,12 @@ class HostileProject:
         """Only a draft offers generated checks, and takes a live system's responses."""
         settings, files = _pairwise()
         document = settings | {"slug": "draft", "data": next(iter(files))}
-        draft = studies.create(self.project, parse_definition(document), files)
+        draft = lifecycle.create(self.project, parse_definition(document), files)
         with (
             override_settings(MODEL_ACCESS=Access(private_network=True)),
             model_server(lambda call: completion(f"{TEXT}?")) as server,
         ):
-            writer = systems.add(self.project, "+=" + MARKUP, f"openai:tiny@{server.url}/v1", {})
+            writer = catalogue.add(self.project, "+=" + MARKUP, f"openai:tiny@{server.url}/v1", {})
             responses.generate(draft, writer.name, TEXT, self.owner)
             run_jobs()
 
@@ -142,7 +146,7 @@ class HostileProject:
             competitions.send(phase, user, (f"{FILE}.json", json.dumps(answers).encode()), NAME)
 
     def _add_tools(self):
-        system = systems.add(self.project, "@" + MARKUP, "lexical", {})
+        system = catalogue.add(self.project, "@" + MARKUP, "lexical", {})
         playground.start(system, self.owner, PASSAGE)
         playground.ask(system, self.owner, TEXT)
         dataset = datasets.add(self.project, (f"{FILE}.json", _squad()), NAME, written_against=NAME)

@@ -21,9 +21,9 @@ import yaml
 from click.testing import CliRunner
 from django.db import connection
 
-from annotation import api_tokens
-from annotation.bundle.packing import pack
+from annotation.accounts import api_tokens
 from annotation.models import Project
+from annotation.results.report.packing import pack
 from juryroom.cli import main
 from scoring.systems import load_system
 from scoring.systems.base import Exchange, Query, Reply

@@ -10,8 +10,9 @@ from django.apps import apps
 from django.test import Client
 from django.urls import get_resolver
 
-from annotation import accounts, api_tokens, reports
+from annotation.accounts import api_tokens, members
 from annotation.models import BonusPayment, Project
+from annotation.results import stored
 from tests.builders import answer_next, check, make_member, make_study, run_jobs, start_rater
 from tests.worlds import populate_every_part, values_for
 
@@ -44,7 +45,7 @@ class World:
         self.rater = start_rater(self.study, PROLIFIC_ID, "prolific", submission_id=SUBMISSION_ID)
         answer_next(self.rater)
         answer_next(self.rater)
-        job = reports.refresh(self.study)
+        job = stored.refresh(self.study)
         run_jobs()
         membership = self.owner.memberships.get()
         self.values = {
@@ -53,7 +54,7 @@ class World:
             "link": self.study.link_token,
             "member_id": membership.pk,
             "membership_id": membership.pk,
-            "invitation_id": accounts.invite(self.project, "guest@example.org", "viewer", self.owner).invitation.pk,
+            "invitation_id": members.invite(self.project, "guest@example.org", "viewer", self.owner).invitation.pk,
             "file_id": self.study.files.first().pk,
             "item_id": self.study.dataset.items.first().pk,
             "job_id": job.pk,

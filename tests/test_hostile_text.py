@@ -16,9 +16,9 @@ import yaml
 from django.test import Client
 from django.urls import resolve
 
-from annotation.downloads import FILE_POLICY
-from annotation.exports import export_name
 from annotation.kinds import summary_of
+from annotation.results.exports import export_name
+from annotation.web.downloads import FILE_POLICY
 from frontend.middleware import POLICY
 from scoring.formats.source import open_source
 from scoring.formats.table import read_table

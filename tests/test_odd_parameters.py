@@ -11,12 +11,12 @@ from django.db import connection, transaction
 from django.test import Client
 
 import frontend
-from annotation import enrolment as steps
-from annotation.answers import submit
 from annotation.api.schema import openapi_document
 from annotation.kinds import definition_of, kind_of
-from tests.annotation.qa_chat.support import chat_study
-from tests.annotation.questions.support import game, new_study, quiz
+from annotation.work import enrolment as steps
+from annotation.work.answers import submit
+from tests.annotation.kinds.passages.support import game, new_study, quiz
+from tests.annotation.kinds.qa_chat.support import chat_study
 from tests.api.clients import operations
 from tests.builders import make_study, start_rater
 from tests.test_every_route import World, routes, signed_in

@@ -44,7 +44,7 @@ def world(monkeypatch):
     for name in (
         "scoring.plots.render_plot",
         "scoring.generalisation.heatmap.render_heatmap",
-        "annotation.study_metrics.findings.render_metric_plot",
+        "annotation.kinds.pairwise.metrics.findings.render_metric_plot",
     ):
         monkeypatch.setattr(name, lambda *_: b"plot")
     return World()
@@ -102,7 +102,7 @@ def share_sent_before_last_read(client, path, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(compiler, "cursor_iter", row_by_row)
-        patch.setattr("annotation.streams.CHUNK_BYTES", 1)
+        patch.setattr("annotation.db.streams.CHUNK_BYTES", 1)
         for chunk in client.get(path):
             sent += len(chunk)
     return at_last_read / sent

@@ -10,7 +10,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from annotation import accounts
+from annotation.accounts import members
 from annotation.models import Enrolment, User
 
 BEARER = re.compile(r"(?i:bearer) +([A-Za-z0-9_]{1,100})")
@@ -37,7 +37,7 @@ class OrganizerToken(BearerAuthentication):
             raise AuthenticationFailed("This token is unknown, revoked or expired. Make a new one.") from error
         if not getattr((request.parser_context or {}).get("view"), "open_to_entrants", False):
             try:
-                accounts.check_organizer(user)
+                members.check_organizer(user)
             except PermissionDenied as error:  # only the framework's own errors leave the request unauthenticated
                 raise exceptions.PermissionDenied(str(error)) from error
         return user, stored

@@ -24,12 +24,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation import importing, projects
+from annotation.accounts import projects
 from annotation.api import openapi
 from annotation.api.parsing import validated
+from annotation.db.outages import RETRY_SECONDS
 from annotation.models import Enrolment, Project, Role, Study, User
-from annotation.outages import RETRY_SECONDS
-from annotation.request_limits import Caller, RequestRefused, admit
+from annotation.studies import importing
+from annotation.web.request_limits import Caller, RequestRefused, admit
 
 Handler = Callable[..., Any]
 

@@ -11,7 +11,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import turns
 from annotation.api.base import ProjectView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
@@ -19,10 +18,11 @@ from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
 from annotation.calendars import benchmarks, playground
 from annotation.calendars.conversations import start_of, turns_in
-from annotation.downloads import download
 from annotation.models import Conversation, Role, Turn
 from annotation.models.calendars import ParserRun
-from annotation.turns import Wait
+from annotation.systems import turns
+from annotation.systems.turns import Wait
+from annotation.web.downloads import download
 from scoring.dataflow.calendars import Calendar, Moment
 from scoring.dataflow.conversation import Execution, Problem
 from scoring.dataflow.evaluation import Operation, Side, TurnResult

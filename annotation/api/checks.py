@@ -8,7 +8,6 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import checks
 from annotation.api.base import StudyView, operation
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply, Step, documented_as
@@ -16,6 +15,7 @@ from annotation.api.studies import StudyInfo, study_info
 from annotation.kinds import definition_of, kind_of
 from annotation.kinds.pairwise.definition import Check
 from annotation.models import Assignment, Role
+from annotation.studies import checks
 
 CheckEntry = Annotated[dict[str, Any], documented_as(Check)]
 

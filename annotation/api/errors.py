@@ -10,11 +10,11 @@ from django.http import Http404, HttpResponse, JsonResponse, UnreadablePostError
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from annotation.answers import InvalidAnswer
 from annotation.api.shapes import Reply
-from annotation.enrolment import Refused
 from annotation.errors import DefinitionError, SettingPath
-from annotation.request_limits import RequestRefused, unreadable
+from annotation.web.request_limits import RequestRefused, unreadable
+from annotation.work.answers import InvalidAnswer
+from annotation.work.enrolment import Refused
 from scoring.errors import InputError
 
 CODES = {

@@ -12,17 +12,17 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import studies
 from annotation.api.base import StudyView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, uploads
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply, documented_as
 from annotation.api.studies import StudyInfo, study_info
-from annotation.downloads import download
 from annotation.kinds.pairwise.definition import ColumnChoice
 from annotation.models import Role, SourceFile
-from annotation.sources import data_columns
+from annotation.studies import lifecycle
+from annotation.studies.input_files import data_columns
+from annotation.web.downloads import download
 
 Choice = Annotated[dict[str, Any], documented_as(ColumnChoice)]
 
@@ -67,7 +67,7 @@ class Files(StudyView):
         data, systems = uploads(request, "data"), uploads(request, "systems")
         if len(data) > 1 or not (data or systems):
             raise invalid("data", "Send one file as data, or any number as systems, or both.")
-        studies.attach_files(self.study, data[0] if data else None, systems, self.user)
+        lifecycle.attach_files(self.study, data[0] if data else None, systems, self.user)
         return study_info(self.study)
 
 
@@ -87,7 +87,7 @@ class OneFile(StudyView):
     @operation("remove_file", Role.EDITOR, returns=StudyInfo)
     def delete(self, request: Request, name: str) -> StudyInfo:
         """Take a file out of a draft."""
-        studies.detach_file(self.study, self.file(name).name, self.user)
+        lifecycle.detach_file(self.study, self.file(name).name, self.user)
         return study_info(self.study)
 
 
@@ -105,5 +105,5 @@ class Columns(StudyView):
 
         If the table still doesn't fit, `summary.problems` says why.
         """
-        studies.update(self.study, studies.revised(self.study, columns=body.root), self.user)
+        lifecycle.update(self.study, lifecycle.revised(self.study, columns=body.root), self.user)
         return study_info(self.study)

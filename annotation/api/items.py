@@ -7,12 +7,12 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import monitoring
 from annotation.api.base import StudyView, operation
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply
 from annotation.kinds.pairwise.shown import ShownLine
 from annotation.models import Assignment, Comparison, Output, Role
+from annotation.results import monitoring
 
 
 class ItemSearch(Body):

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 
 from annotation.api.errors import invalid
 from annotation.errors import DefinitionError, SettingPath
-from annotation.studies import Upload
+from annotation.studies.lifecycle import Upload
 
 MAX_JSON_BYTES = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 MAX_DEPTH = 20

@@ -10,18 +10,18 @@ from pydantic import Field
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
-from annotation import reports
-from annotation.adaptive import newcomers, planner
 from annotation.api.base import StudyView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
 from annotation.api.progress import JobInfo
 from annotation.api.shapes import Body, File, Reply, documented_as
 from annotation.api.studies import StudyInfo, study_info
-from annotation.downloads import download
+from annotation.kinds.pairwise.adaptive import newcomers, planner
 from annotation.kinds.pairwise.steered import AdaptiveState, state_of
 from annotation.models import Role
 from annotation.models.adaptive import Forecast, PowerCurve
+from annotation.results import stored
+from annotation.web.downloads import download
 from scoring.ranking.planning.terms import StudyPlan, Wishes
 
 SomeWishes = Annotated[dict[str, Any], documented_as(Wishes, partial=True)]
@@ -105,7 +105,7 @@ class Curve(PairwiseView):
     def get(self, request: Request, file_format: str) -> HttpResponseBase:
         """Download the latest plan's power curve, as svg, pdf or png."""
         curve = get_object_or_404(PowerCurve, forecast__study=self.study, file_format=file_format)
-        return download(reports.download_name(self.study, f"power.{file_format}"), bytes(curve.content))
+        return download(stored.download_name(self.study, f"power.{file_format}"), bytes(curve.content))
 
 
 class AdaptiveInfo(Reply):

@@ -7,11 +7,12 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import models, monitoring
+from annotation import models
 from annotation.api.base import StudyView, operation
 from annotation.api.responses import paged
 from annotation.api.shapes import Page, Reply
 from annotation.models import Role
+from annotation.results import monitoring
 
 
 class ProgressInfo(Reply):

@@ -7,7 +7,8 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import accounts, models, projects
+from annotation import models
+from annotation.accounts import members, projects
 from annotation.api.base import OrganizerView, ProjectView, operation
 from annotation.api.errors import blaming
 from annotation.api.responses import paged
@@ -81,7 +82,7 @@ class Projects(OrganizerView):
     def post(self, request: Request, body: ProjectName) -> ProjectInfo:
         """Make a project, with you as its owner."""
         with blaming("name"):
-            return project_info(accounts.start_project(body.name, self.user), Role.OWNER)
+            return project_info(members.start_project(body.name, self.user), Role.OWNER)
 
 
 class Project(ProjectView):
@@ -96,7 +97,7 @@ class Project(ProjectView):
     def patch(self, request: Request, body: ProjectName) -> ProjectInfo:
         """Rename a project."""
         with blaming("name"):
-            accounts.rename_project(self.project, body.name)
+            members.rename_project(self.project, body.name)
         return project_info(self.project, self.role)
 
 
@@ -109,7 +110,7 @@ class Departure(ProjectView):
 
         Its last owner can't.
         """
-        accounts.remove_member(get_object_or_404(self.project.memberships, user=self.user))
+        members.remove_member(get_object_or_404(self.project.memberships, user=self.user))
 
 
 class Members(ProjectView):
@@ -130,13 +131,13 @@ class Member(ProjectView):
         """Change a member's role."""
         member = get_object_or_404(self.project.memberships, pk=member_id)
         with blaming("role"):
-            accounts.change_role(member, body.role)
+            members.change_role(member, body.role)
         return member_info(member)
 
     @operation("remove_member", Role.OWNER)
     def delete(self, request: Request, member_id: int) -> None:
         """Remove a member."""
-        accounts.remove_member(get_object_or_404(self.project.memberships, pk=member_id))
+        members.remove_member(get_object_or_404(self.project.memberships, pk=member_id))
 
 
 class Invitations(ProjectView):
@@ -145,7 +146,7 @@ class Invitations(ProjectView):
     @operation("list_invitations", Role.OWNER, returns=Page[InvitationInfo])
     def get(self, request: Request) -> Response:
         """List the invitations that can still be accepted."""
-        return paged(request, accounts.open_invitations(self.project), InvitationInfo.model_validate)
+        return paged(request, members.open_invitations(self.project), InvitationInfo.model_validate)
 
     @operation("invite_member", Role.OWNER, body=NewInvitation, returns=IssuedInvitation, status=201)
     def post(self, request: Request, body: NewInvitation) -> IssuedInvitation:
@@ -154,7 +155,7 @@ class Invitations(ProjectView):
         It replaces any earlier invitation to the address.
         """
         with blaming("email"):
-            sent = accounts.invite(self.project, body.email, body.role, self.user)
+            sent = members.invite(self.project, body.email, body.role, self.user)
         info = InvitationInfo.model_validate(sent.invitation)
         return IssuedInvitation(**dict(info), link=sent.link, emailed=sent.emailed)
 
@@ -165,7 +166,7 @@ class Invitation(ProjectView):
     @operation("revoke_invitation", Role.OWNER)
     def delete(self, request: Request, invitation_id: int) -> None:
         """Withdraw an invitation."""
-        accounts.revoke_invitation(get_object_or_404(self.project.invitations, pk=invitation_id))
+        members.revoke_invitation(get_object_or_404(self.project.invitations, pk=invitation_id))
 
 
 class Acceptance(OrganizerView):
@@ -176,5 +177,5 @@ class Acceptance(OrganizerView):
     def post(self, request: Request, body: InvitationSecret) -> ProjectInfo:
         """Accept an invitation that you were sent."""
         with blaming("secret"):
-            member = accounts.accept_invitation(body.secret, self.user)
+            member = members.accept_invitation(body.secret, self.user)
         return project_info(member.project, member.role)

@@ -11,12 +11,12 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import jobs
 from annotation.api.base import ApiView, ProjectView, StudyView, operation
 from annotation.api.errors import Error
 from annotation.api.parsing import check_parts, uploads
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
+from annotation.jobs import queue
 from annotation.models import BonusPayment, Project, Role, Study
 from annotation.prolific import accounts, approvals, bonuses, downloaded_list, entry, links, publishing, review, sync
 from annotation.prolific.client import ProlificError
@@ -155,7 +155,7 @@ def _token_info(project: Project) -> ProlificTokenInfo:
 
 
 def _info(study: Study) -> ProlificInfo:
-    link, job = links.link_of(study), jobs.latest(study, sync.JOB)
+    link, job = links.link_of(study), queue.latest(study, sync.JOB)
     return ProlificInfo(
         study_url=entry.study_url(study),
         has_token=accounts.account_of(study.project) is not None,

@@ -17,11 +17,11 @@ from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads, validated
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
-from annotation.downloads import download
+from annotation.kinds.qa_chat.history_protocols import comparison, evaluations, files
 from annotation.models import Dataset, Role
 from annotation.models.protocols import Evaluation, ProtocolTurn
-from annotation.protocols import comparison, evaluations, files
-from annotation.studies import Upload
+from annotation.studies.lifecycle import Upload
+from annotation.web.downloads import download
 
 Protocol = Literal["gold", "pred", "rewrite", "replace"]
 

@@ -10,17 +10,18 @@ from django.utils import translation
 from pydantic import Field, StrictBool, model_validator
 from rest_framework.request import Request
 
-from annotation import enrolment as steps
-from annotation import entrance, stopping
-from annotation.answers import submit
 from annotation.api.auth import ParticipantToken
 from annotation.api.base import ApiView, operation
 from annotation.api.shapes import Body, Reply
 from annotation.api.standing import ConsentForm, Standing, consent_form, refusal_of, standing
-from annotation.enrolment import Refusal
 from annotation.kinds import definition_of
 from annotation.models import Enrolment, Role, Study
 from annotation.tokens import new_token
+from annotation.web import entrance
+from annotation.work import enrolment as steps
+from annotation.work import stopping
+from annotation.work.answers import submit
+from annotation.work.enrolment import Refusal
 
 
 class PublicStudy(Reply):

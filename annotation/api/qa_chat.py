@@ -16,10 +16,10 @@ from annotation.api.parsing import check_parts, uploads, validated
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
 from annotation.api.studies import StudyInfo, study_info
-from annotation.definition import Slug
 from annotation.kinds.qa_chat import new_studies, transcripts
 from annotation.kinds.qa_chat.transcripts import ReadTurn, Selection
 from annotation.models import Conversation, Role
+from annotation.studies.definition import Slug
 from scoring.chats.judged import Label
 
 TAG = "Conversations"

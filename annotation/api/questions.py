@@ -11,12 +11,9 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import reports
 from annotation.api.base import StudyView, operation
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply
-from annotation.definition import Text
-from annotation.downloads import download
 from annotation.kinds.adversarial import rounds
 from annotation.kinds.adversarial.earnings import Earnings, earnings, earnings_lines
 from annotation.kinds.passages.releases import releases_of
@@ -24,7 +21,10 @@ from annotation.kinds.span import settling
 from annotation.kinds.span.record import Case
 from annotation.models import Role
 from annotation.models.spans import Release, Settlement
-from annotation.spans import MAX_ANSWER_LENGTH
+from annotation.results import stored
+from annotation.studies.definition import Text
+from annotation.web.downloads import download
+from annotation.work.spans import MAX_ANSWER_LENGTH
 from scoring import qa
 from scoring.questions.gold import Accord
 
@@ -224,7 +224,7 @@ class WinEarningsFile(QuestionsView):
     @operation("download_win_earnings", Role.EDITOR, returns=bytes)
     def get(self, request: Request) -> HttpResponseBase:
         """Download the bonuses as CSV, with who each writer is, to pay them without Prolific."""
-        return download(reports.download_name(self.study, "bonuses.csv"), earnings_lines(self.study))
+        return download(stored.download_name(self.study, "bonuses.csv"), earnings_lines(self.study))
 
 
 study_routes = [

@@ -7,8 +7,6 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import enrolment as steps
-from annotation import exclusions, monitoring
 from annotation.api.base import StudyView, operation
 from annotation.api.errors import blaming, invalid
 from annotation.api.items import AnswerInfo, answer_info
@@ -16,6 +14,9 @@ from annotation.api.responses import paged
 from annotation.api.results import keep_fresh
 from annotation.api.shapes import Body, Page, Reply
 from annotation.models import Enrolment, Participant, Role
+from annotation.results import monitoring
+from annotation.work import enrolment as steps
+from annotation.work import exclusions
 from scoring.ranking.rater_results import RaterCheck
 
 MAX_NAMES = 1000

@@ -8,13 +8,14 @@ from django.shortcuts import get_object_or_404
 from pydantic import Field
 from rest_framework.request import Request
 
-from annotation import jobs, reports
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
 from annotation.api.shapes import Body, Findings, Reply
-from annotation.downloads import download
-from annotation.exports import export_lines, export_name, own_format
+from annotation.jobs import queue
 from annotation.models import Job, Report, ReportFile, Role, Study
+from annotation.results import stored
+from annotation.results.exports import export_lines, export_name, own_format
+from annotation.web.downloads import download
 
 # Scripts poll, and a live study's results are nearly always out of date.
 REFIT_AT_MOST_EVERY = timedelta(seconds=30)
@@ -42,8 +43,8 @@ class ExportOptions(Body):
 
 def keep_fresh(study: Study) -> Job | None:
     """Have outdated results refitted, unless a rehearsal is still filling the study."""
-    rehearsal = jobs.latest(study, "rehearse")
-    return rehearsal if rehearsal and rehearsal.state != Job.State.DONE else reports.refresh(study, REFIT_AT_MOST_EVERY)
+    rehearsal = queue.latest(study, "rehearse")
+    return rehearsal if rehearsal and rehearsal.state != Job.State.DONE else stored.refresh(study, REFIT_AT_MOST_EVERY)
 
 
 def report_info(report: Report) -> ReportInfo:
@@ -66,9 +67,9 @@ class Results(StudyView):
 
         If they are out of date, this queues a fit, at most every 30 seconds. Ask again until `current` is true.
         """
-        job, report = keep_fresh(self.study), reports.stored_report(self.study)
+        job, report = keep_fresh(self.study), stored.stored_report(self.study)
         return ResultsInfo(
-            current=job is None and reports.is_current(self.study, report),
+            current=job is None and stored.is_current(self.study, report),
             job=JobInfo.model_validate(job) if job else None,
             report=report_info(report) if report else None,
         )
@@ -80,7 +81,7 @@ class Refit(StudyView):
     @operation("refit_results", Role.VIEWER, returns=JobInfo, status=202)
     def post(self, request: Request) -> JobInfo:
         """Queue a fit now."""
-        return JobInfo.model_validate(jobs.enqueue(self.study, "report"))
+        return JobInfo.model_validate(queue.enqueue(self.study, "report"))
 
 
 class ResultFile(StudyView):
@@ -90,7 +91,7 @@ class ResultFile(StudyView):
     def get(self, request: Request, name: str) -> HttpResponseBase:
         """Download a plot or a table of the latest results."""
         file = get_object_or_404(ReportFile, report__study=self.study, name=name.replace("\0", ""))
-        return download(reports.download_name(self.study, file.name), bytes(file.content))
+        return download(stored.download_name(self.study, file.name), bytes(file.content))
 
 
 class Export(StudyView):
@@ -118,4 +119,4 @@ class Download(StudyView):
         A name that the kind doesn't have is refused with the list of those that it has.
         """
         content = own_format(self.study, name)
-        return download(reports.download_name(self.study, name), content)
+        return download(stored.download_name(self.study, name), content)

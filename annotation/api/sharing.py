@@ -8,13 +8,13 @@ from django.urls import path
 from pydantic import Field
 from rest_framework.request import Request
 
-from annotation import jobs
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
 from annotation.api.shapes import Reply
-from annotation.bundle import actions
-from annotation.downloads import download
+from annotation.jobs import queue
 from annotation.models import Role
+from annotation.results.report import actions
+from annotation.web.downloads import download
 
 
 class PackedReport(Reply):
@@ -39,7 +39,7 @@ class Report(StudyView):
     def get(self, request: Request) -> ReportStatus:
         """See whether the report is ready to download."""
         return ReportStatus.model_validate(
-            {"job": jobs.latest(self.study, "bundle"), "report": actions.stored_bundle(self.study)}
+            {"job": queue.latest(self.study, "bundle"), "report": actions.stored_bundle(self.study)}
         )
 
     @operation("make_report", Role.VIEWER, returns=JobInfo, status=202)

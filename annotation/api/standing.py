@@ -2,16 +2,16 @@
 
 from pydantic import Field
 
-from annotation import enrolment as steps
-from annotation import entrance
-from annotation.answers import practice_feedback
 from annotation.api.shapes import Reply, Step
-from annotation.assignment import Lease
-from annotation.definition import StudyDefinition
-from annotation.enrolment import Refusal, Refused
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Participant, Study
 from annotation.prolific.entry import completion_url
+from annotation.studies.definition import StudyDefinition
+from annotation.web import entrance
+from annotation.work import enrolment as steps
+from annotation.work.answers import practice_feedback
+from annotation.work.enrolment import Refusal, Refused
+from annotation.work.leases import Lease
 
 Stage = Enrolment.Stage
 

@@ -10,20 +10,22 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import models, rehearsal, studies
+from annotation import models
 from annotation.api.base import ProjectView, StudyView, operation
 from annotation.api.errors import invalid
 from annotation.api.parsing import check_parts, json_part, uploads
 from annotation.api.responses import paged
 from annotation.api.shapes import DEFINITIONS, Body, Definition, File, Page, Reply, documented_as
-from annotation.definition import StudyDefinition, kept_from
-from annotation.downloads import download
 from annotation.kinds import definition_of, parse_definition, summary_of
-from annotation.kinds.base import Summary
 from annotation.models import Role
-from annotation.pay import planned_pay_warning
 from annotation.prolific.entry import study_url
-from annotation.study_file import study_file_text
+from annotation.results import rehearsal
+from annotation.studies import lifecycle
+from annotation.studies.definition import StudyDefinition, kept_from
+from annotation.studies.kind import Summary
+from annotation.studies.pay import planned_pay_warning
+from annotation.studies.study_file import study_file_text
+from annotation.web.downloads import download
 
 
 class NewStudy(Body):
@@ -119,7 +121,9 @@ class Studies(ProjectView):
     def post(self, request: Request, query: Creation) -> StudyInfo:
         """Make a draft from a definition and its files."""
         definition, files = _uploaded_study(request)
-        return study_info(studies.create(self.project, definition, files, self.user, keep_if_unfit=query.keep_if_unfit))
+        return study_info(
+            lifecycle.create(self.project, definition, files, self.user, keep_if_unfit=query.keep_if_unfit)
+        )
 
 
 class DryRun(ProjectView):
@@ -132,7 +136,7 @@ class DryRun(ProjectView):
         definition, files = _uploaded_study(request)
         return CheckedStudy(
             definition=definition.model_dump(mode="json"),
-            summary=studies.check(definition, files).summary,
+            summary=lifecycle.check(definition, files).summary,
             pay_warning=planned_pay_warning(definition.pay),
         )
 
@@ -154,13 +158,13 @@ class Study(StudyView):
         whole. After launch, only settings that no answer depends on can change.
         """
         changes = {name: _merged(self.study.document.get(name), value) for name, value in body.root.items()}
-        studies.update(self.study, parse_definition(self.study.document | changes), self.user)
+        lifecycle.update(self.study, parse_definition(self.study.document | changes), self.user)
         return study_info(self.study)
 
     @operation("delete_study", Role.EDITOR)
     def delete(self, request: Request) -> None:
         """Delete a draft or a rehearsal."""
-        studies.delete(self.study)
+        lifecycle.delete(self.study)
 
 
 def _merged(old: object, new: object) -> object:
@@ -182,7 +186,7 @@ class StateChange(StudyView):
     tag = "Studies"
 
     def change(self, action: str) -> StudyInfo:
-        studies.change_state(self.study, action, self.user)
+        lifecycle.change_state(self.study, action, self.user)
         return study_info(self.study)
 
 
@@ -219,7 +223,7 @@ class Clone(StudyView):
     @operation("clone_study", Role.EDITOR, body=NewSlug, returns=StudyInfo, status=201)
     def post(self, request: Request, body: NewSlug) -> StudyInfo:
         """Make a draft with the same settings and files, and its own link and codes."""
-        return study_info(studies.clone(self.study, body.slug, self.user))
+        return study_info(lifecycle.clone(self.study, body.slug, self.user))
 
 
 class Rehearsal(StudyView):

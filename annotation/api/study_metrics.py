@@ -10,16 +10,17 @@ from pydantic import Field
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
-from annotation import jobs, reports
 from annotation.api.base import StudyView, operation
 from annotation.api.progress import JobInfo
 from annotation.api.results import REFIT_AT_MOST_EVERY
 from annotation.api.shapes import Body, Reply, documented_as
-from annotation.downloads import download
+from annotation.jobs import queue
+from annotation.kinds.pairwise.metrics import choices, stored
+from annotation.kinds.pairwise.metrics.document import MetricFindings
 from annotation.models import Role
 from annotation.models.study_metrics import MetricReportFile
-from annotation.study_metrics import choices, stored
-from annotation.study_metrics.document import MetricFindings
+from annotation.results import stored as reports
+from annotation.web.downloads import download
 from scoring.metrics.bertscore import BertScore
 from scoring.metrics.dialogrpt import DialogRpt
 
@@ -85,7 +86,7 @@ class Metrics(MetricsView):
     @operation("remake_study_metrics", Role.EDITOR, returns=JobInfo, status=202)
     def post(self, request: Request) -> JobInfo:
         """Have the report made again now, from the stored scores."""
-        return JobInfo.model_validate(jobs.enqueue(self.study, stored.JOB))
+        return JobInfo.model_validate(queue.enqueue(self.study, stored.JOB))
 
 
 class OneMetric(MetricsView):

@@ -9,14 +9,16 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import models, playground, responses, systems, turns
+from annotation import models
 from annotation.api.base import ProjectView, StudyView, operation
 from annotation.api.progress import JobInfo
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply
-from annotation.definition import Name, Text
+from annotation.kinds.pairwise import responses
 from annotation.models import Role
-from annotation.turns import Wait
+from annotation.studies.definition import Name, Text
+from annotation.systems import catalogue, playground, turns
+from annotation.systems.turns import Wait
 from scoring.systems import Skill, adapter_of
 
 
@@ -85,7 +87,7 @@ class Systems(ProjectView):
     @operation("list_systems", Role.VIEWER, returns=Page[LiveSystemInfo])
     def get(self, request: Request) -> Response:
         """List the project's live systems."""
-        return paged(request, systems.live(self.project), system_info)
+        return paged(request, catalogue.live(self.project), system_info)
 
     @operation("add_system", Role.EDITOR, body=NewSystem, returns=LiveSystemInfo, status=201)
     def post(self, request: Request, body: NewSystem) -> LiveSystemInfo:
@@ -93,7 +95,7 @@ class Systems(ProjectView):
 
         Its spec and options never change, so that results always say what gave them.
         """
-        return system_info(systems.add(self.project, body.name, body.spec, body.options, body.key))
+        return system_info(catalogue.add(self.project, body.name, body.spec, body.options, body.key))
 
 
 class SystemView(ProjectView):
@@ -102,7 +104,7 @@ class SystemView(ProjectView):
 
     def authorize(self, needed: Role | None, arguments: dict[str, Any]) -> None:
         super().authorize(needed, arguments)
-        self.system = get_object_or_404(systems.live(self.project), pk=arguments.pop("system_id"))
+        self.system = get_object_or_404(catalogue.live(self.project), pk=arguments.pop("system_id"))
 
 
 class System(SystemView):
@@ -117,14 +119,14 @@ class System(SystemView):
 
         Its playground conversations go with it.
         """
-        systems.remove(self.system)
+        catalogue.remove(self.system)
 
 
 class Key(SystemView):
     @operation("set_system_key", Role.EDITOR, body=SystemKey, returns=LiveSystemInfo)
     def put(self, request: Request, body: SystemKey) -> LiveSystemInfo:
         """Replace or remove a system's key."""
-        systems.set_key(self.system, body.key)
+        catalogue.set_key(self.system, body.key)
         return system_info(self.system)
 
 

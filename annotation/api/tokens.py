@@ -6,7 +6,7 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import api_tokens
+from annotation.accounts import api_tokens
 from annotation.api.base import OrganizerView, operation
 from annotation.api.responses import paged
 from annotation.api.shapes import Body, Page, Reply

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation import jobs
 from annotation.calendars.playground import parser_named
 from annotation.errors import DefinitionError
+from annotation.jobs import queue
 from annotation.models import Job, Project
 from annotation.models.calendars import ParserRun, ScoredTurn
-from annotation.sources import on_disk
-from annotation.studies import Upload
+from annotation.studies.input_files import on_disk
+from annotation.studies.lifecycle import Upload
 from scoring.dataflow.dialogues import Dialogue
 from scoring.dataflow.evaluation import TurnResult
 from scoring.dataflow.files import read_benchmark, read_programs
@@ -107,7 +107,7 @@ def resume(run: ParserRun) -> ParserRun:
         raise InputError("This run has been deleted.")
     run = runs_in(run.project).get(pk=run.pk)
     if run.state == Job.State.FAILED:
-        run.job = jobs.enqueue(run.project, "evaluate_parser", run=run.pk)
+        run.job = queue.enqueue(run.project, "evaluate_parser", run=run.pk)
         run.save(update_fields=["job"])
     return run
 

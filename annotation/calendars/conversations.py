@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from annotation import turns
+from annotation.db.fast_rows import fetch, insert
+from annotation.db.statements import rows
 from annotation.models import Conversation, Turn
 from annotation.models.calendars import ExecutedTurn
-from annotation.records import fetch, insert
-from annotation.statements import rows
+from annotation.systems import turns
 from scoring.dataflow import dialogues
 from scoring.dataflow.conversation import Execution
 from scoring.dataflow.goals import Start

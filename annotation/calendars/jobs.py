@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from annotation import systems
-from annotation.jobs import Running
+from annotation.jobs.queue import Running
 from annotation.models.calendars import ParserRun, ScoredTurn
+from annotation.systems import catalogue
 from scoring.dataflow.dialogues import Dialogue
 from scoring.dataflow.evaluation import DialogueResult, Programs, TurnResult, evaluate, operation_of
 from scoring.dataflow.report import summarise
@@ -14,7 +14,7 @@ def evaluate_parser(running: Running) -> None:
     row = ParserRun.objects.filter(pk=running.job.arguments["run"], report__isnull=True)
     if (run := row.select_related("system").first()) is None:
         return
-    programs: Programs = systems.load(run.system) if run.system else run.programs
+    programs: Programs = catalogue.load(run.system) if run.system else run.programs
     for position in range(run.done, run.size):
         result = evaluate(Dialogue.model_validate(run.dialogues[position]), programs)
         running.progress((position + 1) / run.size)

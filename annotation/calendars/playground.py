@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from annotation import systems, turns
 from annotation.calendars.conversations import MAX_UTTERANCE, PURPOSE, as_dialogue, say, start_of, turns_in
 from annotation.models import Conversation, Project, System, Turn, User
+from annotation.systems import catalogue, turns
 from scoring.dataflow.calendars import Attendee, Calendar, Event
 from scoring.dataflow.files import dialogue_lines
 from scoring.dataflow.goals import MAX_EVENTS, Start
@@ -31,7 +31,7 @@ SAMPLE = (
 
 def parsers(project: Project) -> dict[str, System | None]:
     """By name. The baseline is always on offer: it is None until it is first used."""
-    found: dict[str, System | None] = {system.name: system for system in systems.able_to(project, "parses")}
+    found: dict[str, System | None] = {system.name: system for system in catalogue.able_to(project, "parses")}
     if not any(system and system.spec == BASELINE for system in found.values()):
         taken = set(project.systems.values_list("name", flat=True))
         names = (BASELINE if number == 1 else f"{BASELINE}-{number}" for number in count(1))

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation import projects
+from annotation.accounts import projects
 from annotation.competitions import clock
 from annotation.models import User
 from annotation.models.competitions import Competition, EntrantFile, Phase, Registration

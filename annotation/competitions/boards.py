@@ -7,9 +7,9 @@ from itertools import count
 
 from django.db.models import Prefetch, QuerySet
 
-from annotation import scores
 from annotation.competitions import access, data, jobs
 from annotation.competitions.definition import definition_of
+from annotation.datasets import scores
 from annotation.models import Score
 from annotation.models.competitions import Phase, Submission
 from scoring.errors import InputError

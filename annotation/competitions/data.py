@@ -7,12 +7,13 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation import blobs, question_sets
 from annotation.competitions.definition import CompetitionDefinition, definition_of
+from annotation.datasets import question_sets
+from annotation.db import blobs
 from annotation.models import Blob, Dataset, Project
 from annotation.models.competitions import Competition, EntrantFile, GoldFile, Phase
-from annotation.sources import on_disk
-from annotation.studies import Upload
+from annotation.studies.input_files import on_disk
+from annotation.studies.lifecycle import Upload
 from scoring.corpus import Dialogue
 from scoring.errors import InputError
 from scoring.formats.labels import listed

@@ -8,7 +8,7 @@ from annotation.competitions import jobs
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.models import Study
 from annotation.models.competitions import Finalist, Submission
-from annotation.sources import stored_files
+from annotation.studies.input_files import stored_files
 from scoring.formats.corpus import system_name
 from scoring.formats.records import json_lines
 from scoring.ranking.results import Analysis, SystemResult

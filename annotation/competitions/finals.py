@@ -6,13 +6,14 @@ from datetime import timedelta
 
 from django.db.models import F, Min, Q
 
-from annotation import rehearsal, reports, studies
 from annotation.competitions import access, boards, data, finalists
 from annotation.competitions.definition import definition_of
 from annotation.competitions.organizing import free_slug
 from annotation.kinds import parse_definition
 from annotation.models import Study, User
 from annotation.models.competitions import Competition, Finalist, Phase, Submission
+from annotation.results import rehearsal, stored
+from annotation.studies import lifecycle
 from scoring.corpus import Dialogue
 from scoring.errors import InputError
 from scoring.formats.records import json_lines
@@ -76,7 +77,7 @@ def send_to_raters(phase: Phase, top: int = DEFAULT_TOP, actor: User | None = No
         "teacher": f"{TEACHER} (reference)" if TEACHER in map(str.casefold, sent) else TEACHER,
         "skip_missing": not all(dialogue.reference for dialogue in dialogues),
     }
-    study = studies.create(competition.project, parse_definition(document), files, actor)
+    study = lifecycle.create(competition.project, parse_definition(document), files, actor)
     Finalist.objects.bulk_create(Finalist(study=study, submission=each, name=name) for name, each in sent.items())
     return study, _cautions(phase, standings, len(rows), top)
 
@@ -110,17 +111,17 @@ def human_ranking(phase: Phase, *, for_organizer: bool = False) -> HumanRanking 
     if study is None or not (for_organizer or study.state == Study.State.CLOSED):
         return None
     credited = finalists.credits_in(study)
-    reports.refresh(study, REFIT_AT_MOST_EVERY)
-    report = reports.stored_report(study) if for_organizer else reports.quotable_report(study)
+    stored.refresh(study, REFIT_AT_MOST_EVERY)
+    report = stored.stored_report(study) if for_organizer else stored.quotable_report(study)
     if report is None and for_organizer:
         slug = study.slug[: 80 - len(rehearsal.SUFFIX)] + rehearsal.SUFFIX
         study = study.project.studies.filter(slug=slug, simulated=True).first() or study
-        report = reports.stored_report(study)
+        report = stored.stored_report(study)
     if report is None:
         return None
     analysis = Analysis.model_validate(report.document["analysis"])
     shown = finalists.without(analysis, {*credited.swapped, *credited.disqualified})
-    return HumanRanking(study, shown, reports.is_current(study, report), credited.names)
+    return HumanRanking(study, shown, stored.is_current(study, report), credited.names)
 
 
 def _file_name(submission: Submission) -> str:

@@ -12,9 +12,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation import jobs, scores
 from annotation.competitions import data
 from annotation.competitions.definition import definition_of
+from annotation.datasets import scores
+from annotation.jobs import queue as jobs
 from annotation.models import Job, Output, Run, Score
 from annotation.models.competitions import Competition, Phase, Submission
 from annotation.tokens import new_token

@@ -15,10 +15,10 @@ from annotation.competitions.definition import (
     from_preset,
     parse,
 )
+from annotation.datasets.scores import allowed_metric
 from annotation.errors import DefinitionError
 from annotation.models import Dataset, Project, Score
 from annotation.models.competitions import Competition, Phase, Submission
-from annotation.scores import allowed_metric
 from scoring.errors import InputError
 from scoring.qa import Format
 

@@ -8,13 +8,13 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
-from annotation.batches import Batches
 from annotation.competitions import clock, data, jobs, secrecy, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of, parse
+from annotation.db.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.models import Dataset, Item, Output, Score, System
 from annotation.models.competitions import Competition, EntrantFile, GoldFile, Phase
-from annotation.studies import Upload
+from annotation.studies.lifecycle import Upload
 from scoring.errors import InputError
 from scoring.formats.labels import listed
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from annotation.competitions import access, data
 from annotation.competitions.definition import definition_of
 from annotation.models.competitions import Phase
-from annotation.studies import Upload
+from annotation.studies.lifecycle import Upload
 from scoring.errors import InputError
 from scoring.formats.labels import listed
 from scoring.wording import counted

@@ -10,15 +10,15 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from annotation.batches import Batches
 from annotation.competitions import access, data, jobs
 from annotation.competitions.definition import BEA_METRICS, definition_of
 from annotation.competitions.teams import board_name
+from annotation.db.batches import Batches
 from annotation.errors import DefinitionError
 from annotation.models import Output, Run, System, User
 from annotation.models.competitions import Phase, Submission, SubmittedFile, Team
-from annotation.sources import on_disk
-from annotation.studies import Upload
+from annotation.studies.input_files import on_disk
+from annotation.studies.lifecycle import Upload
 from scoring.errors import InputError
 from scoring.formats.labels import listed
 from scoring.formats.packing import unpacks_within

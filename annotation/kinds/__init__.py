@@ -7,15 +7,15 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails, to_json
 
-from annotation.definition import StudyDefinition
 from annotation.errors import DefinitionError
 from annotation.kinds.adversarial import Adversarial
-from annotation.kinds.base import Kind, Summary
 from annotation.kinds.calendar_chat import CalendarChat
 from annotation.kinds.pairwise import Pairwise
 from annotation.kinds.qa_chat import QaChat
 from annotation.kinds.span import Span
 from annotation.models import Study
+from annotation.studies.definition import StudyDefinition
+from annotation.studies.kind import Kind, Summary
 
 KINDS: dict[str, Kind[Any]] = {
     "pairwise": Pairwise(),

@@ -21,7 +21,7 @@ class Job(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")  # if it is no study's
-    name = models.CharField(max_length=40)  # a key of annotation.jobs.HANDLERS
+    name = models.CharField(max_length=40)  # a key of annotation.jobs.queue.HANDLERS
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveSmallIntegerField(default=0)
@@ -37,7 +37,7 @@ class Job(models.Model):
 
 
 class Statement(models.Model):
-    """Something that was made from a study as it stood. annotation.reports tells whether it still holds."""
+    """Something that was made from a study as it stood. annotation.results.stored tells whether it still holds."""
 
     revision = models.PositiveIntegerField()
     judgments = models.PositiveIntegerField()

@@ -17,7 +17,7 @@ class BlobPart(models.Model):
 
 
 class StoredFile(models.Model):
-    """A file by its name. annotation.blobs deletes its content after it."""
+    """A file by its name. annotation.db.blobs deletes its content after it."""
 
     name = models.TextField()
     blob = models.OneToOneField(Blob, models.PROTECT, related_name="%(class)s")

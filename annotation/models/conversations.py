@@ -11,7 +11,7 @@ class Conversation(models.Model):
     system = models.ForeignKey(System, models.PROTECT, related_name="conversations")
     assignment = models.OneToOneField(Assignment, models.CASCADE, null=True, related_name="conversation")
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="conversations")
-    purpose = models.CharField(max_length=20)  # annotation.turns.AFTER_REPLY says what else each one does
+    purpose = models.CharField(max_length=20)  # annotation.systems.turns.AFTER_REPLY says what else each one does
     setting = models.JSONField(default=dict)  # what it starts from, in its purpose's own shape
     created_at = models.DateTimeField(auto_now_add=True)
 

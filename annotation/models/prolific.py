@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotation.models.access import Project
 from annotation.models.people import Enrolment
 from annotation.models.studies import Study
-from annotation.prolific.money import from_cents
+from annotation.money import from_cents
 
 # Well past any time-out. A call that began this long ago and left no outcome went down with its process.
 CALL_IS_OVER = timedelta(minutes=2)

@@ -21,7 +21,7 @@ class MetricReport(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="metric_report")
     basis = models.CharField(max_length=32)  # a digest of what it was made from
-    document = models.JSONField()  # an annotation.study_metrics.document.MetricFindings
+    document = models.JSONField()  # an annotation.kinds.pairwise.metrics.document.MetricFindings
     created_at = models.DateTimeField(auto_now_add=True)
 
 

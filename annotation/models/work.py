@@ -32,7 +32,7 @@ class Task(models.Model):
     feedback = models.TextField(blank=True)
     # Checks go to everyone and have no slots.
     open_slots = models.PositiveIntegerField(default=0)
-    # Tasks of one block are handed out together; see annotation.slots.
+    # Tasks of one block are handed out together; see annotation.work.slots.
     block = models.PositiveIntegerField(default=0)
     position = models.BigIntegerField(default=0)
     # Slots held with the sides swapped, less those held with the sides as planned.

@@ -4,9 +4,9 @@ import re
 
 from django.views.decorators.debug import sensitive_variables
 
+from annotation.accounts.encryption import seal, unseal
 from annotation.models import Project, ProlificAccount
 from annotation.prolific.client import Client
-from annotation.sealing import seal, unseal
 from scoring.errors import InputError
 
 PURPOSE = "prolific token"

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from annotation.batches import Batches
+from annotation.db.batches import Batches
 from annotation.models import Event, ProlificStudy, ProlificSubmission, Study, User
 from annotation.prolific import links, review, submissions, sync
 from annotation.prolific.accounts import client_for

@@ -15,10 +15,10 @@ from annotation.kinds import definition_of
 from annotation.kinds.adversarial.earnings import earnings
 from annotation.models import Bonus, BonusPayment, Enrolment, Event, ProlificStudy, ProlificSubmission, Study, User
 from annotation.models.spans import WinPayment
+from annotation.money import in_words, to_cents
 from annotation.prolific import links, review, shortfall, sync
 from annotation.prolific.accounts import client_for
 from annotation.prolific.client import ProlificError
-from annotation.prolific.money import in_words, to_cents
 from scoring.errors import InputError
 
 MOST_PEOPLE = 200  # in one payment, as Prolific advises

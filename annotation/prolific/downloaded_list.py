@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from annotation import exclusions
 from annotation.models import Enrolment, Event, ProlificSubmission, Study, User
 from annotation.prolific import links, submissions
 from annotation.prolific.entry import IDENTIFIER
 from annotation.prolific.replies import RemoteSubmission
-from annotation.sources import on_disk
-from annotation.studies import Upload
+from annotation.studies.input_files import on_disk
+from annotation.studies.lifecycle import Upload
+from annotation.work import exclusions
 from scoring.errors import InputError
 from scoring.formats.prolific_list import ListedSubmission, read_prolific_list
 

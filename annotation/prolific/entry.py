@@ -7,13 +7,13 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from annotation.enrolment import Refusal, Refused, enrol
-from annotation.exclusions import exclude
+from annotation.db.fast_rows import fetch
 from annotation.models import Enrolment, Participant, ProlificStudy, ProlificSubmission, Study
 from annotation.prolific.replies import IDENTIFIER_PATTERN
 from annotation.prolific.verification import vouches_for
-from annotation.records import fetch
 from annotation.tokens import new_token
+from annotation.work.enrolment import Refusal, Refused, enrol
+from annotation.work.exclusions import exclude
 from scoring.errors import InputError
 
 log = logging.getLogger(__name__)

@@ -5,15 +5,15 @@ from urllib.parse import urlsplit
 
 from django.db import IntegrityError, transaction
 
-from annotation.definition import Pay
 from annotation.kinds import definition_of
 from annotation.models import Enrolment, Event, ProlificStudy, ProlificSubmission, Study, User
-from annotation.pay import planned_pay_warning
+from annotation.money import from_cents, in_words, to_cents
 from annotation.prolific.accounts import client_for
 from annotation.prolific.client import Client, ProlificError
 from annotation.prolific.entry import study_url
-from annotation.prolific.money import from_cents, in_words, to_cents
 from annotation.prolific.replies import IDENTIFIER_PATTERN, RemoteStudy
+from annotation.studies.definition import Pay
+from annotation.studies.pay import planned_pay_warning
 from scoring.errors import InputError
 
 

@@ -11,11 +11,11 @@ from django.utils import timezone
 from annotation.kinds import definition_of, summary_of
 from annotation.models import Event, ProlificStudy, Study, User
 from annotation.models.prolific import CALL_IS_OVER
+from annotation.money import from_cents, in_words, to_cents
 from annotation.prolific import links
 from annotation.prolific.accounts import client_for
 from annotation.prolific.client import ProlificError
 from annotation.prolific.entry import study_url
-from annotation.prolific.money import from_cents, in_words, to_cents
 from scoring.errors import InputError
 from scoring.wording import counted
 

@@ -3,10 +3,10 @@
 It pauses there and never stops: a study can be reopened here, and Prolific's stop can't be undone.
 """
 
-from annotation import jobs
-from annotation.assignment import has_work
+from annotation.jobs import queue
 from annotation.models import Event, ProlificStudy, Study
 from annotation.prolific.client import Client
+from annotation.work.leases import has_work
 
 JOB = "prolific_sync"
 
@@ -16,7 +16,7 @@ def follow_state(study: Study) -> None:
     link = ProlificStudy.objects.filter(study=study, study__project__prolific_account__isnull=False).first()
     # The status may be behind: a draft can be published on Prolific's own site, or the reply to publishing be lost.
     if link and link.remote_id and link.status != link.COMPLETED:
-        jobs.enqueue(study, JOB)
+        queue.enqueue(study, JOB)
 
 
 def due_transition(link: ProlificStudy) -> str:

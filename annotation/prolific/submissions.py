@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation import exclusions
-from annotation.assignment import lock
-from annotation.batches import Batches
-from annotation.enrolment import leave
+from annotation.db.batches import Batches
 from annotation.models import Enrolment, Event, Participant, ProlificSubmission, Study
 from annotation.prolific.replies import RemoteSubmission
+from annotation.work import exclusions
+from annotation.work.enrolment import leave
+from annotation.work.leases import lock
 
 APPROVED, UNCONFIRMED = "approved", "approval unconfirmed"  # in the log
 Stage = Enrolment.Stage

@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation import exclusions, jobs
+from annotation.jobs import queue
 from annotation.models import Job, ProlificStudy, ProlificSubmission, Study
 from annotation.prolific import links, recruiting, submissions
 from annotation.prolific.accounts import client_for
 from annotation.prolific.client import Client
 from annotation.prolific.recruiting import JOB
 from annotation.prolific.verification import add_study
+from annotation.work import exclusions
 
 SYNC_EVERY = timedelta(minutes=3)
 OUT_OF_STEP_EVERY = timedelta(seconds=15)  # while Prolific recruits for nothing, or is due to go on
@@ -22,7 +23,7 @@ def request_sync(study: Study) -> Job:
     link = links.require_link(study)
     client_for(study.project)  # a missing token is better said now than in a failed job
     ProlificStudy.objects.filter(pk=link.pk).update(sync_asked_at=timezone.now())
-    return jobs.enqueue(study, JOB)
+    return queue.enqueue(study, JOB)
 
 
 def sync_live_studies(now: datetime | None = None) -> None:
@@ -33,7 +34,7 @@ def sync_live_studies(now: datetime | None = None) -> None:
     for link in linked.filter(rested, _live()).select_related("study"):
         due = link.sync_asked_at is None or link.sync_asked_at < now - SYNC_EVERY or recruiting.due_transition(link)
         if due and ProlificStudy.objects.filter(rested, pk=link.pk).update(sync_asked_at=now):
-            jobs.enqueue(link.study, JOB)
+            queue.enqueue(link.study, JOB)
 
 
 def _live() -> Q:
@@ -46,7 +47,7 @@ def _live() -> Q:
     return published & (~Q(status=ProlificStudy.COMPLETED) | Q(Exists(own.filter(unsettled))))
 
 
-def sync_in_background(running: jobs.Running) -> None:
+def sync_in_background(running: queue.Running) -> None:
     study = running.study
     # There is one every few minutes, so they would pile up. The newest stay for whoever is polling them.
     ended = study.jobs.filter(name=JOB, state__in=[Job.State.DONE, Job.State.FAILED])

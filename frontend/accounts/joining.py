@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
-from annotation import accounts, projects
+from annotation.accounts import members, projects
 from annotation.models import Membership, User
 from frontend.accounts.passwords import PASSWORD_HELP
 from scoring.errors import InputError
@@ -29,7 +29,7 @@ class NewcomerForm(forms.Form):
 
     def clean_username(self) -> str:
         try:
-            return accounts.free_username(self.cleaned_data["username"])
+            return members.free_username(self.cleaned_data["username"])
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
 
@@ -48,7 +48,7 @@ class NewcomerForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     try:
-        offer = accounts.find_invitation(secret)
+        offer = members.find_invitation(secret)
     except InputError as error:
         return render(request, "accounts/invitation_gone.html", {"reason": error}, status=404)
     user = request.user if isinstance(request.user, User) else None
@@ -56,7 +56,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     problem = None
     if request.method == "POST" and (user or form.is_valid()):
         try:
-            membership = accounts.accept_invitation(secret, user) if user else _sign_up(request, secret, form)
+            membership = members.accept_invitation(secret, user) if user else _sign_up(request, secret, form)
             messages.success(request, f"You have joined {offer.project.name}, with the {membership.role} role.")
             return redirect("home")
         except InputError as error:
@@ -68,7 +68,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 def _sign_up(request: HttpRequest, secret: str, form: NewcomerForm) -> Membership:
     username, password = form.cleaned_data["username"], form.cleaned_data["password"]
-    membership = accounts.accept_as_newcomer(secret, username, password, request.GET.get("proof", ""))
+    membership = members.accept_as_newcomer(secret, username, password, request.GET.get("proof", ""))
     login(request, membership.user, backend="django.contrib.auth.backends.ModelBackend")
     if not membership.user.email:
         messages.info(request, "Add your e-mail address under Account, so that you can reset a forgotten password.")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.conf import settings
 from django.http import HttpRequest
 
-from annotation.accounts import try_to_mail
+from annotation.accounts.members import try_to_mail
 from annotation.models import User
 from frontend.accounts.limits import minutes_to_wait, within_limits
 from scoring.errors import InputError

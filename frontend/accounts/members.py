@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from annotation import accounts
+from annotation.accounts import members as accounts
 from annotation.models import Project, Role, User
 from frontend import repeats
 from frontend.organizers.access import OrganizerRequest, project_page

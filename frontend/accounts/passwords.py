@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.views.generic import TemplateView
 
-from annotation import api_tokens
+from annotation.accounts import api_tokens
 from annotation.models import User
 from frontend.accounts import mail
 from scoring.errors import InputError

@@ -9,10 +9,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.calendars import benchmarks
-from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.models import Project, Role
 from annotation.models.calendars import ParserRun
+from annotation.web.downloads import download
 from frontend.calendars.forms import RunForm
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.organizers.forms import show_problems

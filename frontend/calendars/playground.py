@@ -9,11 +9,11 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation import turns
 from annotation.calendars import playground
 from annotation.calendars.conversations import execution_of, start_of, turns_in
-from annotation.downloads import download
 from annotation.models import Conversation, Project, Role
+from annotation.systems import turns
+from annotation.web.downloads import download
 from frontend.calendars.forms import ConversationForm
 from frontend.calendars.graph import draw
 from frontend.calendars.weeks import changed_weeks, monday_of

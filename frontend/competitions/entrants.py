@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
-from annotation import accounts
+from annotation.accounts import members
 from annotation.competitions import access, boards, jobs, submissions, teams
 from annotation.competitions.definition import definition_of
 from annotation.models import User
@@ -99,7 +99,7 @@ def _register(
     user = _new_account(request, account) if account else cast(User, request.user)
     with transaction.atomic():  # a refused team name must not leave an account behind
         if account:
-            accounts.save_new(user)
+            members.save_new(user)
         if form:
             teams.register(competition, user, **{"accepts_terms": False, **form.cleaned_data})
     if account:
@@ -113,7 +113,7 @@ def _new_account(request: HttpRequest, form: EntrantForm) -> User:
     if not within_limits(request, "sign-up", f"({username})", per_name=most, per_visitor=most):
         wait = gettext("Your network has made %(limit)d accounts, which is the limit. Try again in %(count)d minutes.")
         raise InputError(wait % {"limit": most, "count": minutes_to_wait()})
-    return accounts.new_entrant(username, form.cleaned_data["password"])
+    return members.new_entrant(username, form.cleaned_data["password"])
 
 
 @public_page(*READ)

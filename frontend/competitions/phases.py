@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect
 
 from annotation.competitions import boards, clock, data, exports, finalists, finals, jobs, phases, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of, parse
-from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Competition, Phase, Submission
+from annotation.web.downloads import download
 from frontend.competitions.forms import (
     BaselineForm,
     FileForm,

@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotation.competitions import access, exports
-from annotation.downloads import download
 from annotation.models.competitions import Competition, Phase
+from annotation.web.downloads import download
 from frontend.competitions.pages import READ, public_page, show, visitor
 from frontend.competitions.table import board_context
 from frontend.organizers.pages import paged

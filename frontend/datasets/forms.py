@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from annotation import systems
 from annotation.models import Project
+from annotation.systems import catalogue
 from frontend.edit_form import EditForm
 from frontend.organizers.forms import UploadField, UploadsField
 
@@ -66,6 +66,6 @@ class LiveRunForm(forms.Form):
 
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.names = [system.name for system in systems.able_to(project, "answers")]
+        self.names = [system.name for system in catalogue.able_to(project, "answers")]
         self.fields["system"] = forms.ChoiceField(label="Live system", choices=[(name, name) for name in self.names])
         self.order_fields(["system"])

@@ -7,12 +7,12 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation import jobs
-from annotation.downloads import download
+from annotation.datasets import datasets, runs, table
 from annotation.errors import DefinitionError
-from annotation.generalisation import datasets, runs, table
+from annotation.jobs import queue
 from annotation.models import Project, Role
 from annotation.models.generalisation import TableRun
+from annotation.web.downloads import download
 from frontend.datasets.forms import DetailsForm, LiveRunForm, NewDatasetForm, PredictionsForm
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.organizers.forms import show_problems
@@ -143,7 +143,7 @@ def remove_run(request: OrganizerRequest, project: Project, dataset_id: int, run
 @project_page(get=Role.VIEWER, post=Role.EDITOR)
 def generalisation(request: OrganizerRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
-        jobs.enqueue(project, table.JOB)
+        queue.enqueue(project, table.JOB)
         return redirect("project-generalisation", project.pk)
     now = table.standing(project)
     job = table.refresh(project, now)

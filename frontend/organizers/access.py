@@ -18,8 +18,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotation import importing, projects
+from annotation.accounts import projects
 from annotation.models import Project, Role, Study, User
+from annotation.studies import importing
 from scoring.errors import InputError
 
 View = Callable[..., HttpResponseBase]

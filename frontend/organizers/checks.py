@@ -6,9 +6,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from annotation import checks as actions
 from annotation.errors import DefinitionError
 from annotation.models import Role, Study, Task
+from annotation.studies import checks as actions
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.forms import CheckForm
 from frontend.organizers.pages import study_template

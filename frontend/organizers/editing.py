@@ -7,14 +7,15 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation import monitoring, studies
-from annotation.definition import kept_from
-from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds import definition_of, parse_definition
 from annotation.models import Project, Role, Study
-from annotation.sources import data_columns
-from annotation.study_file import study_file_text
+from annotation.results import monitoring
+from annotation.studies import lifecycle
+from annotation.studies.definition import kept_from
+from annotation.studies.input_files import data_columns
+from annotation.studies.study_file import study_file_text
+from annotation.web.downloads import download
 from frontend.kinds import KIND_PAGES
 from frontend.organizers.access import OrganizerRequest, project_page, study_page
 from frontend.organizers.forms import ColumnsForm, FilesForm, NewStudyForm, show_problems
@@ -37,8 +38,8 @@ def new_study(request: OrganizerRequest, project: Project) -> HttpResponse:
                 else {}
             )
             definition = parse_definition({"slug": form.cleaned_data["slug"], "kind": kind, **chosen})
-            definition, files = studies.with_uploads(definition, {}, *_uploads(form))
-            study = studies.create(project, definition, files, request.user, keep_if_unfit=True, wait=False)
+            definition, files = lifecycle.with_uploads(definition, {}, *_uploads(form))
+            study = lifecycle.create(project, definition, files, request.user, keep_if_unfit=True, wait=False)
             return redirect("study-data", study.pk)
         except DefinitionError as error:
             show_problems(form, error)
@@ -47,7 +48,7 @@ def new_study(request: OrganizerRequest, project: Project) -> HttpResponse:
     )
 
 
-def _uploads(form: FilesForm) -> tuple[studies.Upload | None, list[studies.Upload]]:
+def _uploads(form: FilesForm) -> tuple[lifecycle.Upload | None, list[lifecycle.Upload]]:
     return form.cleaned_data["data_file"], form.cleaned_data.get("system_files", [])
 
 
@@ -55,7 +56,7 @@ def _uploads(form: FilesForm) -> tuple[studies.Upload | None, list[studies.Uploa
 def data(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = FilesForm(KIND_PAGES[study.kind], request.POST or None, request.FILES or None)
     if form.is_valid():
-        studies.attach_files(study, *_uploads(form), request.user, wait=False)
+        lifecycle.attach_files(study, *_uploads(form), request.user, wait=False)
         return redirect("study-data", study.pk)
     editable = request.may_edit and study.state == Study.State.DRAFT
     header = data_columns(study) if editable else None
@@ -75,7 +76,7 @@ def data(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 @study_page(post=Role.EDITOR)
 def remove_file(request: OrganizerRequest, study: Study) -> HttpResponse:
-    studies.detach_file(study, request.POST.get("name", ""), request.user, wait=False)
+    lifecycle.detach_file(study, request.POST.get("name", ""), request.user, wait=False)
     return redirect("study-data", study.pk)
 
 
@@ -84,7 +85,7 @@ def choose_columns(request: OrganizerRequest, study: Study) -> HttpResponse:
     form = ColumnsForm(data_columns(study) or [], request.POST)
     if not form.is_valid():
         raise InputError("Choose the column that holds the dialogue, and at least one that holds a system's responses.")
-    studies.update(study, studies.revised(study, columns=form.cleaned_data), request.user, wait=False)
+    lifecycle.update(study, lifecycle.revised(study, columns=form.cleaned_data), request.user, wait=False)
     return redirect("study-data", study.pk)
 
 
@@ -100,9 +101,9 @@ def settings(request: OrganizerRequest, study: Study) -> HttpResponse:
     form.leave_out(kept_from(request.may_edit))
     if form.is_valid():
         try:
-            studies.update(study, studies.revised(study, **form.changes()), request.user, wait=False)
+            lifecycle.update(study, lifecycle.revised(study, **form.changes()), request.user, wait=False)
             messages.success(request, "The settings are saved.")
-            if (action := request.POST.get("then")) in studies.TRANSITIONS:
+            if (action := request.POST.get("then")) in lifecycle.TRANSITIONS:
                 move_on(request, study, action)
             return redirect("study", study.pk)
         except DefinitionError as error:

@@ -8,11 +8,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
 from django.utils.html import format_html
 
-from annotation import studies, systems
-from annotation.definition import CompletionCodes
 from annotation.errors import DefinitionError, describe
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Project, Study
+from annotation.studies import lifecycle
+from annotation.studies.definition import CompletionCodes
+from annotation.systems import catalogue
 from frontend.edit_form import EditForm
 from scoring.formats.turns import one_turn
 from scoring.systems import Skill
@@ -44,7 +45,7 @@ class SeveralFilesInput(forms.FileInput):
 
 
 class UploadField(forms.FileField):
-    def clean(self, data: Any, initial: Any = None) -> studies.Upload | None:
+    def clean(self, data: Any, initial: Any = None) -> lifecycle.Upload | None:
         file: UploadedFile | None = super().clean(data, initial)
         return None if file is None else (file.name or "", file.read())
 
@@ -77,7 +78,7 @@ class SystemsField(forms.MultipleChoiceField):
         address = reverse("project-systems", args=[project.pk])
         super().__init__(
             required=False,
-            choices=[(system.name, system.name) for system in systems.able_to(project, skill)],
+            choices=[(system.name, system.name) for system in catalogue.able_to(project, skill)],
             help_text=format_html('Participants never learn which is which. <a href="{}">Add a system</a>.', address),
         )
 

@@ -1,8 +1,8 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from annotation import monitoring
 from annotation.models import Role, Study
+from annotation.results import monitoring
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import paged, study_template
 

@@ -12,10 +12,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotation import follow_ups, jobs, monitoring, projects, rehearsal, reports, studies, systems
+from annotation.accounts import projects
+from annotation.jobs import queue
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Enrolment, Role, Study, Task, User
-from annotation.pay import minimum_hourly_rate, planned_pay_warning
+from annotation.results import monitoring, rehearsal, stored
+from annotation.studies import lifecycle
+from annotation.studies.pay import minimum_hourly_rate, planned_pay_warning
+from annotation.systems import catalogue
+from annotation.work import follow_ups
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import paged, study_template
 
@@ -57,10 +62,10 @@ def home(request: HttpRequest) -> HttpResponse:
 def dashboard(request: OrganizerRequest, study: Study) -> HttpResponse:
     if request.headers.get("HX-Request") and request.GET.get("state", study.state) != study.state:
         return HttpResponseClientRefresh()  # it has paused or stopped itself, which the page's heading must show
-    rehearsing = jobs.latest(study, "rehearse")
-    refit = None if rehearsing and rehearsing.pending else reports.refresh(study, REFIT_AT_MOST_EVERY)
+    rehearsing = queue.latest(study, "rehearse")
+    refit = None if rehearsing and rehearsing.pending else stored.refresh(study, REFIT_AT_MOST_EVERY)
     progress, pay = monitoring.progress(study), definition_of(study).pay
-    report = reports.stored_report(study)
+    report = stored.stored_report(study)
     return study_template(
         request,
         study,
@@ -68,7 +73,7 @@ def dashboard(request: OrganizerRequest, study: Study) -> HttpResponse:
         progress=progress,
         stages=[(stage.label, progress.stages[stage]) for stage in Enrolment.Stage if stage in progress.stages],
         report=report,
-        outdated=report and refit and not reports.holds(study, report),
+        outdated=report and refit and not stored.holds(study, report),
         job=rehearsing if rehearsing and rehearsing.state != "done" else refit,
         pay_warning=planned_pay_warning(pay),
         minimum_pay=minimum_hourly_rate(pay.currency),
@@ -77,16 +82,16 @@ def dashboard(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 @study_page(post=Role.EDITOR)
 def change_state(request: OrganizerRequest, study: Study, action: str) -> HttpResponse:
-    if action not in studies.TRANSITIONS:
+    if action not in lifecycle.TRANSITIONS:
         raise Http404
     move_on(request, study, action)
     return redirect("study", study.pk)
 
 
 def move_on(request: OrganizerRequest, study: Study, action: str) -> None:
-    studies.change_state(study, action, request.user)
+    lifecycle.change_state(study, action, request.user)
     messages.success(request, STATE_MESSAGES[action])
-    if action == "launch" and systems.of_study(study).exists():
+    if action == "launch" and catalogue.of_study(study).exists():
         messages.info(request, "Each of its systems is now asked a trial question. If one fails, the study pauses.")
 
 
@@ -97,14 +102,14 @@ def rehearse(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 @study_page(post=Role.EDITOR)
 def clone(request: OrganizerRequest, study: Study) -> HttpResponse:
-    copy = studies.clone(study, request.POST.get("slug", ""), request.user, wait=False)
+    copy = lifecycle.clone(study, request.POST.get("slug", ""), request.user, wait=False)
     messages.success(request, f"This is a draft copy of {study.slug}, with its own link and no answers.")
     return redirect("study", copy.pk)
 
 
 @study_page(post=Role.EDITOR, while_importing=True)
 def delete(request: OrganizerRequest, study: Study) -> HttpResponse:
-    studies.delete(study)
+    lifecycle.delete(study)
     messages.success(request, f"{study.slug} is deleted.")
     return redirect("home")
 

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from annotation.downloads import download
 from annotation.kinds import definition_of, kind_of, summary_of
 from annotation.models import ReportFile, Study
-from annotation.reports import download_name
-from annotation.studies import why_paused
+from annotation.results.stored import download_name
+from annotation.studies.lifecycle import why_paused
+from annotation.web.downloads import download
 
 PAGE_SIZE = 50
 

@@ -8,9 +8,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import translation
 
-from annotation.assignment import Lease
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Assignment, Enrolment, Role, Study, Task
+from annotation.work.leases import Lease
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.participants import pages
 from frontend.participants.views import CommentsForm

@@ -3,8 +3,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django_htmx.http import retarget
 
-from annotation import exclusions, jobs, monitoring, reports
+from annotation.jobs import queue
 from annotation.models import Enrolment, Role, Study
+from annotation.results import monitoring, stored
+from annotation.work import exclusions
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import paged, study_template
 from scoring.errors import InputError
@@ -17,7 +19,7 @@ def _find(study: Study, pseudonym: str) -> Enrolment:
 @study_page(get=Role.VIEWER)
 def raters(request: OrganizerRequest, study: Study) -> HttpResponse:
     polling = bool(request.headers.get("HX-Request"))
-    job = jobs.latest(study, "report") if polling else reports.refresh(study)
+    job = queue.latest(study, "report") if polling else stored.refresh(study)
     if polling and job and job.pending:  # every second, so the table is left as it is until the fit is done
         return retarget(study_template(request, study, "job", job=job, poll=True), "#job")
     rows = monitoring.rater_rows(study)

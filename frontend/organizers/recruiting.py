@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
-from annotation import enrolment
-from annotation.downloads import download
 from annotation.kinds import definition_of
 from annotation.models import Enrolment, Participant, Role, Study
 from annotation.prolific.entry import study_url
+from annotation.web.downloads import download
+from annotation.work import enrolment
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import paged, study_template
 from scoring.formats.csv_writer import csv_lines

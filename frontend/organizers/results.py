@@ -5,11 +5,13 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django_htmx.http import retarget
 
-from annotation import follow_ups, jobs, reports
-from annotation.downloads import download
-from annotation.exports import WRITERS, export_lines, export_name, own_format
+from annotation.jobs import queue
 from annotation.kinds import kind_of
 from annotation.models import ReportFile, Role, Study
+from annotation.results import stored
+from annotation.results.exports import WRITERS, export_lines, export_name, own_format
+from annotation.web.downloads import download
+from annotation.work import follow_ups
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import result_download, study_template
 from scoring.errors import InputError
@@ -18,16 +20,16 @@ from scoring.errors import InputError
 @study_page(get=Role.VIEWER, post=Role.VIEWER)
 def results(request: OrganizerRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        jobs.enqueue(study, "report")
+        queue.enqueue(study, "report")
         return redirect("study-results", study.pk)
     # A poll only watches: if it asked for refits too, the page of a live study would never settle.
     polling = bool(request.headers.get("HX-Request"))
-    job = jobs.latest(study, "report") if polling else reports.refresh(study)
+    job = queue.latest(study, "report") if polling else stored.refresh(study)
     if polling and job and job.pending:
         response = study_template(request, study, "job", job=job, poll=True)
         return retarget(response, "#job")
-    report = reports.stored_report(study)
-    current = reports.is_current(study, report)
+    report = stored.stored_report(study)
+    current = stored.is_current(study, report)
     return study_template(
         request,
         study,
@@ -60,7 +62,7 @@ def own_format_file(request: OrganizerRequest, study: Study, name: str) -> HttpR
     if name not in kind_of(study).downloads:
         raise Http404
     try:
-        return download(reports.download_name(study, name), own_format(study, name))
+        return download(stored.download_name(study, name), own_format(study, name))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("study-results", study.pk)

@@ -4,9 +4,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from annotation import sql
 from annotation.models import Enrolment
 from annotation.tokens import new_token
+from annotation.work import queries
 
 ENROLMENT_COOKIE = "juryroom_enrolment"
 # One for the whole site, so that a browser which took part in an earlier study can be recognised.
@@ -18,7 +18,7 @@ def cookie_enrolment(request: HttpRequest) -> Enrolment | None:
     """Looked up once for a request, though both its limits and its view need it."""
     if ENROLMENT_COOKIE not in request.META:
         token = request.COOKIES.get(ENROLMENT_COOKIE, "")
-        request.META[ENROLMENT_COOKIE] = sql.enrolment_by_token(token) if token.isalnum() else None
+        request.META[ENROLMENT_COOKIE] = queries.enrolment_by_token(token) if token.isalnum() else None
     return request.META[ENROLMENT_COOKIE]
 
 

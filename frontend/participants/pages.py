@@ -7,12 +7,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from annotation import entrance, stopping
-from annotation.assignment import Lease
-from annotation.enrolment import Refusal
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Enrolment, Study
 from annotation.prolific.entry import completion_url
+from annotation.web import entrance
+from annotation.work import stopping
+from annotation.work.enrolment import Refusal
+from annotation.work.leases import Lease
 from frontend.participants.wording import EXITS, REFUSALS
 
 

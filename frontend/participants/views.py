@@ -8,13 +8,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotation import enrolment as steps
-from annotation import entrance, sql, stopping, turns
-from annotation.answers import Feedback, InvalidAnswer, practice_feedback, submit
-from annotation.assignment import Lease, lease_of
-from annotation.enrolment import Refused
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Enrolment, Study, Task
+from annotation.systems import turns
+from annotation.web import entrance
+from annotation.work import enrolment as steps
+from annotation.work import queries, stopping
+from annotation.work.answers import Feedback, InvalidAnswer, practice_feedback, submit
+from annotation.work.enrolment import Refused
+from annotation.work.leases import Lease, lease_of
 from frontend.participants import identity, pages
 
 Stage = Enrolment.Stage
@@ -90,7 +92,7 @@ def _act(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
 
 
 def _own_assignment(enrolment: Enrolment, token: str) -> Assignment | None:
-    return sql.assignment_by_token(enrolment.pk, token) if token.isalnum() else None
+    return queries.assignment_by_token(enrolment.pk, token) if token.isalnum() else None
 
 
 def _still_waiting(request: HttpRequest) -> bool:

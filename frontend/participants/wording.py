@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from annotation.enrolment import Refusal
 from annotation.models import Enrolment
+from annotation.work.enrolment import Refusal
 
 EXITS = {
     Enrolment.Stage.FINISHED: (_("Thank you"), _("The tasks that you finished are saved, and you are done.")),

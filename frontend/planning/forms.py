@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from pydantic import ValidationError
 
-from annotation.adaptive import planner
+from annotation.kinds.pairwise.adaptive import planner
 from annotation.models import Study
 from annotation.models.adaptive import Forecast
 from frontend.organizers.forms import UploadField, UploadsField, switch

@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django_htmx.http import retarget
 
-from annotation import jobs, reports
-from annotation.adaptive import newcomers, planner, steering
-from annotation.downloads import download
+from annotation.jobs import queue
+from annotation.kinds.pairwise.adaptive import newcomers, planner, steering
 from annotation.kinds.pairwise.steered import state_of
 from annotation.models import Role, Study
 from annotation.models.adaptive import Forecast, PowerCurve
+from annotation.results import stored
+from annotation.web.downloads import download
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import study_template
 from frontend.planning.forms import NewSystemsForm, PlanForm
@@ -59,7 +60,7 @@ def _forecast(study: Study, forecast: Forecast | None) -> dict[str, Any]:
 
 
 def _adaptive(study: Study) -> dict[str, Any]:
-    return {"state": state_of(study), "refit": jobs.latest(study, steering.JOB)}
+    return {"state": state_of(study), "refit": queue.latest(study, steering.JOB)}
 
 
 @study_page(post=Role.EDITOR)
@@ -73,7 +74,7 @@ def apply(request: OrganizerRequest, study: Study) -> HttpResponse:
 @study_page(get=Role.VIEWER)
 def curve(request: OrganizerRequest, study: Study, file_format: str) -> HttpResponseBase:
     found = get_object_or_404(PowerCurve, forecast__study=study, file_format=file_format)
-    name = reports.download_name(study, f"power.{file_format}")
+    name = stored.download_name(study, f"power.{file_format}")
     return download(name, bytes(found.content), attachment="inline" not in request.GET)
 
 

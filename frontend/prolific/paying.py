@@ -5,8 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotation.models import BonusPayment, Role, Study
+from annotation.money import from_cents
 from annotation.prolific import approvals, bonuses, links, review
-from annotation.prolific.money import from_cents
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.prolific.forms import BonusForm
 from frontend.prolific.pages import choices, confirmed_cents, page, to_overview

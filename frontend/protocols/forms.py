@@ -4,9 +4,9 @@ from typing import Any
 
 from django import forms
 
-from annotation import systems
+from annotation.kinds.qa_chat.history_protocols import evaluations
 from annotation.models import Project
-from annotation.protocols import evaluations
+from annotation.systems import catalogue
 from frontend.organizers.forms import UploadField
 from scoring.convqa.protocols import PROTOCOLS
 
@@ -14,7 +14,7 @@ from scoring.convqa.protocols import PROTOCOLS
 class RunsForm(forms.Form):
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.names = [system.name for system in systems.able_to(project, "answers")]
+        self.names = [system.name for system in catalogue.able_to(project, "answers")]
         self.fields["systems"] = forms.MultipleChoiceField(
             choices=[(name, name) for name in self.names],
             widget=forms.CheckboxSelectMultiple,

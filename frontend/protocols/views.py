@@ -5,14 +5,14 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation import reports
-from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds.qa_chat.accuracy import judged_studies
+from annotation.kinds.qa_chat.history_protocols import comparison, evaluations, files
+from annotation.kinds.qa_chat.history_protocols.comparison import JUDGES, Comparison
 from annotation.models import Project, Role
 from annotation.models.protocols import Evaluation
-from annotation.protocols import comparison, evaluations, files
-from annotation.protocols.comparison import JUDGES, Comparison
+from annotation.results import stored
+from annotation.web.downloads import download
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.organizers.forms import show_problems
 from frontend.organizers.pages import paged
@@ -68,7 +68,7 @@ def evaluation(request: OrganizerRequest, project: Project, evaluation_id: int) 
     runs = list(evaluations.runs_of(found))
     compared = _compared(request, found)
     stale = compared.study and compared.human and not compared.human.current
-    refit = reports.refresh(compared.study) if stale and compared.study else None
+    refit = stored.refresh(compared.study) if stale and compared.study else None
     states = {run.state for run in runs}
     context = {
         "evaluation": found,

@@ -9,14 +9,15 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
-from annotation import reports, systems
-from annotation.downloads import download
 from annotation.errors import DefinitionError
 from annotation.kinds.adversarial import rounds
 from annotation.kinds.adversarial.earnings import earnings, earnings_lines
 from annotation.kinds.passages.releases import releases_of
 from annotation.kinds.span import settling
 from annotation.models import Role, Study
+from annotation.results import stored
+from annotation.systems import catalogue
+from annotation.web.downloads import download
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.forms import switch
 from frontend.organizers.pages import paged, study_template
@@ -36,7 +37,7 @@ class NextRoundForm(forms.Form):
 
     def __init__(self, study: Study, data: Any = None) -> None:
         super().__init__(data, initial={"slug": rounds.next_slug(study)})
-        known, played = systems.able_to(study.project, "answers"), systems.of_study(study)
+        known, played = catalogue.able_to(study.project, "answers"), catalogue.of_study(study)
         present = [
             each for each in known if any((each.spec, each.options) == (one.spec, one.options) for one in played)
         ]
@@ -102,4 +103,4 @@ def competition(request: OrganizerRequest, study: Study) -> HttpResponse:
 @study_page(get=Role.EDITOR)
 def bonuses_file(request: OrganizerRequest, study: Study) -> HttpResponseBase:
     _require(study, "adversarial")
-    return download(reports.download_name(study, "bonuses.csv"), earnings_lines(study))
+    return download(stored.download_name(study, "bonuses.csv"), earnings_lines(study))

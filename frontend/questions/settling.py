@@ -12,7 +12,7 @@ from annotation.kinds.span import settling
 from annotation.kinds.span.record import Case
 from annotation.models import Role, Study
 from annotation.models.spans import Settlement
-from annotation.spans import SpanForm
+from annotation.work.spans import SpanForm
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import paged, study_template
 from scoring import qa

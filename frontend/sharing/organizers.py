@@ -5,10 +5,11 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
-from annotation import jobs, reports
-from annotation.bundle import actions
-from annotation.downloads import download
+from annotation.jobs import queue
 from annotation.models import Bundle, Role, Study
+from annotation.results import stored
+from annotation.results.report import actions
+from annotation.web.downloads import download
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import study_template
 
@@ -19,17 +20,17 @@ def report(request: OrganizerRequest, study: Study) -> HttpResponse:
         actions.request_bundle(study)
         return redirect("study-report", study.pk)
     state: dict[str, Any] = {
-        "job": jobs.latest(study, "bundle"),
+        "job": queue.latest(study, "bundle"),
         "bundle": actions.stored_bundle(study),
         "made_before": Bundle.objects.filter(study=study).exists(),
-        "judgments": reports.counted_answers(study).count(),
+        "judgments": stored.counted_answers(study).count(),
     }
     if request.headers.get("HX-Request"):
         return study_template(request, study, "sharing/download", **state)
-    state["refit"] = reports.refresh(study)
+    state["refit"] = stored.refresh(study)
     publication = actions.publication_of(study) if request.may_edit else None
     return study_template(
-        request, study, "sharing/tab", report=reports.quotable_report(study), publication=publication, **state
+        request, study, "sharing/tab", report=stored.quotable_report(study), publication=publication, **state
     )
 
 

@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotation import reports
 from annotation.models import ReportFile, Study
+from annotation.results import stored
 from frontend.organizers.pages import result_download, study_template
 
 # Strangers must not be able to keep the worker busy.
@@ -33,7 +33,7 @@ class PublishedFiles:
 @require_safe
 def results(request: HttpRequest, token: str) -> HttpResponse:
     study = get_object_or_404(Study, publication__token=token)
-    report, refit = reports.quotable_report(study), reports.refresh(study, REFIT_AT_MOST_EVERY)
+    report, refit = stored.quotable_report(study), stored.refresh(study, REFIT_AT_MOST_EVERY)
     response = study_template(
         request,
         study,
@@ -52,5 +52,5 @@ def results(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 def result_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     study = get_object_or_404(Study, publication__token=token)
-    current = ReportFile.objects.filter(report=reports.quotable_report(study))
+    current = ReportFile.objects.filter(report=stored.quotable_report(study))
     return result_download(request, study, current, name)

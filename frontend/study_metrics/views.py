@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django_htmx.http import retarget
 
-from annotation import jobs, reports
-from annotation.downloads import download
+from annotation.jobs import queue
+from annotation.kinds.pairwise.metrics import choices, stored
+from annotation.kinds.pairwise.metrics.document import MetricFindings
 from annotation.models import Job, Role, Study
 from annotation.models.study_metrics import MetricReportFile
-from annotation.study_metrics import choices, stored
-from annotation.study_metrics.document import MetricFindings
+from annotation.results import stored as reports
+from annotation.web.downloads import download
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import study_template
 from frontend.study_metrics.forms import FORMS
@@ -40,10 +41,10 @@ def metrics(request: OrganizerRequest, study: Study) -> HttpResponse:
     if study.kind != "pairwise":
         raise Http404
     if request.method == "POST":
-        jobs.enqueue(study, stored.JOB)
+        queue.enqueue(study, stored.JOB)
         return redirect("study-metrics", study.pk)
     # A poll only watches: if it asked for jobs too, the page of a live study would never settle.
-    return _page(request, study, jobs.latest(study, stored.JOB) if "seen" in request.GET else stored.refresh(study))
+    return _page(request, study, queue.latest(study, stored.JOB) if "seen" in request.GET else stored.refresh(study))
 
 
 @study_page(post=Role.EDITOR)
@@ -60,7 +61,7 @@ def score(request: OrganizerRequest, study: Study, metric: str) -> HttpResponse:
             return redirect("study-metrics", study.pk)
         except InputError as error:
             form.add_error(None, str(error))
-    return _page(request, study, jobs.latest(study, stored.JOB), form)
+    return _page(request, study, queue.latest(study, stored.JOB), form)
 
 
 @study_page(get=Role.VIEWER)

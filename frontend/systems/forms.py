@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.utils.html import escape
 
-from annotation import systems
-from annotation.definition import as_text
+from annotation.studies.definition import as_text
+from annotation.systems import catalogue
 from scoring.systems import ADAPTERS
 
 OPTION = "option_"
@@ -36,7 +36,7 @@ class SystemForm(KeyForm):
             del self.fields["target"]
         if adapter not in WITH_KEY:
             del self.fields["key"]
-        for name, option in systems.options_of(adapter).items():
+        for name, option in catalogue.options_of(adapter).items():
             default = "" if option.is_required() or option.default is None else str(as_text(option.default))
             self.fields[OPTION + name] = forms.CharField(
                 required=False,

@@ -3,9 +3,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotation import jobs, systems
+from annotation.jobs import queue
+from annotation.kinds.pairwise.responses import generate
 from annotation.models import Job, Role, Study
-from annotation.responses import generate
+from annotation.systems import catalogue
 from frontend.organizers.access import OrganizerRequest, study_page
 from frontend.organizers.pages import study_template
 
@@ -16,10 +17,10 @@ def responses(request: OrganizerRequest, study: Study) -> HttpResponse:
         instructions = request.POST.get("instructions", "").replace("\r\n", "\n").strip()
         generate(study, request.POST.get("system", ""), instructions, request.user)
         return redirect("study-responses", study.pk)
-    job, polling = jobs.latest(study, "generate_responses"), bool(request.headers.get("HX-Request"))
+    job, polling = queue.latest(study, "generate_responses"), bool(request.headers.get("HX-Request"))
     if polling and job and job.state == Job.State.DONE:
         return HttpResponseClientRedirect(reverse("study-data", args=[study.pk]))
-    writers = systems.able_to(study.project, "chats")
+    writers = catalogue.able_to(study.project, "chats")
     return study_template(
         request, study, "systems/writing" if polling else "systems/responses", job=job, writers=writers
     )

@@ -5,9 +5,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
-from annotation import playground, turns
-from annotation import systems as actions
 from annotation.models import Project, Role, System
+from annotation.systems import catalogue as actions
+from annotation.systems import playground, turns
 from frontend.organizers.access import OrganizerRequest, project_page
 from frontend.systems.forms import WITH_KEY, KeyForm, SystemForm
 from scoring.errors import InputError

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from annotation import workers
+from annotation.jobs import workers
 from annotation.kinds import kind_of
 from annotation.models import Project
 from frontend.kinds import KIND_PAGES

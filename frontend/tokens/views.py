@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotation import api_tokens
+from annotation.accounts import api_tokens
 from annotation.models import User
 from frontend import repeats
 from scoring.errors import InputError

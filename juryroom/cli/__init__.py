@@ -58,7 +58,7 @@ class Commands(click.Group):
 
 
 def _explain_outage(error: Exception) -> None:
-    from annotation.outages import is_outage
+    from annotation.db.outages import is_outage
 
     if is_outage(error):
         advice = "Check that it is running, that nothing holds it locked and that its disk has room; then try again."

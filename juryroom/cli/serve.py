@@ -58,7 +58,7 @@ def _run(host: str, port: int, processes: int, with_examples: bool, with_workers
         # The web server and the workers share the cores, and thread pools in numerical libraries only contend.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         prepare_installation()
-        from annotation import workers
+        from annotation.jobs import workers
 
         queues = workers.QUEUES if with_workers else ()
         for queue in queues:  # or the pages would warn during the seconds that a worker takes to start
@@ -77,7 +77,7 @@ def _run(host: str, port: int, processes: int, with_examples: bool, with_workers
 def _sign_off(queues: Iterable[str]) -> None:
     from django.db import DatabaseError, connection
 
-    from annotation import workers
+    from annotation.jobs import workers
 
     connection.close()  # it has lain idle since the start
     with suppress(DatabaseError):
@@ -89,7 +89,7 @@ def _welcome(with_examples: bool) -> str:
     from django.conf import settings
     from django.db import connection
 
-    from annotation import projects
+    from annotation.accounts import projects
     from annotation.models import Study
     from annotation.models.competitions import Competition
     from juryroom import examples

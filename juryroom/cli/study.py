@@ -16,8 +16,8 @@ from juryroom.startup import load_django, prepare_installation
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
-    from annotation.kinds.base import Summary
     from annotation.models import Study
+    from annotation.studies.kind import Summary
 
 study_file = click.argument("path", metavar="STUDY.yaml", type=click.Path(path_type=Path))
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
@@ -35,11 +35,11 @@ def study() -> None:
 def check(path: Path, as_json: bool) -> None:
     """Report problems, and the judgments needed, without creating anything."""
     with _without_database():
-        from annotation import studies
-        from annotation.study_file import open_study_file
+        from annotation.studies import lifecycle
+        from annotation.studies.study_file import open_study_file
 
         with open_study_file(path) as (definition, files):
-            summary = studies.check(definition, files).summary
+            summary = lifecycle.check(definition, files).summary
     if as_json:
         click.echo(summary.model_dump_json(exclude={"problems"}))
     else:
@@ -57,12 +57,13 @@ def check(path: Path, as_json: bool) -> None:
 def create(path: Path, project: str, draft: bool, as_json: bool) -> None:
     """Import the files, plan the tasks and print the link for raters."""
     prepare_installation()
-    from annotation import projects, studies
+    from annotation.accounts import projects
     from annotation.kinds import summary_of
-    from annotation.study_file import open_study_file
+    from annotation.studies import lifecycle
+    from annotation.studies.study_file import open_study_file
 
     with open_study_file(path) as (definition, files):
-        made = studies.create(projects.operators_project(project), definition, files)
+        made = lifecycle.create(projects.operators_project(project), definition, files)
     if not draft:
         _change_state(made, "launch")
     if as_json:
@@ -101,11 +102,12 @@ def _add_state_command(action: str, description: str) -> None:
 
 
 def _change_state(found: "Study", action: str) -> None:
-    from annotation import replying, studies
+    from annotation.studies import lifecycle
+    from annotation.work import replying
 
     if action == "launch" and not (found.simulated or found.importing):
         replying.try_systems(found)
-    studies.change_state(found, action)
+    lifecycle.change_state(found, action)
 
 
 _add_state_command("launch", "Open a study to raters.")
@@ -120,7 +122,7 @@ _add_state_command("close", "Let nobody new in; those who started can finish.")
 def rehearse(slug: str, seed: int, project: str | None) -> None:
     """Fill a copy, SLUG-rehearsal, with simulated participants."""
     original = _find(slug, project)
-    from annotation import rehearsal
+    from annotation.results import rehearsal
 
     copy = rehearsal.make_copy(original)
     with click.progressbar(length=100, label="Simulating", file=sys.stderr) as bar:
@@ -145,9 +147,9 @@ def export(
 ) -> None:
     """Write the judgments that count, with raters under pseudonyms."""
     found = _find(slug, project)
-    from annotation.exports import WRITERS, export_lines, own_format
+    from annotation.db.streams import streamed
     from annotation.kinds import kind_of
-    from annotation.streams import streamed
+    from annotation.results.exports import WRITERS, export_lines, own_format
 
     kind = kind_of(found)
     file_format = output.suffix.lower().removeprefix(".") or "csv"
@@ -177,8 +179,8 @@ def export(
 def report(slug: str, output: Path | None, project: str | None) -> None:
     """Write the report: a web page, figures, tables, methods and raw data, in one zip."""
     found = _find(slug, project)
-    from annotation.bundle.packing import pack
-    from annotation.reports import download_name
+    from annotation.results.report.packing import pack
+    from annotation.results.stored import download_name
 
     output = output or Path(download_name(found, "report.zip"))
     if output.suffix.lower() != ".zip":
@@ -199,9 +201,9 @@ def analyse(path: Path, export_path: Path, reported: Path | None, as_json: bool)
     It prints them as JSON. With --check, it instead says whether they are those in a report, and fails if not.
     """
     with _without_database():
-        from annotation.bundle.checking import check_against
         from annotation.kinds import KINDS
-        from annotation.study_file import open_definition
+        from annotation.results.report.checking import check_against
+        from annotation.studies.study_file import open_definition
 
         with open_definition(path) as definition:
             analysis = KINDS[definition.kind].reanalyse(definition, export_path)
@@ -236,8 +238,8 @@ def _find(slug: str, project: str | None) -> "Study":
 
 
 def _row(found: "Study") -> dict[str, object]:
-    from annotation.follow_ups import judgments_needed
-    from annotation.reports import counted_answers
+    from annotation.results.stored import counted_answers
+    from annotation.work.follow_ups import judgments_needed
 
     return {
         "slug": found.slug,

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from jsonschema import Draft202012Validator
 
-from annotation import api_tokens
+from annotation.accounts import api_tokens
 from annotation.api.schema import openapi_document
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation import accounts
+from annotation.accounts import members
 from annotation.competitions import phases
 from annotation.models import User
 from scoring.metrics.bertscore import BertScore
@@ -106,6 +106,6 @@ def test_an_entrants_account_opens_nothing_of_an_organizers_until_it_is_invited(
     assert client.post("/projects/new/", {"name": "Mine"}).status_code == 403
     assert client.get("/").url == "/competitions/"
 
-    link = accounts.invite(project, "guest@example.org", "viewer", owner.user).link
+    link = members.invite(project, "guest@example.org", "viewer", owner.user).link
     entrant.post("invitations/accept/", {"secret": link.split("/")[-2]})
     entrant.post("projects/", {"name": "Mine"}, 201)

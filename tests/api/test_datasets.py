@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from annotation import jobs, question_sets, systems
-from annotation.generalisation import datasets
+from annotation.datasets import datasets, question_sets
+from annotation.jobs import queue
 from annotation.models import Dataset, Job, Output, Project
+from annotation.systems import catalogue
 from scoring.formats.questions import read_questions
 from scoring.systems.base import Reply, SystemFailure
 from tests.api.clients import as_uploads, fields
@@ -126,8 +127,8 @@ def live(editor, project, monkeypatch):
             return Reply("CANNOTANSWER")
 
     model = Declining()
-    monkeypatch.setattr(systems, "load", lambda system: model)
-    systems.add(project, "Live", "lexical", {})
+    monkeypatch.setattr(catalogue, "load", lambda system: model)
+    catalogue.add(project, "Live", "lexical", {})
     here = add(editor, project, squad_2())
     assert fields(editor.post(here + "runs/", {"system": "Unknown"}, 400)) == ["system"]
     model.path = f"{here}runs/{editor.post(here + 'runs/', {'system': 'Live'}, 202)['id']}/"
@@ -154,7 +155,7 @@ def test_a_killed_worker_loses_no_answer(editor, project, live):
     live.trouble = die
     with pytest.raises(KeyboardInterrupt):
         run_jobs()
-    jobs.sweep(Job.objects.get().heartbeat_at + 2 * jobs.STALE_AFTER)
+    queue.sweep(Job.objects.get().heartbeat_at + 2 * queue.STALE_AFTER)
     assert table(editor, project)["rows"][0]["cells"][0]["missing"] == 0
     assert (len(live.asked), Output.objects.count()) == (6, 5)
 

@@ -3,14 +3,14 @@ import json
 import pytest
 
 from annotation.models.adaptive import Forecast
-from tests.annotation.adaptive.support import adaptive_study, answers_file, by_rank, collect, refit
+from tests.annotation.kinds.pairwise.adaptive.support import adaptive_study, answers_file, by_rank, collect, refit
 from tests.api.clients import as_uploads, fields
 from tests.builders import make_study, run_jobs
 
 
 @pytest.fixture(autouse=True)
 def _only_one_format(monkeypatch):
-    monkeypatch.setattr("annotation.adaptive.planner.CURVE_FORMATS", ("svg",))
+    monkeypatch.setattr("annotation.kinds.pairwise.adaptive.planner.CURVE_FORMATS", ("svg",))
 
 
 @pytest.mark.slow

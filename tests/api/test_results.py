@@ -7,10 +7,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation import accounts, api_tokens, jobs, projects
-from annotation import enrolment as steps
-from annotation.answers import submit
+from annotation.accounts import api_tokens, members, projects
+from annotation.jobs import queue
 from annotation.models import Comparison, Participant, Report
+from annotation.work import enrolment as steps
+from annotation.work.answers import submit
 from tests.api.clients import fields
 from tests.builders import check, choose, make_member, make_study, run_jobs, start_rater, work_through
 
@@ -143,10 +144,10 @@ def test_a_longer_page_takes_no_more_queries(project, owner):
         work_through(rater := start_rater(study, f"rater {number}"))
         make_study(project, slug=f"more-{number}", items=1)
         make_member(project, "viewer", f"member{number}")
-        accounts.invite(project, f"new{number}@example.org", "viewer", owner.user)
+        members.invite(project, f"new{number}@example.org", "viewer", owner.user)
         projects.create_project(f"Project {number}", owner.user)
         api_tokens.create(owner.user, 1)
-        jobs.enqueue(study, "report", number=number)
+        queue.enqueue(study, "report", number=number)
         owner.patch(f"studies/{study.pk}/", {"title": str(number)})
     item = rater.assignments.filter(task__role="regular").first().task.item_id
     in_study = ["files", "jobs", "log", "personal-links", "raters", "items", f"items/{item}/answers"]

@@ -3,9 +3,9 @@ import json
 import pytest
 from django.utils import translation
 
-from annotation import enrolment as steps
-from annotation import studies
 from annotation.models import Assignment, Comparison, Enrolment, Study
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
 from tests.api.clients import at_the_door, fields
 from tests.builders import SYSTEMS, check, choose, make_study, start_rater, work_through
 from tests.conftest import ROOT
@@ -117,7 +117,7 @@ def test_a_set_number_of_tasks_must_be_earned_unless_the_study_pauses(project):
     rater, standing = begin(study)
     standing = answer(rater, standing)
     rater.post("me/stop/", status=403)
-    studies.change_state(study, "pause")
+    lifecycle.change_state(study, "pause")
     paused = answer(rater, standing)
     assert (paused["stage"], paused["task"], paused["may_stop"]) == ("working", None, True)
     assert rater.post("me/stop/")["stage"] == "comments"

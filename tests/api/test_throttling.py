@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotation import throttling
+from annotation.web import throttling
 from tests.api.clients import Caller, at_the_door, organizer
 from tests.builders import make_study, start_rater
 
@@ -13,7 +13,7 @@ import sys, django
 from types import SimpleNamespace
 django.setup()
 from django.conf import settings
-from annotation import throttling
+from annotation.web import throttling
 settings.THROTTLE_FILE = sys.argv[1]
 throttling.time = SimpleNamespace(time=lambda: 615.0)
 print(sum(not throttling.spend("caller", 500) for _ in range(300)))

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.utils import timezone
 from knox.models import AuthToken
 
-from annotation import api_tokens
+from annotation.accounts import api_tokens
 from tests.api.clients import Caller
 
 

@@ -5,12 +5,13 @@ import json
 import pytest
 from django.urls import reverse
 
-from annotation import rehearsal, studies
-from annotation.bundle.checking import differences
-from annotation.exports import export_lines
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Study
-from annotation.study_file import open_study_file
+from annotation.results import rehearsal
+from annotation.results.exports import export_lines
+from annotation.results.report.checking import differences
+from annotation.studies import lifecycle
+from annotation.studies.study_file import open_study_file
 from juryroom.examples import examples_folder
 from tests import untidy
 from tests.api.clients import as_uploads
@@ -20,7 +21,7 @@ EXAMPLES = sorted(examples_folder().glob("*/study.yaml"))
 
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch):
-    monkeypatch.setattr("annotation.systems.load_ahead", lambda study, trial: None)
+    monkeypatch.setattr("annotation.systems.catalogue.load_ahead", lambda study, trial: None)
 
 
 def material(study):
@@ -39,21 +40,21 @@ def shouted(line):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.parent.name)
 def test_a_study_from_untidy_files(example, project, editor, client, tmp_path):
     with open_study_file(example) as (definition, files):
-        clean = studies.create(project, definition, files)
+        clean = lifecycle.create(project, definition, files)
     files = {name: untidy.untidy_json(content.decode()) for name, content in files.items()}
 
     settings = "\n".join(map(shouted, example.read_text().replace(clean.slug, "command").split("\n")))
     for name, content in (files | {"study.yaml": untidy.saved(settings, "crlf", "utf-16", "gzip")}).items():
         (tmp_path / name).write_bytes(content)
     with open_study_file(tmp_path / "study.yaml") as read:
-        assert studies.create(project, *read).summary == clean.summary
+        assert lifecycle.create(project, *read).summary == clean.summary
 
     sent = json.dumps(clean.document | {"slug": "api"})
     editor.upload(f"projects/{project.pk}/studies/", 201, definition=sent, files=as_uploads(files))
 
     client.force_login(editor.user)
     data, *systems = as_uploads(files)
-    blank = studies.create(project, definition.model_copy(update={"slug": "page"}), {}, keep_if_unfit=True)
+    blank = lifecycle.create(project, definition.model_copy(update={"slug": "page"}), {}, keep_if_unfit=True)
     client.post(reverse("study-data", args=[blank.pk]), {"data_file": data, "system_files": systems})
 
     for slug in ("command", "api", "page"):
@@ -64,7 +65,7 @@ def test_a_study_from_untidy_files(example, project, editor, client, tmp_path):
 def test_results_are_the_same_from_an_export_however_it_was_saved(name, project, tmp_path):
     with open_study_file(examples_folder() / name / "study.yaml") as (definition, files):
         few = {"passages": 2} if hasattr(definition, "passages") else {}
-        study = rehearsal.make_copy(studies.create(project, definition.model_copy(update=few), files))
+        study = rehearsal.make_copy(lifecycle.create(project, definition.model_copy(update=few), files))
     rehearsal.fill(study, 3, lambda share: None)
 
     def results(content):

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from annotation import accounts, api_tokens
-from annotation import enrolment as steps
+from annotation.accounts import api_tokens, members
 from annotation.models import Enrolment, Job, Project, Report, ReportFile, Study, User
+from annotation.work import enrolment as steps
 from tests.builders import answer_next, check, make_member, make_study, start_rater
 from tests.worlds import populate_every_part, values_for
 
@@ -57,7 +57,7 @@ def make_world(project, owner):
         "project_id": project.pk,
         "study_id": study.pk,
         "member_id": make_member(project, "viewer", "colleague").memberships.get().pk,
-        "invitation_id": accounts.invite(project, "new@example.org", "viewer", owner).invitation.pk,
+        "invitation_id": members.invite(project, "new@example.org", "viewer", owner).invitation.pk,
         "item_id": study.dataset.items.first().pk,
         "job_id": Job.objects.create(study=study, name="report", state="done", heartbeat_at=study.created_at).pk,
         "pseudonym": rater.participant.pseudonym,

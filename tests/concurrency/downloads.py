@@ -6,9 +6,9 @@ from itertools import chain
 import pytest
 from django.db import DatabaseError, connection
 
-from annotation import streams
-from annotation.exports import export_lines
-from annotation.snapshots import snapshot
+from annotation.db import streams
+from annotation.db.snapshots import snapshot
+from annotation.results.exports import export_lines
 from frontend.organizers.pages import download
 from tests.builders import answer_next, make_study, start_rater
 

@@ -19,20 +19,24 @@ from django.db import connection
 from django.utils import timezone
 from pytest import MonkeyPatch
 
-from annotation import enrolment as steps
-from annotation import jobs, rehearsal, removal, reports, responses, studies, systems, turns
-from annotation.adaptive import newcomers, planner
-from annotation.answers import submit
-from annotation.bundle.actions import request_bundle
 from annotation.calendars import benchmarks
-from annotation.follow_ups import judgments_needed
-from annotation.generalisation import datasets, runs
+from annotation.datasets import datasets, runs
+from annotation.jobs import queue
 from annotation.kinds import definition_of, kind_of, parse_definition
+from annotation.kinds.pairwise import responses
+from annotation.kinds.pairwise.adaptive import newcomers, planner
+from annotation.kinds.pairwise.metrics import choices
+from annotation.kinds.qa_chat.history_protocols import evaluations
 from annotation.models import Bundle, Job, Project, Study
 from annotation.models.study_metrics import MetricReport
 from annotation.prolific import sync
-from annotation.protocols import evaluations
-from annotation.study_metrics import choices
+from annotation.results import rehearsal, stored
+from annotation.results.report.actions import request_bundle
+from annotation.studies import lifecycle, removal
+from annotation.systems import catalogue, turns
+from annotation.work import enrolment as steps
+from annotation.work.answers import submit
+from annotation.work.follow_ups import judgments_needed
 from scoring.access import Access
 from scoring.metrics.bertscore import BertScore
 from scoring.ranking.planning.terms import Wishes
@@ -68,7 +72,7 @@ def attempt_in_a_fork(job, fault):
         return status, job.state, job.error
     try:
         with connection.execute_wrapper(watch):
-            jobs.run(job.pk)
+            queue.run(job.pk)
         os._exit(0)
     finally:
         os._exit(1)
@@ -87,7 +91,7 @@ def lose_the_database():
     def make_room_soon(_):
         threading.Timer(0.02, resource.setrlimit, [resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2]).start()
 
-    logging.getLogger("annotation.jobs").addFilter(make_room_soon)  # once the job has noticed
+    logging.getLogger("annotation.jobs.queue").addFilter(make_room_soon)  # once the job has noticed
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
 
 
@@ -96,9 +100,9 @@ def work():
         if job.name not in interrupted or job.name == "rehearse":  # whose work differs most from kind to kind
             interrupted.add(job.name)
             assert (found := attempt_in_a_fork(job, die)) == (-signal.SIGKILL, "running", ""), (job.name, found)
-            jobs.sweep(timezone.now() + timedelta(minutes=1))
+            queue.sweep(timezone.now() + timedelta(minutes=1))
             assert (found := attempt_in_a_fork(job, lose_the_database)) == (0, "queued", ""), (job.name, found)
-        jobs.run(job.pk)
+        queue.run(job.pk)
         job.refresh_from_db()
         assert (job.state, job.error) == ("done", ""), (job.name, job.error)
 
@@ -108,10 +112,10 @@ def rehearsals_and_their_reports(project):
         copy = rehearsal.start_rehearsal(study, seed=1)
         work()
         copy.refresh_from_db()
-        assert reports.stored_report(copy).judgments == reports.counted_answers(copy).count() > 0
+        assert stored.stored_report(copy).judgments == stored.counted_answers(copy).count() > 0
         assert not copy.enrolments.filter(ended_at=None).exists()
         if study.slug != "adaptive":
-            assert reports.counted_answers(copy).count() == judgments_needed(copy)
+            assert stored.counted_answers(copy).count() == judgments_needed(copy)
 
 
 def a_reply(project):
@@ -127,7 +131,7 @@ def a_reply(project):
 def a_refit_a_plan_metrics_and_a_bundle(project, patches):
     competitions.by_length(patches, BertScore)
     study = project.studies.get(slug="pairwise-rehearsal")
-    jobs.enqueue(project.studies.get(slug="adaptive"), "steer")
+    queue.enqueue(project.studies.get(slug="adaptive"), "steer")
     forecast = planner.ask(study, Wishes(systems=2, items=20))
     choices.score_with(study, "bertscore", {})
     request_bundle(study)
@@ -147,7 +151,7 @@ def a_submission(project):
 
 
 def runs_of_systems(project):
-    systems.add(project, "reader", "lexical", {})
+    catalogue.add(project, "reader", "lexical", {})
     row = runs.start(datasets.add(project, ("questions.json", encoded(squad()))), "reader")
     evaluation = evaluations.start(project, ("quac.json", quac_file(3)), ["reader"], ["pred"])
     dialogues = [{"id": n, "turns": [{"utterance": "Show all.", "program": "FindEvents()"}]} for n in range(3)]
@@ -164,9 +168,9 @@ def runs_of_systems(project):
 def written_responses(project):
     settings.MODEL_ACCESS = Access(private_network=True)
     definition = parse_definition({"slug": "draft", "kind": "pairwise", "data": "truth.jsonl"})
-    study = studies.create(project, definition, study_files(items=4, systems=0), keep_if_unfit=True)
+    study = lifecycle.create(project, definition, study_files(items=4, systems=0), keep_if_unfit=True)
     with model_server(lambda call: completion("Try again.")) as server:
-        systems.add(project, "tutor", f"openai:tiny@{server.url}/v1", {})
+        catalogue.add(project, "tutor", f"openai:tiny@{server.url}/v1", {})
         responses.generate(study, "tutor", "")
         work()
     assert study.entrants.count() == 2
@@ -174,16 +178,16 @@ def written_responses(project):
 
 
 def imports_and_their_leftovers(project, patches):
-    patches.setattr(studies, "QUICK_BYTES", 0)
+    patches.setattr(lifecycle, "QUICK_BYTES", 0)
     document = {"slug": "large", "kind": "pairwise", "data": "truth.jsonl", "systems": ["sysalpha.jsonl"]}
     definition, files = parse_definition(document | {"goal": "best", "budget": 9}), study_files(items=30, systems=2)
     newcomer = ("sysbravo.jsonl", files.pop("sysbravo.jsonl"))
-    study = studies.create(project, definition, files, wait=False)
+    study = lifecycle.create(project, definition, files, wait=False)
     work()
     study.refresh_from_db()
     assert (study.tasks.count(), study.dataset.items.count()) == (30, 30)
 
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     with patches.context() as dying, suppress(SystemExit):
         dying.setattr(newcomers, "_store", lambda *_: sys.exit())
         newcomers.add_systems(study, [newcomer])
@@ -211,8 +215,8 @@ def a_sync_with_prolific(project):
 def main():
     project = Project.objects.create(name="Lab")
     with MonkeyPatch.context() as patches:
-        patches.setattr(jobs, "_wake_worker", lambda job: None)
-        patches.setattr(jobs, "RECONNECT_SECONDS", 0.02)
+        patches.setattr(queue, "_wake_worker", lambda job: None)
+        patches.setattr(queue, "RECONNECT_SECONDS", 0.02)
         skip_drawing()
         for module in SLOW_IMPORTS:
             import_module(module)
@@ -224,4 +228,4 @@ def main():
         written_responses(project)
         a_sync_with_prolific(project)
         imports_and_their_leftovers(project, patches)
-    assert interrupted == set(jobs.HANDLERS), set(jobs.HANDLERS) - interrupted
+    assert interrupted == set(queue.HANDLERS), set(queue.HANDLERS) - interrupted

@@ -1,4 +1,4 @@
-"""annotation.records and the backend under it, with the ORM as the reference. test_plain_sql.py runs these."""
+"""annotation.db.fast_rows and the backend under it, with the ORM as the reference. test_plain_sql.py runs these."""
 
 from datetime import UTC, datetime
 
@@ -6,9 +6,9 @@ import pytest
 from django.db import IntegrityError, close_old_connections, connection, transaction
 from django.forms import model_to_dict
 
+from annotation.db.fast_rows import fetch, fetch_one, fetch_or_create, insert, update
+from annotation.db.statements import rows
 from annotation.models import Job, Participant, Project
-from annotation.records import fetch, fetch_one, fetch_or_create, insert, update
-from annotation.statements import rows
 from tests.builders import answer_next, make_study, start_rater, work_through
 from tests.concurrency.races import interrupt
 

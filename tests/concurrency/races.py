@@ -9,15 +9,18 @@ from django.db import connection, transaction
 from django.utils import timezone
 from pytest import MonkeyPatch
 
-from annotation import enrolment as steps
-from annotation import jobs, rehearsal, slots, studies
-from annotation.answers import submit
-from annotation.exclusions import exclude
-from annotation.fitting import is_unchanged
+from annotation.jobs import queue
 from annotation.models import Assignment, Job, Study
 from annotation.models.adaptive import Steering
+from annotation.results import rehearsal
+from annotation.results.fitting import is_unchanged
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
+from annotation.work import slots
+from annotation.work.answers import submit
+from annotation.work.exclusions import exclude
 from scoring.errors import InputError
-from tests.annotation.adaptive.support import adaptive_study, new_rater, without_teacher
+from tests.annotation.kinds.pairwise.adaptive.support import adaptive_study, new_rater, without_teacher
 from tests.builders import choose
 
 LATER = timezone.now() + timedelta(hours=1)
@@ -49,11 +52,11 @@ def note_revision(running):
 
 def a_waiting_job_sees_the_change_that_asked_for_it_again(project):
     study = adaptive_study(project, slug="job")
-    jobs.HANDLERS["report"] = (f"{__name__}.note_revision", "fits")
-    job = jobs.enqueue(study, "report")
+    queue.HANDLERS["report"] = (f"{__name__}.note_revision", "fits")
+    job = queue.enqueue(study, "report")
     interrupt(
-        lambda: jobs.enqueue(study, "report"),
-        lambda: jobs.run(job.pk),
+        lambda: queue.enqueue(study, "report"),
+        lambda: queue.run(job.pk),
         lambda: Study.objects.filter(pk=study.pk).update(revision=7),
     )
     assert seen == [7]
@@ -88,10 +91,10 @@ def a_transaction_that_frees_leases_passes_an_answer(project):
 
 def a_deletion_passes_a_job_that_stores_its_result(project):
     copy = rehearsal.make_copy(adaptive_study(project, slug="fitted"))
-    job = jobs.enqueue(copy, "report")
+    job = queue.enqueue(copy, "report")
     interrupt(
         lambda: Job.objects.filter(pk=job.pk).update(state="done"),  # as `finishing` begins
-        lambda: studies.delete(Study.objects.get(pk=copy.pk)),
+        lambda: lifecycle.delete(Study.objects.get(pk=copy.pk)),
         lambda: is_unchanged(copy),
     )
     assert not Study.objects.filter(pk=copy.pk).exists()
@@ -104,7 +107,7 @@ def a_deletion_passes_a_rehearsal_that_refits(project):
 
         def refit_meanwhile(study):
             if not deletions:
-                deletions.append(pool.submit(_apart, lambda: studies.delete(Study.objects.get(pk=copy.pk))))
+                deletions.append(pool.submit(_apart, lambda: lifecycle.delete(Study.objects.get(pk=copy.pk))))
                 time.sleep(0.5)
             Study.objects.select_for_update(no_key=True).get(pk=study.pk)  # as a refit does
 

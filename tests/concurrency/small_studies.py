@@ -3,8 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from annotation import studies
 from annotation.kinds import KINDS, parse_definition
+from annotation.studies import lifecycle
 from benchmarks.studies import WRITERS
 
 # Items and settings with which one rater at a time needs about twenty steps.
@@ -24,7 +24,7 @@ def launch_all(project):
         with TemporaryDirectory() as folder:
             document = WRITERS[slug](Path(folder), items) | settings | {"slug": slug}
             files = {file.name: file.read_bytes() for file in Path(folder).iterdir()}
-        made[slug] = studies.create(project, parse_definition(document), files)
-        studies.change_state(made[slug], "launch")
+        made[slug] = lifecycle.create(project, parse_definition(document), files)
+        lifecycle.change_state(made[slug], "launch")
     assert {study.kind for study in made.values()} == set(KINDS)
     return made

@@ -16,11 +16,12 @@ from tests.servers import eventually
 pytestmark = pytest.mark.slow
 
 SET_UP = """
-from annotation import jobs, studies
+from annotation.jobs import queue
+from annotation.studies import lifecycle
 from annotation.models import Project
 from tests.concurrency.small_studies import launch_all
 made = launch_all(Project.objects.create(name="Lab"))
-jobs.enqueue(studies.clone(made["pairwise"], "draft"), "report")
+queue.enqueue(lifecycle.clone(made["pairwise"], "draft"), "report")
 """
 
 

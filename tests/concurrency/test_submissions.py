@@ -13,7 +13,7 @@ from tests.servers import eventually
 
 AT_ONCE, CAP = 12, 3
 SET_UP = f"""
-from annotation import api_tokens
+from annotation.accounts import api_tokens
 from tests.competitions import enter, make_phase
 phase = make_phase(phase={{"cap": {CAP}}})
 print("token", api_tokens.create(enter(phase, "Owls"), 1)[1])

@@ -8,16 +8,18 @@ import zipfile
 
 import pytest
 
-from annotation import enrolment as steps
-from annotation import exclusions, follow_ups, monitoring, rehearsal, reports, studies
-from annotation.answers import InvalidAnswer, submit
-from annotation.bundle import actions as sharing
-from annotation.bundle.checking import differences
-from annotation.bundle.packing import pack
-from annotation.exports import export_lines
 from annotation.kinds import KINDS, definition_of, kind_of, summary_of
 from annotation.models import Assignment, Project, Report, ReportFile
-from annotation.study_file import open_definition, open_study_file
+from annotation.results import monitoring, rehearsal, stored
+from annotation.results.exports import export_lines
+from annotation.results.report import actions as sharing
+from annotation.results.report.checking import differences
+from annotation.results.report.packing import pack
+from annotation.studies import lifecycle
+from annotation.studies.study_file import open_definition, open_study_file
+from annotation.work import enrolment as steps
+from annotation.work import exclusions, follow_ups
+from annotation.work.answers import InvalidAnswer, submit
 from juryroom.examples import examples_folder
 from tests.builders import make_member, run_jobs, start_rater
 
@@ -28,13 +30,13 @@ EXAMPLES = sorted(examples_folder().glob("*/study.yaml"))
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch):
     """The simulated participants make the models' replies up."""
-    monkeypatch.setattr("annotation.systems.load_ahead", lambda study, trial: None)
+    monkeypatch.setattr("annotation.systems.catalogue.load_ahead", lambda study, trial: None)
 
 
 def load(path):
     with open_study_file(path) as (definition, files):
-        study = studies.create(Project.objects.create(name="Contract"), definition, files)
-    studies.change_state(study, "launch")
+        study = lifecycle.create(Project.objects.create(name="Contract"), definition, files)
+    lifecycle.change_state(study, "launch")
     return study
 
 
@@ -136,7 +138,7 @@ def test_a_rehearsal_gives_marked_results_pages_and_a_report_that_can_be_redone(
     assert rows and all(row["simulated"] is True for row in rows) and everything_exported(study) == []
     if study.kind == "pairwise":
         assert len(rows) == summary_of(study).votes
-    report, progress = reports.stored_report(copy), monitoring.progress(copy)
+    report, progress = stored.stored_report(copy), monitoring.progress(copy)
     assert report.judgments == progress.done == progress.needed >= summary_of(study).judgments
     kind.results_class.model_validate(report.document)
 
@@ -159,5 +161,5 @@ def test_a_rehearsal_gives_marked_results_pages_and_a_report_that_can_be_redone(
     assert list(differences(json.loads((folder / "results.json").read_text()), again)) == []
     assert again["simulated"] is True
 
-    studies.delete(copy)
+    lifecycle.delete(copy)
     assert not Report.objects.exists() and not ReportFile.objects.exists()

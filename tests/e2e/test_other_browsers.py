@@ -2,8 +2,8 @@
 
 import pytest
 
-from annotation.enrolment import completion_code
-from tests.annotation.questions.support import exported, new_study
+from annotation.work.enrolment import completion_code
+from tests.annotation.kinds.passages.support import exported, new_study
 from tests.builders import make_study
 from tests.other_browsers import firefox, webkit
 

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from annotation.models import Enrolment
 from annotation.models.qa_chat import TurnJudgment
 from annotation.models.spans import SpanAnswer
-from tests.annotation.qa_chat.support import Annotator, chat_study
-from tests.annotation.questions.support import quiz
+from tests.annotation.kinds.passages.support import quiz
+from tests.annotation.kinds.qa_chat.support import Annotator, chat_study
 from tests.browsers import PHONE
 from tests.builders import make_study, start_rater
 from tests.e2e.test_spans import site  # noqa: F401

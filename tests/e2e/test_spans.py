@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from scoring.metrics import metric_named
 from scoring.systems import load_system
 from scoring.systems.base import Query, SystemFailure
-from tests.annotation.questions.support import exported, game, new_study
+from tests.annotation.kinds.passages.support import exported, game, new_study
 from tests.browsers import PHONE, assert_accessible, assert_fits_the_width, sign_in
 from tests.builders import PASSWORD, make_member, run_jobs
 from tests.conftest import unavailable

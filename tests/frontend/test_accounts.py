@@ -8,7 +8,7 @@ from django.db.models import F
 from django.test import Client
 from django.urls import reverse
 
-from annotation import accounts, projects
+from annotation.accounts import members, projects
 from annotation.models import Project, User
 from frontend.accounts import mail
 from tests.builders import PASSWORD, make_member
@@ -140,7 +140,7 @@ def test_reset_survives_a_mail_server_that_is_down(client, owner, sent_mail, mon
     def refuse(*arguments):
         raise ConnectionRefusedError
 
-    monkeypatch.setattr(accounts, "send_mail", refuse)
+    monkeypatch.setattr(members, "send_mail", refuse)
 
     assert ask_for_reset(client, "owner@example.org").text == ask_for_reset(client, "nobody@example.org").text
     assert sent_mail() == []
@@ -209,7 +209,7 @@ def test_a_newcomer_joins_by_the_link_that_is_shown_once(client, project, owner)
 
 
 def test_the_mailed_link_lets_a_newcomer_sign_in_by_address(client, project, owner, sent_mail):
-    accounts.invite(project, "new@example.org", "viewer", owner)
+    members.invite(project, "new@example.org", "viewer", owner)
     client.post(link_in(sent_mail()[0].body), {"username": "new", "password": PASSWORD, "password_again": PASSWORD})
 
     assert sign_in(Client(), "new@example.org").status_code == 302
@@ -217,7 +217,7 @@ def test_the_mailed_link_lets_a_newcomer_sign_in_by_address(client, project, own
 
 def test_an_account_holder_signs_in_and_accepts(client, project, owner):
     guest = make_member(Project.objects.create(name="Other"), "owner", "guest")
-    link = accounts.invite(project, guest.email, "viewer", owner).link
+    link = members.invite(project, guest.email, "viewer", owner).link
     to_sign_in = re.search(r'href="([^"]+)">sign in to accept', client.get(link).text)[1]
 
     back = client.post(to_sign_in, {"username": "guest", "password": PASSWORD}, follow=True)
@@ -240,7 +240,7 @@ def owners_actions(project, membership, invitation):
 def test_only_the_projects_owners_manage_it(project, owner):
     editor, other = make_member(project, "editor"), Project.objects.create(name="Other")
     rival = browser_of(make_member(other, "owner", "rival"))
-    targets = editor.memberships.get(), accounts.invite(project, "new@example.org", "viewer", owner).invitation
+    targets = editor.memberships.get(), members.invite(project, "new@example.org", "viewer", owner).invitation
     actions = owners_actions(project, *targets)
 
     assert "@example.org" not in browser_of(editor).get(actions[0][0]).text

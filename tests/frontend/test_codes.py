@@ -8,10 +8,11 @@ from django.apps import apps
 from django.db import connection
 from django.urls import reverse
 
-from annotation import enrolment as steps
-from annotation import exclusions, studies
-from annotation.answers import submit
 from annotation.models import Enrolment
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
+from annotation.work import exclusions
+from annotation.work.answers import submit
 from tests.api.clients import organizer
 from tests.builders import check, choose, make_member, make_study, start_rater, work_through
 
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.django_db
 
 
 def change_codes(study):
-    studies.update(study, studies.revised(study, codes={}))
+    lifecycle.update(study, lifecycle.revised(study, codes={}))
 
 
 @pytest.mark.slow

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation import question_sets
 from annotation.competitions.definition import definition_of
+from annotation.datasets import question_sets
 from annotation.models import Job, Project, User
 from annotation.models.competitions import Competition
 from scoring.formats.questions import read_questions

@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation import systems
-from annotation.generalisation import datasets, runs
+from annotation.datasets import datasets, runs
 from annotation.models import Project
+from annotation.systems import catalogue
 from tests.api.clients import as_uploads
 from tests.builders import make_member, run_jobs
 from tests.questions import HALF_RIGHT, encoded, quales, squad
@@ -30,7 +30,7 @@ def test_an_organizer_goes_from_a_file_to_the_heat_map(client, project):
         return client.post(here, {"do": "upload", "system": "<i>A</i>", "files": files}, follow=True).text
 
     assert "Scoring…" in upload() and "already has such a run" in upload()
-    systems.add(project, "Words", "lexical", {})
+    catalogue.add(project, "Words", "lexical", {})
     assert "Waiting for a worker" in client.post(here, {"do": "run", "live-system": "Words"}, follow=True).text
     run_jobs()
     table = client.get(home + "table/").text

@@ -6,9 +6,9 @@ import pytest
 from django.urls import reverse
 from knox.models import AuthToken
 
-from annotation import studies
 from annotation.kinds import definition_of
 from annotation.models import Study
+from annotation.studies import lifecycle
 from tests.builders import check, make_member, make_study
 from tests.forms import form_with
 
@@ -59,7 +59,7 @@ def test_two_changes_to_one_setting_are_put_to_the_later_editor(client, study):
 
 def test_a_drafts_form_sent_after_launch_says_what_can_no_longer_change(client, study):
     form = open_settings(client, study)
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     page = save(client, study, form, criteria="clear: Which is clearer?", title="Tutors")
     assert "become “clear: Which is clearer?”" in page.text
     assert "settings are saved" not in page.text and saved().title == ""

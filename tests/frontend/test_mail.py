@@ -15,7 +15,7 @@ from aiosmtpd.smtp import AuthResult
 from django.test import Client
 from django.urls import reverse
 
-from annotation import accounts
+from annotation.accounts import members
 from annotation.models import Project, User
 from benchmarks.services import free_port
 from tests.builders import PASSWORD, make_member
@@ -120,7 +120,7 @@ def test_someone_is_invited_changes_their_address_and_resets_their_password(mail
 )
 def test_mail_that_cant_be_sent_safely_is_logged_and_the_invitation_stands(mail_server, project, caplog, fault, logged):
     inbox = mail_server("smtp+tls", **fault)
-    sent = accounts.invite(project, "ines@example.org", "editor", make_member(project, "owner"))
+    sent = members.invite(project, "ines@example.org", "editor", make_member(project, "owner"))
     assert not sent.emailed
     assert inbox.envelopes.empty()
     assert logged in caplog.text

@@ -9,12 +9,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from annotation import enrolment as steps
-from annotation import reports
-from annotation.answers import submit
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Enrolment, Project, Report, Study
-from annotation.study_file import open_study_file
+from annotation.results import stored
+from annotation.studies.study_file import open_study_file
+from annotation.work import enrolment as steps
+from annotation.work.answers import submit
 from frontend.kinds.pairwise import PairwiseSettingsForm
 from tests.builders import check, choose, make_member, make_study, run_jobs, start_rater, study_files, work_through
 
@@ -170,7 +170,7 @@ def test_no_page_asks_more_queries_of_a_bigger_study(client, project):
         item = next(work_through(each) for each in people)[0].assignment.task.item_id
         for each in people[1:]:
             work_through(each)
-        reports.refresh(study)
+        stored.refresh(study)
         pages = [url(name, study) for name in ("study", "study-raters", "study-items", "study-recruit", "study-log")]
         pages += ["/", url("study-item", study, item), url("study-rater", study, people[0].participant.pseudonym)]
         with CaptureQueriesContext(connection) as captured:

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from django.db import OperationalError, connection, transaction
 from django.test import Client
 
-from annotation import enrolment as steps
 from annotation.models import Comparison, Project
+from annotation.work import enrolment as steps
 from benchmarks.crowd import hidden_fields
 from frontend.participants.identity import ENROLMENT_COOKIE
 from juryroom import home

@@ -3,10 +3,10 @@ import re
 import pytest
 from django.test import Client
 
-from annotation import enrolment as steps
-from annotation import studies
 from annotation.kinds import definition_of
 from annotation.models import Assignment, Comparison, Enrolment, Participant
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
 from tests.builders import check, choose, json_lines, make_study, start_rater, task_token, work_through
 
 pytestmark = pytest.mark.django_db
@@ -132,7 +132,7 @@ def test_text_stays_text(client):
 def test_each_refusal_has_its_own_page_and_is_logged(client, caplog, settings, action, heading):
     study = make_study(**settings)
     if action:
-        studies.change_state(study, action)
+        lifecycle.change_state(study, action)
     assert heading in client.get(study.link).text
     assert heading in client.post(study.link, {"action": "agree"}).text
     assert (Enrolment.objects.count(), "turned someone away" in caplog.text) == (0, True)

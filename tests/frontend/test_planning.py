@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotation.kinds import definition_of
 from annotation.models import Project
 from frontend.kinds.pairwise import PairwiseSettingsForm
-from tests.annotation.adaptive.support import adaptive_study, answers_file, by_rank, collect
+from tests.annotation.kinds.pairwise.adaptive.support import adaptive_study, answers_file, by_rank, collect
 from tests.builders import make_member, make_study, run_jobs
 
 
@@ -21,7 +21,7 @@ def as_shown(form):
 
 @pytest.mark.slow
 def test_settings_make_a_draft_adaptive_and_the_plan_gives_its_budget(client, project, monkeypatch):
-    monkeypatch.setattr("annotation.adaptive.planner.CURVE_FORMATS", ("svg",))
+    monkeypatch.setattr("annotation.kinds.pairwise.adaptive.planner.CURVE_FORMATS", ("svg",))
     study = make_study(project, items=40, launch=False)
     settings, path = as_shown(PairwiseSettingsForm(study)), f"/studies/{study.pk}/plan/"
     assert "needs a budget" in client.post(f"/studies/{study.pk}/settings/", settings | {"goal": "best"}).text

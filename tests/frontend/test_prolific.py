@@ -3,9 +3,9 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from annotation import studies
 from annotation.models import BonusPayment, Enrolment
 from annotation.prolific import accounts, bonuses
+from annotation.studies import lifecycle
 from frontend.prolific.urls import study_pages
 from tests.annotation.prolific import support
 from tests.annotation.prolific.support import WORDS, begin, finish, live_study, new_study, pseudonym, synced
@@ -119,7 +119,7 @@ def test_an_organizer_recruits_and_pays_from_the_browser(prolific, live_server, 
     check("37.80 GBP")
     page.get_by_label("Description").fill(WORDS["description"])
     press("Make the draft")
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     page.reload()
     press("See the cost and publish", "link")
     check("Publish on Prolific?")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from annotation import stopping
-from tests.annotation.qa_chat import support as chats
-from tests.annotation.questions.support import PASSAGE, Person, exported, game, new_study, quiz
+from annotation.work import stopping
+from tests.annotation.kinds.passages.support import PASSAGE, Person, exported, game, new_study, quiz
+from tests.annotation.kinds.qa_chat import support as chats
 
 pytestmark = pytest.mark.django_db
 PASSAGES = [{"context": f"{number}. {PASSAGE}"} for number in range(3)]

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from annotation import rehearsal
-from annotation.study_metrics import stored
+from annotation.kinds.pairwise.metrics import stored
+from annotation.results import rehearsal
 from scoring.access import Access
 from tests.builders import make_member, make_study, run_jobs, study_files
 from tests.scoring.test_tables import compiled
@@ -20,8 +20,8 @@ def opened(client, study, role="editor"):
 
 @pytest.mark.slow
 def test_a_rehearsals_tab_has_plots_and_tables_that_say_so_and_keep_names_as_text(client, monkeypatch, tmp_path):
-    monkeypatch.setattr("annotation.study_metrics.findings.PLOT_FORMATS", ("svg",))
-    monkeypatch.setattr("annotation.reports.refresh", lambda study: None)
+    monkeypatch.setattr("annotation.kinds.pairwise.metrics.findings.PLOT_FORMATS", ("svg",))
+    monkeypatch.setattr("annotation.results.stored.refresh", lambda study: None)
     files, name = study_files(6), "=<b>$x_1$ & 50%"
     systems = [{"file": "sysalpha.jsonl", "name": name}, "sysbravo.jsonl"]
     study = make_study(files=files, criteria=["help"], launch=False)
@@ -79,7 +79,7 @@ def test_findings_that_failed_can_be_asked_for_again(client, monkeypatch):
     study = make_study()
     path = opened(client, study)
     with monkeypatch.context() as patch:
-        patch.setattr("annotation.study_metrics.jobs.make_findings", lambda *arguments: 1 / 0)
+        patch.setattr("annotation.kinds.pairwise.metrics.jobs.make_findings", lambda *arguments: 1 / 0)
         client.get(path)
         run_jobs()
     assert "could not be compared" in client.get(path).text and study.jobs.count() == 1

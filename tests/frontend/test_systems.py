@@ -3,9 +3,10 @@ import logging
 
 import pytest
 
-from annotation import studies, systems
 from annotation.kinds import parse_definition, summary_of
 from annotation.models import Job, Project, System, WrittenResponse
+from annotation.studies import lifecycle
+from annotation.systems import catalogue
 from scoring.access import Access
 from scoring.corpus import Dialogue, Utterance
 from scoring.responses import prompt_for
@@ -80,13 +81,13 @@ def test_the_api_adds_tries_and_removes_a_system(project):
 def test_a_model_writes_a_studys_responses_and_is_not_asked_twice_after_a_failure(client, project, settings):
     settings.MODEL_ACCESS = Access(private_network=True)
     definition = parse_definition({"slug": "draft", "kind": "pairwise", "data": "truth.jsonl"})
-    study = studies.create(project, definition, study_files(items=3, systems=0), keep_if_unfit=True)
+    study = lifecycle.create(project, definition, study_files(items=3, systems=0), keep_if_unfit=True)
 
     def respond(call):
         return (500, {}) if len(server.calls) == 3 else completion(f"About {call.body['messages'][-1]['content']}")
 
     with model_server(respond) as server:
-        systems.add(project, "lab/tutor", f"openai:tiny@{server.url}/v1", {"retries": 0})
+        catalogue.add(project, "lab/tutor", f"openai:tiny@{server.url}/v1", {"retries": 0})
         for written in (2, 0):
             client.post(f"/studies/{study.pk}/data/responses/", {"system": "lab/tutor", "instructions": "Hint."})
             run_jobs()

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from django.test import Client
 
-from annotation import projects
+from annotation.accounts import projects
 from annotation.models import User
 from frontend.middleware import POLICY
 from juryroom.cli import serve

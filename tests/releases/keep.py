@@ -19,10 +19,10 @@ def fill(target):
     """Runs in the installation. Writes down how to get in, and what its pages and its API then give."""
     from django.test import Client
 
-    from annotation import api_tokens
+    from annotation.accounts import api_tokens
+    from annotation.accounts.encryption import seal
     from annotation.models import Project, ProlificAccount
     from annotation.prolific.accounts import PURPOSE
-    from annotation.sealing import seal
     from tests.builders import PASSWORD, start_rater
     from tests.grown import grow
     from tests.test_every_route import World, routes

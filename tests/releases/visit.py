@@ -8,9 +8,9 @@ from pathlib import Path
 
 from django.test import Client
 
+from annotation.accounts.encryption import unseal
 from annotation.models import ProlificAccount
 from annotation.prolific.accounts import PURPOSE
-from annotation.sealing import unseal
 from tests.releases.keep import SECRET
 
 

@@ -1,5 +1,5 @@
-from annotation import jobs
 from annotation.competitions import submissions, teams
+from annotation.jobs import queue
 from annotation.models import User
 from tests.competitions import answers, make_phase, send
 
@@ -12,7 +12,7 @@ def _ids(project, owner):
     stranger = User.objects.create(username=f"entrant-{project.pk}", email=f"owl{project.pk}@example.org")
     registration = teams.register(competition, stranger, accepts_terms=True, team_code=team.code)
     submission = send(phase, owner, answers())
-    jobs.run(submission.job_id)
+    queue.run(submission.job_id)
     submissions.withdraw(submission)  # or its team's members couldn't leave
     return {
         "competition": competition.slug,

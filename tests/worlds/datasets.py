@@ -1,4 +1,4 @@
-from annotation.generalisation import datasets, runs
+from annotation.datasets import datasets, runs
 from annotation.models import Score
 from tests.questions import RIGHT, encoded, squad
 

@@ -1,4 +1,4 @@
-from annotation.adaptive import planner
+from annotation.kinds.pairwise.adaptive import planner
 from annotation.models import Job
 from annotation.models.adaptive import PowerCurve
 from scoring.ranking.planning.planner import make_plan

@@ -1,4 +1,4 @@
-from tests.annotation.qa_chat.support import Annotator, chat_study
+from tests.annotation.kinds.qa_chat.support import Annotator, chat_study
 
 
 def populate(world):

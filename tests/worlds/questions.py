@@ -1,6 +1,6 @@
 from annotation.kinds import kind_of
 from annotation.models.spans import SpanQuestion
-from tests.annotation.questions.support import Person, game, quiz
+from tests.annotation.kinds.passages.support import Person, game, quiz
 
 
 def populate(world):

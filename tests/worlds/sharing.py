@@ -1,5 +1,5 @@
 from annotation.models import Bundle
-from annotation.reports import basis_of
+from annotation.results.stored import basis_of
 
 
 def populate(world):

@@ -1,6 +1,6 @@
+from annotation.kinds.pairwise.metrics import stored
+from annotation.kinds.pairwise.metrics.document import MetricFindings
 from annotation.models.study_metrics import MetricReport
-from annotation.study_metrics import stored
-from annotation.study_metrics.document import MetricFindings
 
 
 def populate(world):

@@ -1,7 +1,7 @@
-from annotation import playground, systems
+from annotation.systems import catalogue, playground
 
 
 def populate(world):
-    system = systems.add(world.project, "CONFIDENTIAL-system", "lexical", {})
+    system = catalogue.add(world.project, "CONFIDENTIAL-system", "lexical", {})
     playground.start(system, world.owner, "A CONFIDENTIAL passage.")
     return {r"projects/<int:project_id>/systems/": {"system_id": system.pk}}

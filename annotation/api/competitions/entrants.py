@@ -18,9 +18,9 @@ from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply
 from annotation.competitions import access, boards, jobs, submissions, teams
 from annotation.competitions.definition import definition_of
-from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Competition, Phase, Registration, Submission
+from annotation.web.downloads import download
 
 
 class NewRegistration(Body):

@@ -19,9 +19,9 @@ from annotation.api.responses import paged
 from annotation.api.shapes import Body, File, Page, Reply, documented_as
 from annotation.competitions import boards, data, exports, finals, jobs, phases, submissions
 from annotation.competitions.definition import PhaseSettings, definition_of
-from annotation.downloads import download
 from annotation.models import Role
 from annotation.models.competitions import Phase, Submission
+from annotation.web.downloads import download
 
 
 class NewPhaseSettings(PhaseSettings):

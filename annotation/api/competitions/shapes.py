@@ -13,7 +13,7 @@ from annotation.api.shapes import Reply
 from annotation.competitions import access, boards, finals, jobs
 from annotation.competitions.definition import CompetitionDefinition, definition_of
 from annotation.models.competitions import Competition, EntrantFile, Phase, Submission
-from annotation.studies import Upload
+from annotation.studies.lifecycle import Upload
 from scoring.leaderboard import Rule
 from scoring.ranking.results import SystemResult
 

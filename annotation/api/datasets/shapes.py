@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annotation.api.progress import JobInfo
 from annotation.api.shapes import Body, File, Reply
-from annotation.generalisation import datasets, runs
+from annotation.datasets import datasets, runs
 from annotation.models import Item
 from annotation.models.generalisation import TableRun
 from scoring.generalisation.runs import TABLE_METRICS

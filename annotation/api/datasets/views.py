@@ -9,7 +9,6 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import jobs
 from annotation.api.base import ProjectView, operation
 from annotation.api.datasets.shapes import (
     DatasetDetails,
@@ -33,10 +32,11 @@ from annotation.api.parsing import check_parts, uploads, validated
 from annotation.api.progress import JobInfo
 from annotation.api.responses import paged
 from annotation.api.shapes import Page
-from annotation.downloads import download
-from annotation.generalisation import datasets, runs, table
+from annotation.datasets import datasets, runs, table
+from annotation.jobs import queue
 from annotation.models import Role
 from annotation.models.generalisation import TableRun
+from annotation.web.downloads import download
 
 
 def text_parts(request: Request, files: str) -> dict[str, Any]:
@@ -180,7 +180,7 @@ class Table(DatasetView):
     @operation("redraw_generalisation", Role.EDITOR, returns=JobInfo, status=202)
     def post(self, request: Request) -> JobInfo:
         """Queue the scoring and drawing now, as after a failure."""
-        return JobInfo.model_validate(jobs.enqueue(self.project, table.JOB))
+        return JobInfo.model_validate(queue.enqueue(self.project, table.JOB))
 
 
 class TableFile(DatasetView):

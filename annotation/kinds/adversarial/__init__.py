@@ -6,17 +6,17 @@ from typing import Any
 
 from django.db.models import Prefetch
 
+from annotation.db.streams import Pieces
 from annotation.kinds.adversarial import files, record, screen
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.plan import plan_study
 from annotation.kinds.adversarial.results import AdversarialResults, compute, describe_methods, reanalyse_tries
 from annotation.kinds.adversarial.shown import AdversarialStep
 from annotation.kinds.adversarial.simulation import SimulatedWriter
-from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
-from annotation.kinds.evidence import as_table
 from annotation.models import Assignment, Enrolment, Item, Study, Task
 from annotation.models.spans import Attempt
-from annotation.streams import Pieces
+from annotation.studies.evidence import as_table
+from annotation.studies.kind import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 
 
 class Adversarial(Kind[AdversarialDefinition]):

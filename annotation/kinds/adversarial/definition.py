@@ -3,8 +3,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from annotation.definition import LiveDefinition, Settings
 from annotation.kinds.passages.definition import Count, PassageDefinition
+from annotation.studies.definition import LiveDefinition, Settings
 from scoring.questions.adversarial import Rules
 
 Share = Annotated[int, Field(ge=0, le=100)]

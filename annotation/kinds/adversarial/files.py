@@ -7,13 +7,13 @@ from operator import itemgetter
 
 from django.db.models import QuerySet
 
+from annotation.db.streams import Groups, Pieces, zipped
 from annotation.kinds.adversarial.definition import AdversarialDefinition, Splits
 from annotation.kinds.adversarial.record import try_rows, validated_wins
-from annotation.kinds.evidence import Row
 from annotation.kinds.passages.material import stored_passages
 from annotation.models import Passage, Study
 from annotation.models.spans import Attempt
-from annotation.streams import Groups, Pieces, zipped
+from annotation.studies.evidence import Row
 from scoring import qa
 from scoring.errors import InputError
 from scoring.formats.question_writer import flat_lines, json_object, squad_json

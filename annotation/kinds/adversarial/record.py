@@ -5,11 +5,11 @@ from operator import itemgetter
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotation.db.streams import Groups
 from annotation.kinds.adversarial.verdict import model_answer, question_id
-from annotation.kinds.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
 from annotation.models import Assignment, Study, Turn
 from annotation.models.spans import Attempt, Validation
-from annotation.streams import Groups
+from annotation.studies.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
 from scoring.questions.adversarial import Check, Try
 
 COLUMNS = (

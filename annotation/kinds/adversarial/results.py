@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from annotation.export_rows import read_export
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.record import as_tries, rows_of
-from annotation.kinds.base import Progress, Results
-from annotation.kinds.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
+from annotation.results.export_rows import read_export
+from annotation.studies.evidence import COUNTS, Row
+from annotation.studies.kind import Progress, Results
 from scoring.questions.adversarial import FoolingAnalysis, analyse, check_raters
 from scoring.questions.tables import fooling_tables
 from scoring.ranking.rater_results import RaterCheck

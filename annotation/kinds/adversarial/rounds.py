@@ -3,15 +3,16 @@
 import re
 from itertools import count
 
-from annotation import studies, systems
-from annotation.generalisation import runs
+from annotation.datasets import runs
 from annotation.kinds import definition_of
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.files import require_wins, with_questions
 from annotation.kinds.adversarial.record import try_rows, validated_wins
 from annotation.kinds.passages.releases import release
 from annotation.models import Dataset, Event, Study, User
-from annotation.sources import stored_files
+from annotation.studies import lifecycle
+from annotation.studies.input_files import stored_files
+from annotation.systems import catalogue
 from scoring import qa
 from scoring.errors import InputError
 
@@ -26,7 +27,7 @@ def release_round(study: Study, actor: User | None = None) -> list[Dataset]:
     # The layout decides which metric scores it.
     layout = qa.Format.QUALES if definition.matching == "quales" else qa.Format.SQUAD_1
     datasets = []
-    for system in systems.of_study(study):
+    for system in catalogue.of_study(study):
         # Read once, as validations go on and the answers must be to these very questions.
         own = list(try_rows(study, wins.filter(assignment__task__system=system)))
         if passages := list(with_questions(study, own)):
@@ -53,16 +54,16 @@ def next_round(study: Study, system: str, slug: str = "", launch: bool = False, 
     """
     if study.simulated:
         raise InputError("A rehearsal has no next round. Start it from the real study.")
-    choice = {"name": system} if systems.live(study.project).filter(name=system).exists() else system
-    definition = studies.revised(study, slug=slug or next_slug(study), systems=[choice], codes={})
-    following = studies.create(study.project, definition, stored_files(study), actor)
+    choice = {"name": system} if catalogue.live(study.project).filter(name=system).exists() else system
+    definition = lifecycle.revised(study, slug=slug or next_slug(study), systems=[choice], codes={})
+    following = lifecycle.create(study.project, definition, stored_files(study), actor)
     try:
         if validated_wins(study).exists():
             release_round(study, actor)
         if launch:
-            studies.change_state(following, "launch", actor)
+            lifecycle.change_state(following, "launch", actor)
     except Exception:  # one transaction round all of this would keep raters waiting
-        studies.delete(following)
+        lifecycle.delete(following)
         raise
     Event.objects.create(study=study, actor=actor, action="next round", detail=following.slug)
     return following

@@ -8,17 +8,17 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from annotation import turns
+from annotation.db.fast_rows import fetch, insert
+from annotation.db.statements import rows
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.shown import AdversarialStep, ShownTry, TrySpan
 from annotation.kinds.adversarial.verdict import model_answer, record_validation
-from annotation.kinds.base import Action
 from annotation.kinds.passages.forms import AnswerForm, FinishForm, QuestionForm, out_of_date, refuse_repeat
 from annotation.kinds.passages.material import passage_of
 from annotation.models import Assignment, Passage, Task
 from annotation.models.spans import Attempt
-from annotation.records import fetch, insert
-from annotation.statements import rows
+from annotation.studies.kind import Action
+from annotation.systems import turns
 from scoring.questions.matching import tokens
 from scoring.systems.base import Query
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from annotation.turns import Wait
+from annotation.systems.turns import Wait
 
 
 class TrySpan(BaseModel, extra="forbid"):

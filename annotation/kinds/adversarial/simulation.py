@@ -2,7 +2,6 @@
 
 import random
 
-from annotation import turns
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.adversarial.screen import attempts_of, current_step
 from annotation.kinds.passages.forms import NO_ANSWER
@@ -10,6 +9,7 @@ from annotation.kinds.passages.material import passage_of
 from annotation.kinds.passages.simulation import as_answer, made_up_question, nearly, some_span
 from annotation.models import Assignment
 from annotation.models.spans import Attempt
+from annotation.systems import turns
 from scoring.questions.spans import Span
 from scoring.systems.base import Reply
 

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.db.models import F
 
-from annotation.follow_ups import open_follow_up
+from annotation.db.fast_rows import fetch, fetch_one, insert, update
+from annotation.db.statements import locking
 from annotation.kinds.adversarial.definition import AdversarialDefinition
 from annotation.kinds.passages.material import passage_of
 from annotation.models import Assignment, Item, Study, Task, Turn
 from annotation.models.spans import Attempt, Validation
-from annotation.records import fetch, fetch_one, insert, update
-from annotation.statements import locking
+from annotation.work.follow_ups import open_follow_up
 from scoring.qa import CANNOT_ANSWER
 from scoring.questions.matching import above, overlap, same, wording
 from scoring.systems.base import EmptyReply

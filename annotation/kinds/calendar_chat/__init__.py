@@ -6,14 +6,14 @@ from typing import Any
 
 from django.db.models import Prefetch
 
-from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
+from annotation.db.streams import Pieces
 from annotation.kinds.calendar_chat import actions, record, screen
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition, plan_goals
 from annotation.kinds.calendar_chat.results import CalendarChatResults, compute, describe_methods, reanalyse_turns
 from annotation.kinds.calendar_chat.simulation import SimulatedUser
-from annotation.kinds.evidence import as_table
 from annotation.models import Assignment, Study, Task, Turn
-from annotation.streams import Pieces
+from annotation.studies.evidence import as_table
+from annotation.studies.kind import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 
 
 class CalendarChat(Kind[CalendarChatDefinition]):

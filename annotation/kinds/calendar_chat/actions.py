@@ -7,15 +7,15 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
-from annotation import turns
 from annotation.calendars import conversations
-from annotation.kinds.base import Action
+from annotation.db.fast_rows import insert, update
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.screen import Work, work_on
 from annotation.kinds.passages.forms import unsent
 from annotation.models import Assignment
 from annotation.models.calendars import GoalVerdict
-from annotation.records import insert, update
+from annotation.studies.kind import Action
+from annotation.systems import turns
 
 
 def _choice(*values: str, **options: Any) -> forms.ChoiceField:

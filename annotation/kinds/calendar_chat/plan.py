@@ -6,15 +6,16 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from annotation import slots, systems
-from annotation.batches import Batches
-from annotation.blinding import is_named
-from annotation.definition import LiveDefinition
+from annotation.db.batches import Batches
 from annotation.errors import DefinitionError
-from annotation.kinds import planning
-from annotation.kinds.base import Locate, Summary
 from annotation.models import Item, Study
 from annotation.models.calendars import GoalStart
+from annotation.studies import planning
+from annotation.studies.blinding import is_named
+from annotation.studies.definition import LiveDefinition
+from annotation.studies.kind import Locate, Summary
+from annotation.systems import catalogue
+from annotation.work import slots
 from scoring.dataflow.goals import Goal, read_goals
 from scoring.systems import Skill
 from scoring.wording import counted
@@ -34,7 +35,7 @@ class GoalPlan:
     summary: Summary
 
     def store(self, study: Study, batches: Batches) -> None:
-        parsers = systems.resolve(study.project, self.definition)
+        parsers = catalogue.resolve(study.project, self.definition)
         items = batches.insert(Item(dataset=study.dataset, key=g.id, question=g.text) for g in self.goals)
         batches.insert(
             GoalStart(item=item, start=goal.start.model_dump(mode="json"))
@@ -46,7 +47,7 @@ class GoalPlan:
 def plan_goals(definition: CalendarChatDefinition, locate: Locate) -> GoalPlan:
     if not (found := planning.read_data(definition, locate, read_goals, "a file of goals")):
         raise DefinitionError([(("data",), f"{definition.data} has no goal. Add a row for each.")])
-    systems.check(definition)
+    catalogue.check(definition)
     goals = planning.sample(found, definition.goals, definition.seed)
     tasks = len(goals) * len(definition.systems)
     conversations = tasks * definition.ratings_per_task

@@ -5,9 +5,9 @@ from itertools import groupby
 from operator import itemgetter
 
 from annotation.calendars.conversations import as_dialogue, start_of
-from annotation.kinds.evidence import Row, read_rows
+from annotation.db.streams import ROWS_AT_A_TIME
 from annotation.models import Assignment, Study, Turn
-from annotation.streams import ROWS_AT_A_TIME
+from annotation.studies.evidence import Row, read_rows
 from scoring.dataflow.calendars import Calendar, difference
 from scoring.dataflow.files import dialogue_lines
 

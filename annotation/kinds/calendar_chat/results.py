@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from annotation.export_rows import read_export
-from annotation.kinds.base import Progress, Results
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.record import rows_of
 from annotation.kinds.calendar_chat.unchanged import doubtful, flagged
-from annotation.kinds.evidence import COUNTS, Row
 from annotation.models import Assignment, Study
+from annotation.results.export_rows import read_export
+from annotation.studies.evidence import COUNTS, Row
+from annotation.studies.kind import Progress, Results
 from scoring.chats.gaps import INTERVALS, TESTS
 from scoring.dataflow.success import GoalChat, SuccessAnalysis, analyse_success, success_tables
 from scoring.ranking.rater_results import RaterCheck

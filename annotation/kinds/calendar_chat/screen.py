@@ -6,11 +6,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from annotation.calendars.conversations import execution_of, turns_in
+from annotation.db.fast_rows import fetch, fetch_one
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.models import Assignment, Conversation, Item
 from annotation.models.calendars import GoalStart
-from annotation.records import fetch, fetch_one
-from annotation.turns import Wait, wait_for
+from annotation.systems.turns import Wait, wait_for
 from scoring.dataflow.calendars import Calendar, Difference, Moment, difference
 from scoring.dataflow.conversation import Execution
 from scoring.dataflow.goals import Start

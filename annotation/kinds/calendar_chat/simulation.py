@@ -2,10 +2,10 @@
 
 import random
 
-from annotation import turns
 from annotation.kinds.calendar_chat.plan import CalendarChatDefinition
 from annotation.kinds.calendar_chat.screen import work_on
 from annotation.models import Assignment
+from annotation.systems import turns
 from scoring.dataflow.parsers.rules import NOT_UNDERSTOOD
 from scoring.dataflow.replies import OUT_OF_SCOPE
 from scoring.systems.base import Reply

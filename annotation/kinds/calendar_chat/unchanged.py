@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from annotation.kinds.evidence import Row
+from annotation.studies.evidence import Row
 from scoring.ranking.rater_results import RaterCheck
 from scoring.wording import counted
 

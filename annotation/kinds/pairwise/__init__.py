@@ -7,8 +7,6 @@ from typing import Any
 
 from django.db.models import Prefetch
 
-from annotation import sql
-from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 from annotation.kinds.pairwise.checks import draft_checks
 from annotation.kinds.pairwise.definition import Check, PairwiseDefinition
 from annotation.kinds.pairwise.plan import plan_study
@@ -20,6 +18,8 @@ from annotation.kinds.pairwise.simulation import SimulatedRater
 from annotation.kinds.pairwise.steered import follow_change
 from annotation.kinds.pairwise.votes import export_votes
 from annotation.models import Assignment, Comparison, Study
+from annotation.studies.kind import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
+from annotation.work import queries
 
 
 class Pairwise(Kind[PairwiseDefinition]):
@@ -59,7 +59,7 @@ class Pairwise(Kind[PairwiseDefinition]):
             follow_change(study, reopened)
 
     def ended_early(self, study: Study) -> bool:
-        return bool(study.document.get("goal")) and not sql.may_hand_out(study.pk)
+        return bool(study.document.get("goal")) and not queries.may_hand_out(study.pk)
 
     def draft_checks(self, definition: PairwiseDefinition, study: Study, seed: int) -> list[Check]:
         return draft_checks(study, definition, seed)

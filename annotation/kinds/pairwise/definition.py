@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from django.utils.translation import gettext, gettext_noop
 from pydantic import Field, field_validator, model_validator
 
-from annotation.definition import FileName, Name, Settings, StudyDefinition, Text
+from annotation.studies.definition import FileName, Name, Settings, StudyDefinition, Text
 from scoring.ranking.adaptive.terms import Goal
 
 PRESET_QUESTIONS = {

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from annotation.blinding import MASK, Mask, is_named
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.material import Content, Material, name_some
+from annotation.studies.blinding import MASK, Mask, is_named
 
 Masked = dict[str, dict[str, Content]]  # by system, then by item: only the outputs that a mask changes
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from annotation.errors import DefinitionError, SettingPath
-from annotation.kinds.base import Locate
 from annotation.kinds.pairwise.definition import PairwiseDefinition
+from annotation.studies.kind import Locate
 from scoring.corpus import Conversation, Corpus, Dialogue, Pairing
 from scoring.errors import InputError
 from scoring.formats.corpus import Columns, read_corpus

@@ -7,17 +7,17 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from itertools import permutations
 
-from annotation import slots
-from annotation.adaptive import steering
-from annotation.batches import Batches
+from annotation.db.batches import Batches
 from annotation.errors import DefinitionError
-from annotation.kinds.base import Locate, Summary
+from annotation.kinds.pairwise.adaptive import steering
 from annotation.kinds.pairwise.checks import PlannedCheck, planned_checks
 from annotation.kinds.pairwise.definition import TEACHER_TEST, PairwiseDefinition
 from annotation.kinds.pairwise.design import PlannedTask, plan_tasks
 from annotation.kinds.pairwise.masking import Masked, masked_outputs, naming_warnings, own_words
 from annotation.kinds.pairwise.material import Content, Material, name_some, read_material
 from annotation.models import Dataset, Entrant, Item, Output, Run, Study, System, Task
+from annotation.studies.kind import Locate, Summary
+from annotation.work import slots
 from scoring.corpus import Dialogue
 from scoring.ranking.adaptive.terms import FEWEST_TO_STOP, MOST_SYSTEMS
 from scoring.wording import counted

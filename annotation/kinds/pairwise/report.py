@@ -5,10 +5,10 @@ from typing import Any
 
 from django.utils import translation
 
-from annotation.blinding import MASK
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.steered import AdaptiveState
 from annotation.models import Output, Study
+from annotation.studies.blinding import MASK
 from scoring.ranking.adaptive.terms import CAUTION, CAUTION_FOR_LEADS, ERROR_RATE, EXPLORATION
 from scoring.ranking.results import THESE_RATERS, Agreement, Analysis
 from scoring.wording import counted, joined

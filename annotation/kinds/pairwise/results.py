@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel
 
-from annotation.kinds.base import Progress, Results
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.steered import AdaptiveState, state_of
 from annotation.kinds.pairwise.votes import as_votes, counted_comparisons
 from annotation.models import Assignment, Study
+from annotation.studies.kind import Progress, Results
 from scoring.ranking.rater_results import RaterCheck
 from scoring.ranking.results import Analysis, CriterionResult
 

@@ -6,11 +6,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
-from annotation.adaptive import steering
-from annotation.kinds.base import Outcome
+from annotation.db.fast_rows import fetch
+from annotation.kinds.pairwise.adaptive import steering
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.models import Assignment, Comparison, Item, Output, Task
-from annotation.records import fetch
+from annotation.studies.kind import Outcome
 
 Winner = Comparison.Winner
 MAX_REASON_LENGTH = 5000

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from annotation.adaptive.steering import VERDICTS, ask_for_refit, finding_of, standing
+from annotation.kinds.pairwise.adaptive.steering import VERDICTS, ask_for_refit, finding_of, standing
 from annotation.kinds.pairwise.definition import PairwiseDefinition
 from annotation.kinds.pairwise.votes import counted_comparisons
 from annotation.models import Study, Task

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from annotation.kinds.base import Table
 from annotation.models import Assignment, Comparison, Study, Task
+from annotation.studies.kind import Table
 from scoring.votes import Vote, Votes
 
 # Named and ordered as the fields of a Vote.

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from annotation.definition import OneFileDefinition
+from annotation.studies.definition import OneFileDefinition
 from scoring.questions.matching import Matching
 
 Count = Annotated[int, Field(ge=1, le=100)]

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotation import question_sets
-from annotation.batches import Batches
-from annotation.definition import OneFileDefinition
-from annotation.kinds.base import Locate
+from annotation.datasets import question_sets
+from annotation.db.batches import Batches
+from annotation.db.fast_rows import fetch
+from annotation.db.streams import ROWS_AT_A_TIME
 from annotation.kinds.passages.definition import PassageDefinition
-from annotation.kinds.planning import read_data
 from annotation.models import Item, Passage, Study, Task
-from annotation.records import fetch
-from annotation.streams import ROWS_AT_A_TIME
+from annotation.studies.definition import OneFileDefinition
+from annotation.studies.kind import Locate
+from annotation.studies.planning import read_data
 from scoring import qa
 from scoring.formats.questions import read_questions
 from scoring.questions.matching import mostly_unspaced

@@ -4,7 +4,7 @@ import hashlib
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation import question_sets
+from annotation.datasets import question_sets
 from annotation.models import Dataset, Event, Study, System, User
 from annotation.models.spans import Release
 from scoring import qa

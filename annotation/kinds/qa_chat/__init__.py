@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Prefetch
 
-from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
+from annotation.db.streams import Pieces
 from annotation.kinds.qa_chat.actions import action_for
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.evidence import evalconvqa_file, export_judgments
@@ -18,7 +18,7 @@ from annotation.kinds.qa_chat.screen import QaChatStep, blinded_step, sample_ste
 from annotation.kinds.qa_chat.simulation import SimulatedAnnotator
 from annotation.kinds.qa_chat.work import work_on
 from annotation.models import Assignment, Study, Task
-from annotation.streams import Pieces
+from annotation.studies.kind import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 
 
 class QaChat(Kind[QaChatDefinition]):

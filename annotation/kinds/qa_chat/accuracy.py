@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from annotation import reports
 from annotation.models import Project, Study
+from annotation.results import stored
 from scoring.chats.analysis import ChatAnalysis, Share
 
 
@@ -21,9 +21,9 @@ def judged_studies(project: Project) -> list[Study]:
 
 
 def human_accuracy(study: Study) -> HumanAccuracy | None:
-    report = reports.stored_report(study) if study.kind == "qa-chat" else None
+    report = stored.stored_report(study) if study.kind == "qa-chat" else None
     if report is None:
         return None
     analysis = ChatAnalysis.model_validate(report.document["analysis"])
     shares = {result.system: result.accuracy for result in analysis.systems if result.accuracy}
-    return HumanAccuracy(analysis.simulated, reports.is_current(study, report), analysis.signature, shares)
+    return HumanAccuracy(analysis.simulated, stored.is_current(study, report), analysis.signature, shares)

@@ -7,8 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext
 
-from annotation import follow_ups, turns
-from annotation.kinds.base import Action
+from annotation.db.fast_rows import insert, update
 from annotation.kinds.passages.forms import unsent
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.screen import offered_actions
@@ -16,8 +15,10 @@ from annotation.kinds.qa_chat.ties import call_judge_if_tied
 from annotation.kinds.qa_chat.work import PURPOSE, Label, Work, declined, work_on
 from annotation.models import Assignment, Turn
 from annotation.models.qa_chat import TurnJudgment
-from annotation.records import insert, update
-from annotation.spans import SpanForm
+from annotation.studies.kind import Action
+from annotation.systems import turns
+from annotation.work import follow_ups
+from annotation.work.spans import SpanForm
 from scoring.systems.base import Exchange, Query
 
 MAX_QUESTION_LENGTH = 500

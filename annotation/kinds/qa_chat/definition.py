@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from annotation.definition import LiveDefinition
+from annotation.studies.definition import LiveDefinition
 
 QuestionCount = Annotated[int, Field(ge=1, le=50)]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import Q
 
-from annotation import blobs
-from annotation.batches import Batches
+from annotation.db import blobs
+from annotation.db.batches import Batches
 from annotation.kinds.qa_chat.new_studies import PAIRINGS
 from annotation.models import Enrolment, Output, SourceFile, Study, Turn
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotation.kinds.base import Table
-from annotation.kinds.evidence import Row, read_rows
+from annotation.db.streams import ROWS_AT_A_TIME, Groups
 from annotation.models import Assignment, Conversation, Study, Turn
 from annotation.models.qa_chat import TurnJudgment
-from annotation.streams import ROWS_AT_A_TIME, Groups
+from annotation.studies.evidence import Row, read_rows
+from annotation.studies.kind import Table
 from scoring.chats.judged import Chat, JudgedTurn, Judgment
 from scoring.formats.evalconvqa import write_evalconvqa
 from scoring.qa import Answer

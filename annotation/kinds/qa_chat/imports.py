@@ -9,14 +9,14 @@ from dataclasses import asdict, dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.batches import Batches
-from annotation.kinds.base import Locate, Summary
+from annotation.db.batches import Batches
 from annotation.kinds.passages.material import store_items
-from annotation.kinds.planning import read_data
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.plan import summarise
 from annotation.models import Assignment, Conversation, Dataset, Enrolment, Participant, Study, Task, Turn
 from annotation.models.qa_chat import TurnJudgment
+from annotation.studies.kind import Locate, Summary
+from annotation.studies.planning import read_data
 from scoring import qa
 from scoring.formats.evalconvqa import ChatFile, read_evalconvqa
 from scoring.formats.offsets import find_span

@@ -7,11 +7,12 @@ from itertools import combinations
 from django.utils import translation
 from django.utils.translation import gettext
 
-from annotation import jobs, studies
 from annotation.errors import DefinitionError
+from annotation.jobs import queue
 from annotation.kinds import definition_of, parse_definition
 from annotation.kinds.qa_chat.evidence import counted_chats
 from annotation.models import Passage, Project, Study, User
+from annotation.studies import lifecycle
 from scoring.chats.judged import Chat
 from scoring.errors import InputError
 from scoring.formats.labels import listed
@@ -21,17 +22,17 @@ PAIRINGS = "pairings.jsonl"
 
 
 def import_conversations(
-    project: Project, slug: str, file: studies.Upload, validators: int = 0, actor: User | None = None
+    project: Project, slug: str, file: lifecycle.Upload, validators: int = 0, actor: User | None = None
 ) -> Study:
     """A closed study that holds an EvalConvQA file's conversations. With validators, open it to have them checked."""
     name, content = file
     settings = {"slug": slug, "kind": "qa-chat", "data": name, "imported": True, "validators": validators}
     try:
-        study = studies.create(project, parse_definition(settings), {name: content}, actor)
+        study = lifecycle.create(project, parse_definition(settings), {name: content}, actor)
     except DefinitionError as error:
         problems = [(("file",) if path == ("data",) else path, message) for path, message in error.problems]
         raise DefinitionError(problems) from error
-    jobs.enqueue(study, "report")
+    queue.enqueue(study, "report")
     return study
 
 
@@ -56,7 +57,7 @@ def compare_side_by_side(
     settings = {"slug": slug, "kind": "pairwise", "language": language, "data": PAIRINGS, "criteria": [criterion]}
     # Those who wrote or judged these conversations would know them again.
     definition = parse_definition(settings | {"keep_out": [study.slug]})
-    return studies.create(study.project, definition, {PAIRINGS: content}, actor)
+    return lifecycle.create(study.project, definition, {PAIRINGS: content}, actor)
 
 
 def _pairs(chats: list[Chat]) -> Iterator[tuple[Chat, Chat]]:

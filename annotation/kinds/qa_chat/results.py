@@ -8,10 +8,10 @@ from typing import Any
 from django.db.models import Count
 from pydantic import BaseModel
 
-from annotation.export_rows import read_export
-from annotation.kinds.base import Progress, Results
 from annotation.kinds.qa_chat.evidence import Row, State, as_chats, counted_chats, counted_judgments, judgment_rows
 from annotation.models import Conversation, Study
+from annotation.results.export_rows import read_export
+from annotation.studies.kind import Progress, Results
 from scoring.chats.agreement import agreement_by_rater
 from scoring.chats.analysis import ChatAnalysis, analyse_chats
 from scoring.chats.tables import chat_tables

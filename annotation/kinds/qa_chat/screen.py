@@ -9,7 +9,7 @@ from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.work import Label, Stage, Work, declined
 from annotation.models import Item, Turn
 from annotation.models.qa_chat import TurnJudgment
-from annotation.turns import Wait, wait_for
+from annotation.systems.turns import Wait, wait_for
 from scoring.qa import CANNOT_ANSWER
 
 SAMPLE_WORDS = 12

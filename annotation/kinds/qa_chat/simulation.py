@@ -3,10 +3,10 @@
 import random
 import re
 
-from annotation import turns
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.kinds.qa_chat.work import Work, work_on
 from annotation.models import Assignment, Turn
+from annotation.systems import turns
 from scoring.qa import CANNOT_ANSWER
 from scoring.systems.base import Reply
 

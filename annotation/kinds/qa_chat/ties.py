@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from django.db.models import F
 
+from annotation.db.fast_rows import fetch
+from annotation.db.statements import locking, rows
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.models import Assignment, Task
-from annotation.records import fetch
-from annotation.statements import locking, rows
 from scoring.chats.judged import Label, majority
 
 MOST_EXTRA_JUDGES = 2  # the first may find the question invalid, and so have no say on the answer

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from annotation.db.fast_rows import fetch
 from annotation.kinds.passages.material import item_of
 from annotation.models import Assignment, Conversation, Item, Turn
 from annotation.models.qa_chat import TurnJudgment
-from annotation.records import fetch
 from scoring.qa import CANNOT_ANSWER
 
 PURPOSE = "qa-chat"

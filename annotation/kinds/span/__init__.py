@@ -6,8 +6,7 @@ from typing import Any
 
 from django.db.models import Prefetch
 
-from annotation.kinds.base import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
-from annotation.kinds.evidence import as_table
+from annotation.db.streams import Pieces
 from annotation.kinds.span import files, record, screen
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.plan import plan_study
@@ -15,7 +14,8 @@ from annotation.kinds.span.results import SpanResults, compute, describe_methods
 from annotation.kinds.span.simulation import SimulatedAnnotator
 from annotation.models import Assignment, Study, Task
 from annotation.models.spans import SpanAnswer
-from annotation.streams import Pieces
+from annotation.studies.evidence import as_table
+from annotation.studies.kind import Action, Kind, Locate, Plan, Progress, Results, SimulatedParticipant, Table
 
 
 class Span(Kind[SpanDefinition]):

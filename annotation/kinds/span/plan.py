@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from annotation import slots
-from annotation.batches import Batches
+from annotation.db.batches import Batches
 from annotation.errors import DefinitionError
-from annotation.kinds import planning
-from annotation.kinds.base import Locate, Summary
 from annotation.kinds.passages import material
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.models import Study, Task
 from annotation.models.spans import SpanQuestion
+from annotation.studies import planning
+from annotation.studies.kind import Locate, Summary
+from annotation.work import slots
 from scoring import qa
 
 GIVEN, WRITTEN = "given", "written"

@@ -10,11 +10,11 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
-from annotation.kinds.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
+from annotation.db.streams import ROWS_AT_A_TIME, Groups
 from annotation.kinds.passages.material import stored_passages
 from annotation.models import Study
 from annotation.models.spans import Settlement, SpanAnswer, SpanQuestion
-from annotation.streams import ROWS_AT_A_TIME, Groups
+from annotation.studies.evidence import COUNTS, JUDGE_FIELDS, Row, read_rows
 from scoring import qa
 from scoring.questions.agreement import Annotated, Given
 from scoring.questions.gold import ACCORDS, Accord, accord, by_majority

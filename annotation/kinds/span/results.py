@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from annotation.export_rows import read_export
-from annotation.kinds.base import Progress, Results
-from annotation.kinds.evidence import COUNTS, Row
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.plan import WRITTEN
 from annotation.kinds.span.record import as_annotated, rows_of
 from annotation.models import Assignment, Study
+from annotation.results.export_rows import read_export
+from annotation.studies.evidence import COUNTS, Row
+from annotation.studies.kind import Progress, Results
 from scoring.questions.agreement import SpanAnalysis, analyse, check_raters
 from scoring.questions.tables import span_tables
 from scoring.ranking.rater_results import RaterCheck

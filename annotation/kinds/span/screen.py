@@ -8,14 +8,14 @@ from django import forms
 from django.utils.translation import gettext
 from pydantic import BaseModel, Field
 
-from annotation.follow_ups import open_follow_up
-from annotation.kinds.base import Action
+from annotation.db.fast_rows import fetch, insert
 from annotation.kinds.passages.forms import AnswerForm, FinishForm, QuestionForm, out_of_date, refuse_repeat
 from annotation.kinds.passages.material import passage_of
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.models import Assignment, Passage, Task
 from annotation.models.spans import SpanAnswer, SpanQuestion
-from annotation.records import fetch, insert
+from annotation.studies.kind import Action
+from annotation.work.follow_ups import open_follow_up
 
 
 class AnsweredQuestion(BaseModel, extra="forbid"):

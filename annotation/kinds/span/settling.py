@@ -9,8 +9,9 @@ from django.db.models import F
 from django.http import Http404
 
 from annotation.competitions.organizing import create_from_dataset
+from annotation.db.snapshots import snapshot
+from annotation.db.streams import Groups
 from annotation.kinds import definition_of
-from annotation.kinds.evidence import COUNTS
 from annotation.kinds.passages.releases import release
 from annotation.kinds.span.definition import SpanDefinition
 from annotation.kinds.span.files import gold_passages, require_gold
@@ -18,8 +19,7 @@ from annotation.kinds.span.record import Case, as_answers, cases, counted_questi
 from annotation.models import Dataset, Event, Study, User
 from annotation.models.competitions import Competition
 from annotation.models.spans import Settlement, SpanAnswer, SpanQuestion
-from annotation.snapshots import snapshot
-from annotation.streams import Groups
+from annotation.studies.evidence import COUNTS
 from scoring import qa
 from scoring.errors import InputError
 from scoring.questions.gold import DISPUTES, Accord, accord

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from annotation import enrolment as steps
-from annotation import studies
-from annotation.answers import InvalidAnswer, submit
-from annotation.exports import own_format
 from annotation.kinds import definition_of, kind_of
 from annotation.models import Project
-from annotation.study_file import parse_definition
+from annotation.results.exports import own_format
+from annotation.studies import lifecycle
+from annotation.studies.study_file import parse_definition
+from annotation.work import enrolment as steps
+from annotation.work.answers import InvalidAnswer, submit
 from scoring.dataflow.evaluation import evaluate
 from scoring.dataflow.files import read_benchmark
 from scoring.systems.base import Reply, SystemFailure
@@ -23,8 +23,8 @@ def study(monkeypatch):
     monkeypatch.setattr("scoring.plots.goals.success_plots", lambda analysis: {})  # the contract tests draw it
     document = {"slug": "c", "kind": "calendar-chat", "data": "g.jsonl", "systems": {"base": "rules"}}
     definition = parse_definition(document | {"ratings_per_task": 2, "max_turns": 3})
-    made = studies.create(Project.objects.create(name="Lab"), definition, {"g.jsonl": json_lines([{"goal": "Swim"}])})
-    studies.change_state(made, "launch")
+    made = lifecycle.create(Project.objects.create(name="Lab"), definition, {"g.jsonl": json_lines([{"goal": "Swim"}])})
+    lifecycle.change_state(made, "launch")
     return made
 
 

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
-from annotation import question_sets, rehearsal, studies
 from annotation.competitions import boards, data, exports, finals, organizing, phases, submissions
 from annotation.competitions.definition import PhaseSettings
 from annotation.competitions.examples import load_example_competitions
+from annotation.datasets import question_sets
 from annotation.models import Project, Score
+from annotation.results import rehearsal
+from annotation.studies import lifecycle
 from juryroom.examples import examples_folder
 from scoring.errors import InputError
 from scoring.formats.questions import read_questions
@@ -118,13 +120,13 @@ def test_the_top_three_go_to_raters_and_their_ranking_comes_back(monkeypatch):
     name, rows = exported(phase, for_organizer=True)
     assert (name, "simulated_raters_help" in rows["Owls"]) == ("cup-test-leaderboard-simulated.csv", True)
 
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     for rater in range(6):
         work_through(start_rater(study, f"rater{rater}"))
     finals.human_ranking(phase, for_organizer=True)
     run_jobs()
     assert finals.human_ranking(phase) is None  # raters could read it
-    studies.change_state(study, "close")
+    lifecycle.change_state(study, "close")
     finals.human_ranking(phase)
     run_jobs()
     name, rows = exported(phase)

@@ -3,9 +3,9 @@
 import pytest
 from django.urls import reverse
 
-from annotation import studies
 from annotation.competitions import finalists, finals, submissions, teams
-from annotation.sources import stored_files
+from annotation.studies import lifecycle
+from annotation.studies.input_files import stored_files
 from scoring.errors import InputError
 from scoring.metrics.bertscore import BertScore
 from scoring.metrics.dialogrpt import DialogRpt
@@ -30,10 +30,10 @@ def phase(monkeypatch):
 
 
 def rate(study):
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     for rater in range(3):
         work_through(start_rater(study, f"rater{rater}"))
-    studies.change_state(study, "close")
+    lifecycle.change_state(study, "close")
 
 
 def rated(phase):
@@ -83,7 +83,7 @@ def test_a_second_study_takes_the_firsts_place_only_when_it_is_chosen(phase, cli
     with pytest.raises(InputError, match="has been launched"):
         finals.choose_study(phase, second.pk)
     rate(second)
-    studies.change_state(unused, "launch")
+    lifecycle.change_state(unused, "launch")
     assert rated(phase) == {"Larks", "Owls", "teacher"}
     client.force_login(editor := make_member(phase.competition.project, "editor"))
     ids = [phase.competition.project_id, phase.competition_id, phase.pk]
@@ -99,7 +99,7 @@ def test_a_second_study_takes_the_firsts_place_only_when_it_is_chosen(phase, cli
 def test_a_file_that_was_swapped_in_the_draft_is_not_credited_to_the_team(phase, client):
     study = finals.send_to_raters(phase)[0]
     larks = phase.submissions.get(team__name="Larks")
-    studies.attach_files(study, None, [(f"submission-{larks.pk}.jsonl", replies(7)[1])])
+    lifecycle.attach_files(study, None, [(f"submission-{larks.pk}.jsonl", replies(7)[1])])
     client.force_login(make_member(phase.competition.project, "editor"))
     page = client.get(reverse("manage-phase", args=[phase.competition.project_id, phase.competition_id, phase.pk]))
     assert "are not the ones that were submitted" in page.text
@@ -112,7 +112,7 @@ def test_files_that_changed_places_are_credited_by_their_content(phase):
     study = finals.send_to_raters(phase)[0]
     files, sent = stored_files(study), dict(phase.submissions.values_list("team__name", "pk"))
     one, other = (f"submission-{pk}.jsonl" for pk in sent.values())
-    studies.attach_files(study, None, [(one, files[other]), (other, files[one])])
+    lifecycle.attach_files(study, None, [(one, files[other]), (other, files[one])])
     rate(study)
     rated(phase)
     assert finals.human_ranking(phase).names == {sent["Owls"]: "Larks", sent["Larks"]: "Owls"}

@@ -9,10 +9,10 @@ import pytest
 from django.db import IntegrityError
 from django.utils import timezone
 
-from annotation import jobs
 from annotation.competitions import access, boards, clock, organizing, phases, submissions, teams
 from annotation.competitions.access import NotAllowed
 from annotation.errors import DefinitionError
+from annotation.jobs import queue
 from annotation.models import Job, Run, Score, User
 from annotation.models.competitions import Submission
 from scoring.errors import InputError
@@ -173,8 +173,8 @@ def test_a_job_that_keeps_dying_frees_the_attempt_and_says_why():
     phase = make_phase(phase={"cap": 1})
     user = enter(phase, "Owls")
     stranded = send(phase, user, answers())
-    Job.objects.update(state="running", attempt=jobs.MAX_ATTEMPTS)
-    jobs.sweep(timezone.now() + timedelta(hours=1))
+    Job.objects.update(state="running", attempt=queue.MAX_ATTEMPTS)
+    queue.sweep(timezone.now() + timedelta(hours=1))
     assert send(phase, user, answers()).attempt == 1
     stranded.refresh_from_db()
     assert (stranded.state, "worker stopped 3 times" in stranded.error) == ("failed", True)
@@ -190,7 +190,7 @@ def test_a_job_under_way_stores_nothing_against_data_that_was_replaced(monkeypat
         return real(self, *arguments)
 
     monkeypatch.setattr(Squad, "score", overtaken)
-    jobs.run(sent.job_id)
+    queue.run(sent.job_id)
     assert not Score.objects.exists()
     run_jobs()
     assert f1_of(sent) == 75.0

@@ -7,9 +7,9 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from annotation import enrolment as steps
 from annotation.models import Job
 from annotation.prolific import accounts, client, entry, publishing, sync, verification
+from annotation.work import enrolment as steps
 from scoring.errors import InputError
 from tests.builders import make_study, run_jobs, work_through
 from tests.prolific_stand_in import TOKEN, StandIn

@@ -3,9 +3,9 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from annotation import enrolment as steps
-from annotation import studies
 from annotation.prolific import approvals, bonuses, entry, links, review
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
 from scoring.errors import InputError
 from tests.annotation.prolific.support import finish, live_study, pseudonym, synced
 from tests.builders import make_member
@@ -93,5 +93,5 @@ def test_after_a_bonus_in_place_of_the_reward_neither_is_advised_again(prolific)
 
 def test_a_code_that_was_right_when_it_was_given_stays_right(prolific, three):
     study, _ = three
-    studies.update(study, studies.revised(study, codes=study.document["codes"] | {"finished": "NEWCODE"}))
+    lifecycle.update(study, lifecycle.revised(study, codes=study.document["codes"] | {"finished": "NEWCODE"}))
     assert [row.problem for row in review.rows(study)] == [""] * 3

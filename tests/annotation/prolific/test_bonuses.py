@@ -5,11 +5,11 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotation import exclusions
 from annotation.models import BonusPayment
 from annotation.models.prolific import CALL_IS_OVER
 from annotation.prolific import bonuses, client
 from annotation.prolific.shortfall import Shortfall, shortfall
+from annotation.work import exclusions
 from scoring.errors import InputError
 from tests.annotation.prolific.support import at_once, finish, live_study, pseudonym, synced, whole_database
 

@@ -2,11 +2,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation import enrolment as steps
-from annotation import exclusions
-from annotation.methods import conduct_text
 from annotation.prolific import entry, review
 from annotation.prolific.downloaded_list import Reconciliation, reconcile
+from annotation.results.methods import conduct_text
+from annotation.work import enrolment as steps
+from annotation.work import exclusions
 from scoring.errors import InputError
 from tests.annotation.prolific.support import new_study, pseudonym, whole_database
 from tests.api.clients import organizer

@@ -3,11 +3,11 @@ import time
 import jwt
 import pytest
 
-from annotation import enrolment as steps
-from annotation.enrolment import Refusal, Refused
 from annotation.models import Enrolment, Study
 from annotation.prolific import accounts, verification
 from annotation.prolific.entry import enter
+from annotation.work import enrolment as steps
+from annotation.work.enrolment import Refusal, Refused
 from tests.annotation.prolific.support import at_once, live_study, new_study, publish
 from tests.builders import answer_next
 from tests.prolific_stand_in import TOKEN, WORKSPACE

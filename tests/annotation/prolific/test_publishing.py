@@ -3,11 +3,11 @@ import time
 import pytest
 from django.utils import timezone
 
-from annotation import studies
 from annotation.models import ProlificStudy, Study
 from annotation.models.prolific import CALL_IS_OVER
 from annotation.prolific import client, links, publishing
 from annotation.prolific.entry import study_url
+from annotation.studies import lifecycle
 from scoring.errors import InputError
 from tests.annotation.prolific.support import WORDS, at_once, finish, live_study, new_study, publish, synced
 
@@ -102,7 +102,7 @@ def test_publishing_needs_an_open_study_and_the_cost_as_it_is_now(prolific):
     draft = prolific.studies[publishing.create_draft(study, **WORDS).remote_id]
     with pytest.raises(InputError, match="Launch the study"):
         publishing.publish(study, 3780)
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     draft["total_available_places"] = 100
     with pytest.raises(InputError, match=r"The cost is 210\.00 GBP"):
         publishing.publish(study, 3780)
@@ -126,8 +126,8 @@ def test_a_publication_that_timed_out_is_not_sent_again(prolific, monkeypatch):
 def test_warnings_name_what_differs_from_prolific(prolific, settings):
     study = live_study()
     codes = study.document["codes"] | {"finished": "NEW"}
-    studies.update(study, studies.revised(study, codes=codes, pay={"reward": "2", "minutes": 10}))
-    studies.change_state(study, "pause")
+    lifecycle.update(study, lifecycle.revised(study, codes=codes, pay={"reward": "2", "minutes": 10}))
+    lifecycle.change_state(study, "pause")
     settings.PUBLIC_URL = "http://localhost:8000"
     expected = ["link on Prolific", "NEW (Finished)", "pays 1.50 GBP", "turns people away", "only on this computer"]
     assert [part in warning for part, warning in zip(expected, links.warnings(study), strict=True)] == [True] * 5
@@ -166,5 +166,5 @@ def test_a_linked_draft_can_be_deleted(prolific):
     study = new_study(launch=False)
     publishing.create_draft(study, **WORDS)
     synced(study)
-    studies.delete(study)
+    lifecycle.delete(study)
     assert not ProlificStudy.objects.exists()

@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation import exclusions, studies
 from annotation.models import ProlificStudy
 from annotation.prolific import sync
+from annotation.studies import lifecycle
+from annotation.work import exclusions
 from tests.annotation.prolific.support import finish, live_study, synced
 from tests.builders import run_jobs
 
@@ -20,9 +21,9 @@ def status_after_jobs(prolific, study, seconds=None):
 @pytest.mark.parametrize("action", ["pause", "close"])
 def test_prolific_recruits_only_while_the_study_is_open(prolific, action):
     study = live_study()
-    studies.change_state(study, action)
+    lifecycle.change_state(study, action)
     assert status_after_jobs(prolific, study) == "PAUSED"
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     assert status_after_jobs(prolific, study) == "ACTIVE"
     logged = study.events.filter(action__endswith="d on Prolific").order_by("pk").values_list("action", flat=True)
     assert list(logged) == ["published on Prolific", "paused on Prolific", "resumed on Prolific"]
@@ -33,11 +34,11 @@ def test_a_pause_that_failed_is_tried_again_and_the_list_is_read_all_the_same(pr
     study = live_study()
     rater = finish(prolific, study)
     prolific.fail("transition", 503, times=1, after_acting=after_acting)
-    studies.change_state(study, "close")
+    lifecycle.change_state(study, "close")
     run_jobs()
     assert rater.prolific_submission.status == "AWAITING REVIEW"
     assert status_after_jobs(prolific, study, seconds=20) == "PAUSED"
-    studies.change_state(study, "launch")
+    lifecycle.change_state(study, "launch")
     assert status_after_jobs(prolific, study) == "ACTIVE"
 
 
@@ -54,7 +55,7 @@ def test_a_pause_made_on_prolific_is_left_alone(prolific):
     study = live_study()
     prolific.studies[study.prolific.remote_id]["status"] = "PAUSED"
     for action in ("pause", "launch"):
-        studies.change_state(study, action)
+        lifecycle.change_state(study, action)
         synced(study)
     assert status_after_jobs(prolific, study) == "PAUSED"
 
@@ -62,5 +63,5 @@ def test_a_pause_made_on_prolific_is_left_alone(prolific):
 def test_a_study_that_was_published_unnoticed_is_paused_too(prolific):
     study = live_study()
     ProlificStudy.objects.update(status=ProlificStudy.UNPUBLISHED)
-    studies.change_state(study, "close")
+    lifecycle.change_state(study, "close")
     assert status_after_jobs(prolific, study) == "PAUSED"

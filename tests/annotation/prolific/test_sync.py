@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation import enrolment as steps
-from annotation import exclusions, studies
 from annotation.models import Job, ProlificSubmission
 from annotation.prolific import accounts, approvals, entry, links, publishing, review, sync
+from annotation.studies import lifecycle
+from annotation.work import enrolment as steps
+from annotation.work import exclusions
 from scoring.errors import InputError
 from tests.annotation.prolific.support import (
     WORDS,
@@ -140,7 +141,7 @@ def test_live_studies_sync_by_themselves_until_they_complete(prolific, django_as
     with django_assert_num_queries(1):
         sync.sync_live_studies()
     prolific.studies[live.prolific.remote_id]["status"] = "COMPLETED"
-    studies.change_state(draft, "launch")
+    lifecycle.change_state(draft, "launch")
     assert [due_after(8), due_after(12)] == [{live, draft}, {draft}]
 
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from annotation import exclusions
 from annotation.kinds.pairwise.votes import counted_comparisons
-from annotation.methods import conduct_text
 from annotation.models import Assignment, Comparison
+from annotation.results.methods import conduct_text
+from annotation.work import exclusions
 from scoring.errors import InputError
+from tests.annotation.kinds.passages.support import Person, exported, game, quiz
 from tests.annotation.prolific.support import finish, live_study, pseudonym, synced
-from tests.annotation.questions.support import Person, exported, game, quiz
 
 
 def set_status(prolific, enrolment, status):

@@ -36,7 +36,8 @@ def rig_web_server():
 
 
 def rig_worker():
-    from annotation import fitting, jobs
+    from annotation.jobs import queue as jobs
+    from annotation.results import fitting
     from tests.concurrency.drawing import skip_drawing
 
     finishing, make_report = jobs.Running.finishing, fitting.make_report

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from annotation.export_rows import read_export
+from annotation.results.export_rows import read_export
 from scoring.dataflow.files import read_benchmark, read_programs
 from scoring.dataflow.goals import read_goals
 from scoring.formats.corpus import read_corpus

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.study_file import open_definition
+from annotation.studies.study_file import open_definition
 from juryroom.examples import examples_folder
 from scoring.errors import InputError
 from scoring.formats import json_scanner

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 import pytest
 
 from annotation.kinds.pairwise.design import plan_tasks
-from annotation.study_file import open_study_file
+from annotation.studies.study_file import open_study_file
 from benchmarks import file_limits
 from scoring.errors import InputError
 from scoring.formats import limits, workbook

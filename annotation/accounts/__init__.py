@@ -1,0 +1,1 @@
+"""Organizers, their projects and their credentials."""

@@ -1,0 +1,1 @@
+"""Ways to read and write the database that keep raters from waiting."""

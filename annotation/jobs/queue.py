@@ -1,0 +1,293 @@
+"""Background jobs that survive a lost message, a killed worker and being delivered twice."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import db
+from django.db import connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.db.batches import Batches
+from annotation.db.fast_rows import fetch_one, insert, update
+from annotation.db.outages import is_outage
+from annotation.models import Job, Project, Study
+from scoring.errors import InputError
+from scoring.systems.base import SystemFailure
+
+log = logging.getLogger(__name__)
+
+# Each job's handler and lane. A handler takes a Running and is safe to run twice.
+HANDLERS = {
+    "reply": ("annotation.work.replying.reply_in_background", "chat"),
+    "load_system": ("annotation.work.replying.load_in_background", "chat"),
+    "prolific_sync": ("annotation.prolific.sync.sync_in_background", "chat"),
+    "import": ("annotation.studies.importing.import_in_background", "imports"),
+    "add_systems": ("annotation.kinds.pairwise.adaptive.newcomers.add_in_background", "imports"),
+    "tidy": ("annotation.studies.removal.tidy_in_background", "imports"),
+    "report": ("annotation.results.fitting.make_report", "fits"),
+    "bundle": ("annotation.results.report.jobs.make_bundle", "fits"),
+    "rehearse": ("annotation.results.rehearsal.rehearse_in_background", "fits"),
+    "steer": ("annotation.kinds.pairwise.adaptive.jobs.steer", "fits"),
+    "plan": ("annotation.kinds.pairwise.adaptive.jobs.plan", "fits"),
+    "metric_agreement": ("annotation.kinds.pairwise.metrics.jobs.measure_agreement", "fits"),
+    "generalisation_table": ("annotation.datasets.jobs.draw_table", "fits"),
+    "score_study": ("annotation.kinds.pairwise.metrics.jobs.score_study", "models"),
+    "score_submissions": ("annotation.competitions.jobs.score_submissions", "models"),
+    "run_on_dataset": ("annotation.datasets.jobs.run_on_dataset", "models"),
+    "run_protocol": ("annotation.kinds.qa_chat.history_protocols.jobs.run_protocol", "models"),
+    "generate_responses": ("annotation.kinds.pairwise.responses.generate_in_background", "models"),
+    "evaluate_parser": ("annotation.calendars.jobs.evaluate_parser", "models"),
+}
+# The batch worker runs one job of each of these lanes at a time. So only one holds a model in memory, only one
+# draws, which Matplotlib needs, and an hour of scoring doesn't hold up a ranking or an import.
+BATCH_LANES = {"fits": threading.Lock(), "models": threading.Lock(), "imports": threading.Lock()}
+HEARTBEAT_SECONDS = 1.0
+RECONNECT_SECONDS = 0.5
+STALE_AFTER = timedelta(seconds=45)
+REPLY_STALE_AFTER = timedelta(seconds=15)  # so that a second attempt ends within a rater's patience
+OVERLOOKED_AFTER = timedelta(seconds=1)
+KEEP_REPLIES = timedelta(days=1)
+MAX_ATTEMPTS = 3
+State = Job.State
+
+
+class Superseded(Exception):
+    """The job was given to another worker, or its study is gone, so this attempt must leave no result."""
+
+
+class Running:
+    """One attempt at a job, as its handler sees it."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.share = 0.0
+        self.finished = False
+
+    @property
+    def study(self) -> Study:
+        try:
+            study = self.job.study
+        except Study.DoesNotExist:
+            raise Superseded from None
+        assert study is not None
+        return study
+
+    def progress(self, share: float) -> None:
+        self.share = share
+
+    def record(self, **changes: Any) -> bool:
+        """Change the job, unless this attempt is over."""
+        return update(self.job, "attempt = %s AND state = 'running'", self.job.attempt, **changes)
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The transaction in which to store a result: it commits only for the current attempt."""
+        with transaction.atomic():
+            if not self.record(state=State.DONE, progress=1):
+                raise Superseded
+            yield
+        self.finished = True
+
+    @contextmanager
+    def checkpoint(self) -> Iterator[None]:
+        """As `finishing`, for a part of the result that a later attempt can go on from."""
+        with transaction.atomic():
+            if not self.record(heartbeat_at=timezone.now(), progress=self.share):
+                raise Superseded
+            yield
+
+
+def enqueue(owner: Study | Project | None, name: str, **arguments: Any) -> Job:
+    """Ask for a job, unless the same one is waiting already."""
+    waiting = (owner.jobs if owner else Job.objects).filter(name=name, state=State.QUEUED)
+    if job := next((each for each in waiting if each.arguments == arguments and _hold_back(each)), None):
+        return job
+    return add(name, arguments, **{"study" if isinstance(owner, Study) else "project": owner})
+
+
+def add(name: str, arguments: dict[str, Any], **owner: Any) -> Job:
+    """For a job that can't be waiting already."""
+    job = insert(Job(name=name, arguments=arguments, heartbeat_at=timezone.now(), **owner))
+    transaction.on_commit(lambda: _wake_worker(job))
+    return job
+
+
+def reserve(study: Study, name: str) -> Job:
+    """A job for the caller to do itself, in `running_here`. A worker takes it over only if the caller fails or dies."""
+    return insert(Job(study=study, name=name, state=State.RUNNING, heartbeat_at=timezone.now()))
+
+
+@contextmanager
+def running_here(job: Job) -> Iterator[Running]:
+    running = Running(job)
+    try:
+        with _heartbeat(running):
+            yield running
+    except Superseded:
+        raise InputError(
+            "The study was deleted meanwhile, or a worker has taken this over. Look at it again."
+        ) from None
+    except BaseException:
+        with suppress(db.Error):  # the sweep will then see to it
+            running.record(state=State.QUEUED)
+        raise
+
+
+def _hold_back(job: Job) -> bool:
+    """Keep a waiting job from starting until the caller's changes are committed, or it would miss them.
+
+    False if it has started, or if someone else holds it: waiting for them could deadlock.
+    """
+    if not connection.in_atomic_block:
+        return True
+    return Job.objects.select_for_update(skip_locked=True, no_key=True).filter(pk=job.pk, state=State.QUEUED).exists()
+
+
+def latest(owner: Study | Project, name: str) -> Job | None:
+    return owner.jobs.filter(name=name).order_by("pk").last()
+
+
+def cancel_all(study: Study) -> None:
+    """Call it before locking the study: a job locks its own row first, so the other order would deadlock."""
+    study.jobs.filter(state__in=[State.QUEUED, State.RUNNING]).update(state=State.FAILED, error="It was cancelled.")
+
+
+def run_in_lane(job_id: int) -> None:
+    """Run a job unless its lane is busy. Whoever leaves a lane calls the next job that waits for it."""
+    job = _queued(job_id)
+    if job is None:
+        return
+    lane = HANDLERS[job.name][1]
+    if lane not in BATCH_LANES:
+        _attempt(job)
+    elif BATCH_LANES[lane].acquire(blocking=False):
+        try:
+            _attempt(job)
+        finally:
+            BATCH_LANES[lane].release()
+        names = [name for name in HANDLERS if HANDLERS[name][1] == lane]
+        if waiting := Job.objects.filter(state=State.QUEUED, name__in=names).order_by("pk").first():
+            _wake_worker(waiting)
+
+
+def run(job_id: int) -> None:
+    if job := _queued(job_id):
+        _attempt(job)
+
+
+def _queued(job_id: int) -> Job | None:
+    return fetch_one(Job, "id = %s AND state = 'queued'", job_id)
+
+
+def _attempt(job: Job) -> None:
+    claim = {"state": State.RUNNING, "attempt": job.attempt + 1, "heartbeat_at": timezone.now(), "progress": 0}
+    if not update(job, "state = 'queued' AND attempt = %s", job.attempt, **claim):
+        return
+    running = Running(job)
+    try:
+        with _heartbeat(running):
+            handler: Callable[[Running], None] = import_string(HANDLERS[job.name][0])
+            handler(running)
+        if not running.finished:
+            running.record(state=State.DONE, progress=1)
+    except Superseded:
+        log.info("Job %s went on elsewhere", job.pk)
+    except (InputError, SystemFailure) as error:
+        _end_attempt(running, State.FAILED, str(error))
+    except Exception as error:
+        if not is_outage(error):
+            log.exception("Job %s failed", job.pk)
+            _end_attempt(running, State.FAILED, unexpected(error))
+            return
+        log.warning("Job %s lost the database or ran out of disk: %s", job.pk, error)
+        if job.attempt < MAX_ATTEMPTS:
+            _end_attempt(running, State.QUEUED)
+        else:
+            _end_attempt(
+                running, State.FAILED, "The database was unavailable or the disk full. Check both and the log."
+            )
+
+
+def _end_attempt(running: Running, state: Job.State, error: str = "") -> None:
+    """Waits for a database that is away, but only until the sweep would see to the job anyway."""
+    deadline = timezone.now() + STALE_AFTER
+    while timezone.now() < deadline:
+        try:
+            running.record(state=state, error=error.replace("\0", ""), heartbeat_at=timezone.now())
+            return
+        except db.Error as failure:
+            if not is_outage(failure):
+                raise
+        connection.close()
+        time.sleep(RECONNECT_SECONDS)
+
+
+def unexpected(error: Exception) -> str:
+    """Only the type, since the message of an error that nobody foresaw could hold anything."""
+    return f"Unexpected {type(error).__name__}; see the server's log."
+
+
+def sweep(now: datetime | None = None) -> None:
+    """Requeue jobs whose worker died."""
+    now = now or timezone.now()
+    stale = Q(heartbeat_at__lt=now - STALE_AFTER) | Q(name="reply", heartbeat_at__lt=now - REPLY_STALE_AFTER)
+    silent = Job.objects.filter(stale, state=State.RUNNING)
+    if silent.exists():  # an update would take SQLite's write lock even with nothing to do
+        silent.filter(attempt__gte=MAX_ATTEMPTS).update(
+            state=State.FAILED,
+            error=f"Its worker stopped {MAX_ATTEMPTS} times. Check the server's memory, disk and log.",
+        )
+        silent.update(state=State.QUEUED)
+
+
+def forget_old_replies(now: datetime | None = None) -> None:
+    """There is a job for every turn of every chat, and the turn itself keeps all that matters."""
+    before = (now or timezone.now()) - KEEP_REPLIES
+    Batches().delete(Job.objects.filter(name="reply", state__in=[State.DONE, State.FAILED], heartbeat_at__lt=before))
+
+
+def queue_of(name: str) -> str:
+    return "batch" if HANDLERS[name][1] in BATCH_LANES else "chat"
+
+
+def overlooked(queue: str, now: datetime | None = None) -> list[int]:
+    """Jobs that could run but have not started: their message was lost, or the broker is down."""
+    busy = [lane for lane, lock in BATCH_LANES.items() if lock.locked()]
+    names = [name for name, (_, lane) in HANDLERS.items() if queue_of(name) == queue and lane not in busy]
+    waiting = Job.objects.filter(state=State.QUEUED, heartbeat_at__lt=(now or timezone.now()) - OVERLOOKED_AFTER)
+    return list(waiting.filter(name__in=names).order_by("pk").values_list("pk", flat=True)[:100])
+
+
+def _wake_worker(job: Job) -> None:
+    from annotation.jobs.celery_app import call_worker  # Celery is slow to import, and most requests never need it
+
+    call_worker(job.pk, queue_of(job.name))
+
+
+@contextmanager
+def _heartbeat(running: Running) -> Iterator[None]:
+    over = threading.Event()
+
+    def beat() -> None:
+        while not over.wait(HEARTBEAT_SECONDS):
+            try:
+                running.record(heartbeat_at=timezone.now(), progress=running.share)
+            except Exception as error:
+                log.warning("Job %s missed a heartbeat: %s", running.job.pk, error)
+                connection.close()
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()

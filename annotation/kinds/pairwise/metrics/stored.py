@@ -1,0 +1,46 @@
+"""Keeps a study's findings on metrics up to date. Requests only ever read them, or ask for a job."""
+
+import hashlib
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annotation.jobs import queue
+from annotation.kinds.pairwise.metrics.choices import scores_of
+from annotation.models import Job, Study
+from annotation.models.study_metrics import MetricReport
+from annotation.results import stored
+
+JOB = "metric_agreement"
+VERSION = 2  # raise it when findings are computed differently, so that stored ones are made again
+
+
+def basis_of(study: Study) -> str:
+    """It changes whenever the findings would. Runs and scores are replaced, never edited, so their ids will do."""
+    parts = [
+        VERSION,
+        study.revision,
+        stored.counted_answers(study).count(),
+        sorted(study.entrants.values_list("run_id", flat=True)),
+        sorted(scores_of(study).values_list("pk", flat=True)),
+    ]
+    return hashlib.blake2s(repr(parts).encode(), digest_size=16).hexdigest()
+
+
+def stored_report(study: Study) -> MetricReport | None:
+    return MetricReport.objects.filter(study=study).first()
+
+
+def is_current(study: Study, report: MetricReport | None) -> bool:
+    return report is not None and report.basis == basis_of(study)
+
+
+def refresh(study: Study, pause: timedelta = timedelta(0)) -> Job | None:
+    """As `reports.refresh`: gives the job that is under way, or that has just failed."""
+    job = queue.latest(study, JOB)
+    if not (job and job.pending) and is_current(study, stored_report(study)):
+        return None
+    rest = stored.PAUSE_AFTER_FAILURE if job and job.state == Job.State.FAILED else pause
+    if job and (job.pending or timezone.now() - job.heartbeat_at < rest):
+        return None if job.state == Job.State.DONE else job
+    return queue.enqueue(study, JOB)

@@ -1,0 +1,1 @@
+"""Scores conversational QA models automatically, under each way of giving them the history."""

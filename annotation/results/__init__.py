@@ -1,0 +1,1 @@
+"""A study's progress, results, exports and report."""

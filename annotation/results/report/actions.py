@@ -1,0 +1,52 @@
+from django.db import transaction
+
+from annotation.jobs import queue
+from annotation.kinds.pairwise.metrics.choices import scores_of
+from annotation.models import Bundle, Event, Job, Publication, Study, User
+from annotation.results import stored
+from scoring.errors import InputError
+
+
+def require_judgments(study: Study) -> None:
+    if not stored.counted_answers(study).exists():
+        raise InputError(f"{study.slug} has no judgments to report yet. To see a report, rehearse the study.")
+
+
+def request_bundle(study: Study) -> Job:
+    require_judgments(study)
+    return queue.enqueue(study, "bundle")
+
+
+def stored_bundle(study: Study) -> Bundle | None:
+    """None once its numbers or its methods no longer hold.
+
+    One that an earlier version made stays, since a paper may cite it and it can't be made again. It is `outdated`.
+    """
+    bundle = Bundle.objects.filter(study=study, revision=study.revision).defer("content").first()
+    if bundle is None or bundle.outdated:
+        return bundle
+    rescored = scores_of(study).filter(created_at__gt=bundle.created_at).exists()
+    return bundle if not rescored and stored.holds(study, bundle) else None
+
+
+def bundle_name(study: Study, bundle: Bundle) -> str:
+    return stored.download_name(study, "outdated-report.zip" if bundle.outdated else "report.zip")
+
+
+def publication_of(study: Study) -> Publication | None:
+    return Publication.objects.filter(study=study).first()
+
+
+@transaction.atomic
+def publish(study: Study, actor: User | None) -> Publication:
+    publication, new = Publication.objects.get_or_create(study=study)
+    if new:
+        Event.objects.create(study=study, actor=actor, action="published", detail="A link to the results was made.")
+    return publication
+
+
+@transaction.atomic
+def revoke(study: Study, actor: User | None) -> None:
+    """The link never works again: publishing anew gives another."""
+    if Publication.objects.filter(study=study).delete()[0]:
+        Event.objects.create(study=study, actor=actor, action="unpublished", detail="The results link was revoked.")

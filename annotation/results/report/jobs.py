@@ -1,0 +1,15 @@
+from annotation.jobs import queue
+from annotation.models import Bundle
+from annotation.results.fitting import is_unchanged
+from annotation.results.report.packing import pack
+
+
+def make_bundle(running: queue.Running) -> None:
+    study = running.study
+    content, basis = pack(study, running.progress)
+    with running.finishing():
+        if not is_unchanged(study):
+            queue.enqueue(study, "bundle")
+            return
+        Bundle.objects.filter(study=study).delete()
+        Bundle.objects.create(study=study, content=content, **basis)

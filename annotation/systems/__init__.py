@@ -1,0 +1,1 @@
+"""A project's live models, and conversations with them."""

@@ -1,0 +1,1 @@
+"""How participants get tasks, and what becomes of their answers."""

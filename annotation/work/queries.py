@@ -1,0 +1,210 @@
+"""The statements that hand out tasks and take answers. CROSS JOIN tells SQLite to start from the first table."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import connection
+
+from annotation.db.fast_rows import fetch, fetch_one
+from annotation.db.statements import changed, locking, moment, rows
+from annotation.models import Assignment, Enrolment, Participant
+
+
+class Shown(NamedTuple):
+    """An assignment, with its task."""
+
+    id: int
+    state: str
+    passed: bool | None
+    task: int
+    role: str
+    open_slots: int
+
+
+class Queue(NamedTuple):
+    """A study, and which rules bear on who may take its tasks."""
+
+    study: int
+    repeat_items: bool
+    has_conversations: bool
+    has_follow_ups: bool
+    is_live: bool
+
+
+class OpenTask(NamedTuple):
+    id: int
+    item_id: int
+    first_id: int | None
+    second_id: int | None
+    system_id: int | None
+    pair_id: int | None
+    follow_up: bool
+    source_id: int | None
+    open_slots: int
+    side_balance: int
+    block: int
+    position: int
+
+
+def enrolment_by_token(token: str) -> Enrolment | None:
+    """With its study, and with its participant while they are still to be admitted."""
+    enrolment = fetch_one(Enrolment, "enrolment.token = %s", token, along="study")
+    if enrolment and enrolment.stage == Enrolment.Stage.CONSENT:
+        (enrolment.participant,) = fetch(Participant, "id = %s", enrolment.participant_id)
+    return enrolment
+
+
+def assignment_by_token(enrolment: int, token: str) -> Assignment | None:
+    """With its task."""
+    return fetch_one(Assignment, "assignment.token = %s AND enrolment_id = %s", token, enrolment, along="task")
+
+
+def lock_enrolment(enrolment: int) -> tuple[str, bool] | None:
+    """Its stage and whether it is excluded, or None if it was erased."""
+    statement = f"SELECT stage, excluded FROM annotation_enrolment WHERE id = %s {locking('FOR NO KEY UPDATE')}"
+    return next(iter(rows(statement, [enrolment])), None)
+
+
+def keep_study(study: int) -> bool:
+    """Keep it from being deleted until the transaction ends, though not from changing. False if it has gone."""
+    lock = locking("FOR KEY SHARE")
+    return bool(rows(f"SELECT 1 FROM annotation_study WHERE id = %s AND hidden_at IS NULL {lock}", [study]))
+
+
+def shown_to(enrolment: int) -> list[Shown]:
+    statement = """
+        SELECT shown.id, shown.state, shown.passed, task.id, task.role, task.open_slots
+        FROM annotation_assignment shown JOIN annotation_task task ON task.id = shown.task_id
+        WHERE shown.enrolment_id = %s
+    """
+    return [Shown(*row) for row in rows(statement, [enrolment])]
+
+
+def check_roles(study: int) -> dict[int, str]:
+    statement = """
+        SELECT id, role FROM annotation_task
+        WHERE study_id = %s AND role IN ('practice', 'onboarding', 'attention', 'gold')
+    """
+    return dict(rows(statement, [study]))
+
+
+def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
+    statement = """
+        SELECT id FROM annotation_assignment WHERE state = 'leased' AND expires_at <= %s
+        AND (SELECT study_id FROM annotation_task task WHERE task.id = task_id) = %s
+        LIMIT %s
+    """
+    return [row[0] for row in rows(statement, [moment(now), study, most])]
+
+
+_SEEN = """
+    WITH seen AS (
+        SELECT task.id, item_id, first_id, second_id FROM annotation_assignment shown CROSS JOIN annotation_task task
+        WHERE task.id = shown.task_id AND shown.enrolment_id = %(person)s AND task.role = 'regular'
+    )
+"""
+_NEW_CONVERSATIONS = """NOT EXISTS (
+    SELECT 1 FROM annotation_output side WHERE side.id IN (task.first_id, task.second_id) AND side.digest IN (
+        SELECT output.digest FROM seen JOIN annotation_output output ON output.id IN (seen.first_id, seen.second_id)
+    )
+)"""
+_MAY_FOLLOW_UP = """(NOT task.follow_up OR EXISTS (
+    SELECT 1 FROM annotation_assignment source JOIN annotation_enrolment author ON author.id = source.enrolment_id
+    WHERE source.id = task.source_id AND author.id <> %(person)s AND NOT author.excluded
+    AND (source.state <> 'late' OR EXISTS (SELECT 1 FROM annotation_attempt WHERE item_id = task.item_id))
+))"""
+_SYSTEM_READY = """(task.system_id IS NULL OR NOT EXISTS (
+    SELECT 1 FROM annotation_system model WHERE model.id = task.system_id AND model.resting_until > %(ready_at)s
+))"""
+
+
+def first_open_task(
+    queue: Queue,
+    enrolment: int | None,
+    ready_at: datetime | None = None,
+    pair: int | None = None,
+    *,
+    lock: bool = False,
+) -> OpenTask | None:
+    """The head of the study's queue, skipping what this person has seen: an item, or a whole conversation.
+
+    With `ready_at`, it also skips the tasks of systems that are resting then. With `pair`, it looks only at that
+    pair of an adaptive study. Rules that can't apply are left out, as planning them costs more than the search.
+
+    `lock` holds the task, and skips those that others hold, so that a crowd doesn't queue for one row.
+    """
+    rules = {
+        "pair_id = %(pair)s" if pair else "study_id = %(study)s": True,
+        "task.id NOT IN (SELECT id FROM seen)": enrolment and queue.repeat_items,
+        "task.item_id NOT IN (SELECT item_id FROM seen)": enrolment and not queue.repeat_items,
+        _NEW_CONVERSATIONS: enrolment and queue.has_conversations and not queue.repeat_items,
+        _MAY_FOLLOW_UP: queue.has_follow_ups,
+        _SYSTEM_READY: ready_at and queue.is_live,
+    }
+    statement = f"""
+        {_SEEN if enrolment else ""} SELECT {", ".join(OpenTask._fields)} FROM annotation_task task
+        WHERE {" AND ".join(rule for rule, applies in rules.items() if applies)} AND open_slots > 0
+        ORDER BY open_slots DESC, position LIMIT 1 {locking("FOR NO KEY UPDATE OF task SKIP LOCKED") if lock else ""}
+    """
+    found = rows(
+        statement, {"study": queue.study, "pair": pair, "person": enrolment or 0, "ready_at": moment(ready_at)}
+    )
+    return OpenTask(*found[0]) if found else None
+
+
+def learn_sizes() -> None:
+    """Until PostgreSQL has counted a new study's rows, it may take its queue for a short one, and sort it whole."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE (SKIP_LOCKED) annotation_task, annotation_item, annotation_output")
+
+
+def take_slot(task: OpenTask, side_balance: int, position: int) -> bool:
+    """False if the task's slots are no longer as they were read."""
+    statement = """
+        UPDATE annotation_task SET open_slots = open_slots - 1, side_balance = %s, position = %s
+        WHERE id = %s AND open_slots = %s AND side_balance = %s
+    """
+    return bool(changed(statement, [side_balance, position, task.id, task.open_slots, task.side_balance]))
+
+
+def end_lease(assignment: int, now: datetime, seconds: float) -> bool:
+    """False if it is not leased any more."""
+    statement = """
+        UPDATE annotation_assignment SET state = 'done', answered_at = %s, seconds = %s
+        WHERE id = %s AND state = 'leased'
+    """
+    return bool(changed(statement, [moment(now), seconds, assignment]))
+
+
+def pair_at(study: int, draw: float) -> int | None:
+    """The pair whose share holds this number between 0 and 1."""
+    found = rows(
+        "SELECT id FROM annotation_pair WHERE study_id = %s AND up_to > %s ORDER BY up_to LIMIT 1", [study, draw]
+    )
+    return found[0][0] if found else None
+
+
+def may_hand_out(study: int) -> bool:
+    """Whether an adaptive study is still going, or has been reopened, and has some of its budget left."""
+    statement = """
+        SELECT 1 FROM annotation_steering JOIN annotation_study study ON study.id = study_id
+        WHERE study_id = %s AND held < budget AND (stopped = '' OR study.state <> 'closed')
+    """
+    return bool(rows(statement, [study]))
+
+
+def hold_budget(study: int) -> bool:
+    """Set aside one judgment of an adaptive study's budget, if one is left."""
+    statement = "UPDATE annotation_steering SET held = held + 1 WHERE study_id = %s AND held < budget"
+    return bool(changed(statement, [study]))
+
+
+def change_held(study: int, change: int) -> None:
+    changed("UPDATE annotation_steering SET held = held + %s WHERE study_id = %s", [change, study])
+
+
+def count_answer(study: int) -> tuple[int, int]:
+    """An adaptive study's answers, with this one, and the number at which its next refit is due."""
+    changed("UPDATE annotation_steering SET answers = answers + 1 WHERE study_id = %s", [study])
+    return rows("SELECT answers, refit_at FROM annotation_steering WHERE study_id = %s", [study])[0]

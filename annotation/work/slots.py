@@ -1,0 +1,116 @@
+"""A task's slots: one for each person that it needs.
+
+Tasks queue by most open slots, then by position, and an index holds that order. So every task gets its first
+rating before any gets a second, freed work goes to the front, and a claim costs the same in a study of any
+size. Positions keep each block together, which keeps a study balanced wherever it stops; they are dealt again
+for every round, so raters don't meet the tasks in one order.
+
+Every change is a conditional update, so the quota holds on any database without locking the queue.
+
+A task of an adaptive study belongs to a pair, and each of its slots that is taken also holds a judgment of the budget.
+"""
+
+import random
+from datetime import datetime
+
+from django.db import connection, transaction
+from django.db.models import F
+
+from annotation.db.batches import Batches
+from annotation.kinds.pairwise.adaptive import steering
+from annotation.models import Assignment, Study, Task, Turn
+from annotation.studies.definition import StudyDefinition
+from annotation.work import queries
+
+EXPIRY_BATCH = 50
+State = Assignment.State
+
+
+def open_tasks(tasks: list[Task], definition: StudyDefinition, batches: Batches) -> None:
+    """Save new regular tasks with all their slots open."""
+    chance = random.Random(definition.seed)
+    for task in tasks:
+        task.open_slots = definition.ratings_per_task
+        task.position = _position(task.block, chance.getrandbits(24), task.open_slots, definition.seed)
+    batches.insert(tasks)
+
+
+def _position(block: int, previous: int, open_slots: int, seed: int) -> int:
+    return _mix(seed, open_slots, block) << 24 | _mix(seed, open_slots, previous) >> 8
+
+
+def _mix(seed: int, open_slots: int, number: int) -> int:
+    """32 well-stirred bits (the finaliser of SplitMix64)."""
+    value = (number + (seed * 1009 + open_slots + 1) * 0x9E3779B97F4A7C15) % 2**64
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        value = (value ^ value >> shift) * factor % 2**64
+    return value >> 32
+
+
+def take(task: queries.OpenTask, seed: int) -> bool | None:
+    """Take a slot of the task as it was just read. Gives the sides to show, or None if it changed meanwhile."""
+    swapped = task.side_balance < 0
+    position = _position(task.block, task.position, task.open_slots - 1, seed)
+    return swapped if queries.take_slot(task, task.side_balance + _lean(swapped), position) else None
+
+
+def retake(assignment: Assignment) -> bool:
+    """Take a slot again, with the sides that this person has already seen, if one is open."""
+    if assignment.task.role != Task.Role.REGULAR:
+        return True
+    task = assignment.task
+    if task.pair_id and not queries.hold_budget(task.study_id):
+        return False
+    taken = Task.objects.filter(pk=assignment.task_id, open_slots__gt=0).update(
+        open_slots=F("open_slots") - 1, side_balance=F("side_balance") + _lean(assignment.swapped)
+    )
+    if task.pair_id and not taken:
+        queries.change_held(task.study_id, -1)
+    return bool(taken)
+
+
+def release(assignment: Assignment, new_state: Assignment.State) -> bool:
+    """Move a leased or done assignment out of its slot, unless its state changed since it was read."""
+    with transaction.atomic():
+        if not Assignment.objects.filter(pk=assignment.pk, state=assignment.state).update(state=new_state):
+            return False
+        assignment.state = new_state
+        if assignment.task.pair_id:
+            queries.change_held(assignment.task.study_id, -1)
+        if assignment.task.role == Task.Role.REGULAR:
+            Task.objects.filter(pk=assignment.task_id).update(
+                open_slots=F("open_slots") + 1, side_balance=F("side_balance") - _lean(assignment.swapped)
+            )
+            _fill_with_late_answer(assignment.task)
+    return True
+
+
+def expire_overdue(study: Study, now: datetime) -> None:
+    """Return a bounded batch of abandoned work to the pool."""
+    if not (overdue := queries.overdue_leases(study.pk, now, EXPIRY_BATCH)):
+        return
+    leases = Assignment.objects.filter(pk__in=overdue, state=State.LEASED).select_related("task")
+    if connection.in_atomic_block:  # the locks then stay, and a later lease's holder may be waiting for them
+        leases = leases.select_for_update(of=["self"], skip_locked=True, no_key=True)
+    # Whoever left while a model owed them a reply is paid, as if they had given the task up.
+    unanswered = Turn.objects.filter(conversation__assignment__in=overdue).exclude(state=Turn.State.ANSWERED)
+    let_down = set(unanswered.values_list("conversation__assignment_id", flat=True))
+    for lease in leases:
+        with transaction.atomic():
+            if release(lease, State.EXPIRED) and lease.pk in let_down:
+                Assignment.objects.filter(pk=lease.pk).update(state=State.INTERRUPTED, answered_at=now)
+
+
+def _fill_with_late_answer(task: Task) -> None:
+    """An answer that is already paid for beats asking someone else."""
+    # One that is locked is being excluded, by a transaction that may be waiting for this one.
+    free = task.assignments.select_for_update(skip_locked=True, no_key=True)
+    late = free.filter(state=State.LATE).order_by("answered_at").first()
+    if late and retake(late):
+        Assignment.objects.filter(pk=late.pk).update(state=State.DONE)
+        if task.pair_id:
+            steering.count_answer(task.study_id)
+
+
+def _lean(swapped: bool) -> int:
+    return 1 if swapped else -1
