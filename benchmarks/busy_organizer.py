@@ -16,7 +16,7 @@ from contextlib import suppress
 import aiohttp
 
 from benchmarks.installation import SET_UPS, Server, scratch_installation
-from benchmarks.studies import USUAL_ITEMS, write_pairwise
+from tests.rigs.studies import USUAL_ITEMS, write_pairwise
 
 PAUSE_SECONDS = 2
 LONGEST_RUN_SECONDS = 1800

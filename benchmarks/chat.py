@@ -18,8 +18,8 @@ import aiohttp
 import psutil
 from aiohttp import web
 
-from benchmarks.crowd import HTMX, hidden_fields, poll_pause
 from benchmarks.installation import Installation, scratch_installation
+from tests.rigs.crowd import HTMX, hidden_fields, poll_pause
 
 PASSAGES = Path(__file__).resolve().parent.parent / "fixtures" / "qa-chat" / "passages.json"
 OVERHEAD_TARGET = 0.3

@@ -4,34 +4,24 @@ python -m benchmarks.file_limits [PART_OF_A_NAME ...]
 """
 
 import gzip
-import io
 import os
 import resource
 import subprocess
 import sys
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice, repeat
+from collections.abc import Iterable
+from itertools import chain, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import openpyxl
-
 from scoring.formats import limits, score_table
+from tests.rigs.workbooks import MEGABYTE, Make, archive, batches, shared_row, workbook
 
 CAP = 2_000_000 * 1024
-MEGABYTE = 1_000_000
 MOST_TASKS = 250_000  # in a pairwise study
 VOTES = "left,right,winner\n"
 RANK, PASSAGES = "rank {0}", "score {0} {0}.answers --metric squad"
 DIALOGUES, SPANS = "study create {0}.pairwise", "study create {0}.span"
-Make = Callable[[Path], object]
-
-
-def batches(parts: Iterable[str]) -> Iterator[bytes]:
-    rest = iter(parts)
-    for first in rest:
-        yield "".join(chain([first], islice(rest, MEGABYTE // (len(first) + 100)))).encode()
 
 
 def text(*parts: str | Iterable[str]) -> Make:
@@ -49,40 +39,6 @@ def filler(piece: str, megabytes: int) -> Iterable[str]:
 
 def numbered(template: str, count: int) -> Iterable[str]:
     return (template.replace("@", str(number)) for number in range(count))
-
-
-def archive(members: Iterable[tuple[str, Iterable[str]]], method: int = zipfile.ZIP_DEFLATED) -> Make:
-    def make(path: Path) -> None:
-        with zipfile.ZipFile(path, "w", method, compresslevel=1) as packed:
-            for name, parts in members:
-                with packed.open(name, "w") as file:
-                    file.writelines(batches(parts))
-
-    return make
-
-
-def workbook(rows: Iterable[str] = (), strings: Iterable[str] = (), styles: Iterable[str] = ()) -> Make:
-    """Its shared texts start with left, right, winner, x and y."""
-    blank, space = io.BytesIO(), 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-    openpyxl.Workbook().save(blank)
-    with zipfile.ZipFile(blank) as packed:
-        parts: dict[str, Iterable[str]] = {name: [packed.read(name).decode()] for name in packed.namelist()}
-    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
-    entry = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
-    words = [f"<si><t>{word}</t></si>" for word in ("left", "right", "winner", "x", "y")]
-    opening = f'<worksheet {space}><dimension ref="A1:XFD1048576"/><sheetData>{shared_row(0, 1, 2)}'
-    parts |= {
-        "[Content_Types].xml": [part.replace("</Types>", entry) for part in parts["[Content_Types].xml"]],
-        "xl/sharedStrings.xml": chain([f"<sst {space}>"], words, strings, ["</sst>"]),
-        "xl/worksheets/sheet1.xml": chain([opening], rows, ["</sheetData></worksheet>"]),
-    }
-    if styles:
-        parts["xl/styles.xml"] = chain([f"<styleSheet {space}><cellXfs>"], styles, ["</cellXfs></styleSheet>"])
-    return archive(parts.items())
-
-
-def shared_row(*texts: int) -> str:
-    return "<row>" + "".join(f'<c t="s"><v>{number}</v></c>' for number in texts) + "</row>"
 
 
 def cases() -> dict[str, tuple[str, Make]]:

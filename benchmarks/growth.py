@@ -13,8 +13,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from benchmarks.installation import SET_UPS, scratch_installation
-from benchmarks.studies import WRITERS
 from juryroom.startup import prepare_installation
+from tests.rigs.studies import WRITERS
 
 # For ten times the data. The room is for sorting's n log n, and for caches that hold less of the larger study.
 MOST_GROWTH = {"ms": 15, "MB": 2}

@@ -26,7 +26,7 @@ from annotation.studies import lifecycle
 from annotation.work import enrolment as steps
 from annotation.work.answers import submit
 from benchmarks.copies import multiply
-from benchmarks.studies import USUAL_ITEMS, WRITERS
+from tests.rigs.studies import USUAL_ITEMS, WRITERS
 
 REHEARSED_ITEMS = 21  # a thirteenth of the usual number
 TRIES = 3  # of whatever is quick. The best one counts.

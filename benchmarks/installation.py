@@ -15,7 +15,7 @@ from typing import Any
 
 import psycopg
 
-from benchmarks import services
+from tests.rigs import services
 
 SET_UPS = ("sqlite", "postgresql")
 

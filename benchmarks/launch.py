@@ -16,9 +16,9 @@ from statistics import quantiles
 import aiohttp
 from yarl import URL
 
-from benchmarks.crowd import HTMX, Browser, Tally, hidden_fields, new_session, take_step
 from benchmarks.installation import SET_UPS, Installation, Server, scratch_installation
-from benchmarks.studies import USUAL_ITEMS, WRITERS, Settings
+from tests.rigs.crowd import HTMX, Browser, Tally, hidden_fields, new_session, take_step
+from tests.rigs.studies import USUAL_ITEMS, WRITERS, Settings
 
 # Enough to keep 500 people at work until well after the last has come.
 ITEMS = {

@@ -20,7 +20,7 @@ from statistics import quantiles
 import aiohttp
 
 from benchmarks.installation import scratch_installation
-from benchmarks.studies import ATTENTIVE, USUAL_ITEMS, write_pairwise
+from tests.rigs.studies import ATTENTIVE, USUAL_ITEMS, write_pairwise
 
 SIZES = (USUAL_ITEMS, 10 * USUAL_ITEMS)
 

@@ -10,12 +10,9 @@ first seed, without starting Python or reading the file.
 """
 
 import argparse
-import csv
 import os
 import platform
 import time
-from collections import defaultdict
-from itertools import combinations
 from pathlib import Path
 from statistics import median
 
@@ -26,6 +23,7 @@ from scoring.formats.votes import read_votes
 from scoring.ranking.adaptive.replay import MOST_JUDGMENTS, replay
 from scoring.ranking.adaptive.terms import Goal
 from scoring.votes import Vote, Votes
+from tests.rigs.paired_scores import paired_scores
 
 GOALS: tuple[Goal, ...] = ("best", "order")
 
@@ -38,23 +36,6 @@ def simulated(systems: int, votes: int, spread: float, seed: int) -> Votes:
     return Votes.from_rows(
         Vote(f"s{a}", f"s{b}", won, simulated=True) for a, b, won in zip(left, right, winners, strict=True)
     )
-
-
-def paired_scores(path: Path) -> dict[str, Votes]:
-    """By criterion."""
-    sheets = defaultdict(list)
-    with path.open(newline="", encoding="utf-8") as file:
-        for line in csv.DictReader(file):
-            score = float(line["value"]) if "value" in line else -float(line["rank"])
-            sheets[line.get("criterion", ""), line["item"], line["rater"], line.get("ranking")].append(
-                (line["system"], score)
-            )
-    votes = defaultdict(list)
-    for (criterion, item, rater, _), scores in sheets.items():
-        for (left, one), (right, other) in combinations(scores, 2):
-            winner = "left" if one > other else "right" if one < other else "tie"
-            votes[criterion].append(Vote(left, right, winner, item, rater=rater))
-    return {criterion: Votes.from_rows(rows) for criterion, rows in votes.items()}
 
 
 def row(votes: Votes, goal: Goal, seeds: int) -> str:

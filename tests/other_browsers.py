@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from benchmarks.services import free_port
 from tests.browsers import LAPTOP
 from tests.conftest import unavailable
+from tests.rigs.services import free_port
 from tests.servers import eventually
 
 KEYS = {

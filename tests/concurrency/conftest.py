@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from benchmarks import services
 from tests.conftest import unavailable
+from tests.rigs import services
 from tests.servers import Installation
 
 

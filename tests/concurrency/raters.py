@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from benchmarks.crowd import HTMX, filled_in, hidden_fields
+from tests.rigs.crowd import HTMX, filled_in, hidden_fields
 
 PATIENCE_SECONDS = 120
 

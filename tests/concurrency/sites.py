@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from benchmarks.services import free_port
 from tests.conftest import ROOT
+from tests.rigs.services import free_port
 from tests.servers import Installation, eventually
 
 QUEUES = ("chat", "batch")

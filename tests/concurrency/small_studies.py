@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from annotation.kinds import KINDS, parse_definition
 from annotation.studies import lifecycle
-from benchmarks.studies import WRITERS
+from tests.rigs.studies import WRITERS
 
 # Items and settings with which one rater at a time needs about twenty steps.
 SIZES = {

@@ -17,9 +17,9 @@ from django.urls import reverse
 
 from annotation.accounts import members
 from annotation.models import Project, User
-from benchmarks.services import free_port
 from tests.builders import PASSWORD, make_member
 from tests.conftest import ROOT
+from tests.rigs.services import free_port
 
 pytestmark = [pytest.mark.django_db, pytest.mark.filterwarnings("ignore::UserWarning:aiosmtpd")]
 MAIL_USER, MAIL_PASSWORD = "lab@example.org", "p@ss/w:rd#1"

@@ -14,11 +14,11 @@ from django.test import Client
 
 from annotation.models import Comparison, Project
 from annotation.work import enrolment as steps
-from benchmarks.crowd import hidden_fields
 from frontend.participants.identity import ENROLMENT_COOKIE
 from juryroom import home
 from juryroom.cli import main
 from tests.builders import choose, make_study, start_rater
+from tests.rigs.crowd import hidden_fields
 
 pytestmark = pytest.mark.django_db
 FORM = "application/x-www-form-urlencoded"

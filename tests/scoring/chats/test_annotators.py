@@ -2,10 +2,10 @@
 
 import pytest
 
-from benchmarks.chat_coverage import CALENDAR, Scene, coverage, found
 from scoring.chats.analysis import analyse_chats
 from scoring.chats.judged import Chat, JudgedTurn, Judgment
 from scoring.dataflow.success import GoalChat, analyse_success
+from tests.rigs.chats import CALENDAR, Scene, coverage, found
 
 
 @pytest.mark.parametrize("scene", [Scene(50, 6, 0.5, 0.3), Scene(100, 4, 0.8, 0.4, *CALENDAR)])

@@ -11,10 +11,10 @@ import pytest
 
 from annotation.kinds.pairwise.design import plan_tasks
 from annotation.studies.study_file import open_study_file
-from benchmarks import file_limits
 from scoring.errors import InputError
 from scoring.formats import limits, workbook
 from scoring.formats.packing import check_together, unpacks_within
+from tests.rigs import workbooks
 from tests.scoring.formats import samples
 from tests.scoring.formats.test_fuzzing import study_file
 from tests.untidy import as_csv, as_jsonl, as_xlsx, as_zip
@@ -121,9 +121,9 @@ def test_several_files_share_the_limit_on_size(save, monkeypatch):
 @pytest.mark.parametrize(
     ("limit", "make", "named"),
     [
-        ("MAX_ELEMENTS", file_limits.workbook(strings=["<si/>"] * 1000), "1,000 XML elements"),
-        ("MAX_ELEMENTS_AT_ONCE", file_limits.workbook(styles=["<xf/>"] * 1000), "1,000 XML elements in one"),
-        ("MAX_SHEET_ROWS", file_limits.workbook(['<row r="999999999999"/>']), "1,000 rows in a sheet"),
+        ("MAX_ELEMENTS", workbooks.workbook(strings=["<si/>"] * 1000), "1,000 XML elements"),
+        ("MAX_ELEMENTS_AT_ONCE", workbooks.workbook(styles=["<xf/>"] * 1000), "1,000 XML elements in one"),
+        ("MAX_SHEET_ROWS", workbooks.workbook(['<row r="999999999999"/>']), "1,000 rows in a sheet"),
     ],
 )
 def test_workbooks(tmp_path, monkeypatch, limit, make, named):

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.best_of_several import false_wins
+from tests.rigs.best_of_several import false_wins
 
 
 @pytest.mark.slow

@@ -6,8 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from benchmarks.adaptive_studies import Scene, measure
-from benchmarks.replay import paired_scores
 from scoring.errors import InputError
 from scoring.formats.votes import read_votes
 from scoring.ranking.adaptive.course import next_step
@@ -18,6 +16,8 @@ from scoring.ranking.adaptive.terms import EXPLORATION
 from scoring.ranking.analysis import analyse
 from scoring.ranking.bradley_terry import fit_abilities
 from scoring.votes import Vote, Votes
+from tests.rigs.adaptive_studies import Scene, measure
+from tests.rigs.paired_scores import paired_scores
 
 NO_TIES = np.array(0.0)
 

@@ -3,9 +3,9 @@
 import pytest
 from scipy import stats
 
-from benchmarks.coverage_study import Design, Effects
-from benchmarks.few_clusters import USUAL, among_equals, measure, power
 from scoring.votes import Vote
+from tests.rigs.few_clusters import USUAL, among_equals, measure, power
+from tests.rigs.rankings import Design, Effects
 from tests.scoring.ranking.helpers import result_of, study
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage_study import DESIGNS, EFFECTS, coverage
+from tests.rigs.rankings import DESIGNS, EFFECTS, coverage
 from tests.scoring.ranking.helpers import record, result_of, study, systems_of
 
 pytestmark = pytest.mark.slow

@@ -4,11 +4,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import spearmanr
 
-from benchmarks.coverage_study import Design
-from benchmarks.metric_agreement import coverage
 from scoring.ranking.analysis import analyse
 from scoring.ranking.metric_agreement import Scored, measure_agreement
 from scoring.votes import Vote, Votes
+from tests.rigs.metric_agreement import coverage
+from tests.rigs.rankings import Design
 from tests.scoring.ranking.helpers import study
 
 ITEMS = [f"i{item}" for item in range(30)]

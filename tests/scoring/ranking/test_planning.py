@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.planned_power import PILOTED, SCENES, compare, from_small_pilots
 from scoring.errors import InputError
 from scoring.formats.votes import read_votes
 from scoring.ranking.planning.pilot import read_pilot
 from scoring.ranking.planning.planner import make_plan
 from scoring.ranking.planning.terms import Wishes
 from scoring.votes import Vote, Votes
+from tests.rigs.planned_power import PILOTED, SCENES, compare, from_small_pilots
 
 INDEPENDENT = {"ties": 0, "item_correlation": 0, "rater_correlation": 0}
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.rater_flags import SCENARIOS, flag_rates
 from scoring.formats.votes import read_rater_list, read_votes
 from scoring.ranking.raters import check_raters
 from scoring.votes import Vote, Votes
+from tests.rigs.rater_flags import SCENARIOS, flag_rates
 
 pytestmark = pytest.mark.filterwarnings("error")
 

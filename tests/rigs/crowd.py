@@ -12,7 +12,7 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from benchmarks.studies import ATTENTIVE, OPENING, WORDS
+from tests.rigs.studies import ATTENTIVE, OPENING, WORDS
 
 HTMX = {"HX-Request": "true"}
 UNUSED_BUTTONS = ("back", "give-up", "no-answer", "invalid")

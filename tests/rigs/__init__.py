@@ -1,0 +1,1 @@
+"""Simulations, scripted raters and servers, for the tests and the benchmarks alike."""
