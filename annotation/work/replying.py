@@ -72,15 +72,14 @@ def _reason(error: Exception) -> str:
 def _keeps_failing(study: Study, system: System) -> bool:
     """Since the study was last opened: with no reply in between, or with no task that anyone could finish."""
     asked = Turn.objects.filter(conversation__assignment__task__study=study, conversation__system=system)
-    opened = study.events.filter(action=Study.State.OPEN).aggregate(last=Max("created_at"))["last"]
-    ended = Assignment.objects.filter(
-        task__study=study, task__system=system, answered_at__gte=opened or study.created_at
-    )
+    openings = study.events.filter(action=Study.State.OPEN)
+    opened = openings.aggregate(last=Max("created_at"))["last"] or study.created_at
+    ended = Assignment.objects.filter(task__study=study, task__system=system, answered_at__gte=opened)
     before = list(ended.order_by("-answered_at").values_list("state", flat=True)[: FAILURES_TO_PAUSE - 1])
     if before == [Assignment.State.INTERRUPTED] * (FAILURES_TO_PAUSE - 1):
         return True
     replied = asked.aggregate(last=Max("answered_at"))["last"]
-    since = max(filter(None, [study.created_at, opened, replied]))
+    since = max(opened, replied or opened)
     tries = list(asked.filter(state=State.FAILED, tried_at__gte=since).values_list("tries", flat=True))
     return len(tries) > 1 and sum(tries) >= FAILURES_TO_PAUSE
 
