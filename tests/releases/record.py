@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from tests.servers import Installation
 
 # What differs from one run to the next.
-PASSING = re.compile(rb'(?<=csrfmiddlewaretoken" value=")\w+|\d{4}-\d\d-\d\dT[\d:.]+Z|\d+\xc2\xa0\w+(?= ago)')
+PASSING = re.compile(rb'(?<=csrfmiddlewaretoken" value=")\w+|\d{4}-\d\d-\d\dT[\d:.]+Z|(?:\d+\xc2\xa0|an? )\w+(?= ago)')
 EXTENSIONS = {"text/html": ".html", "application/json": ".json"}
 
 
