@@ -16,8 +16,9 @@ demo: install
 	$(BIN)/juryroom demo --port $(PORT)
 
 # More processes than two cores, since the tests of servers and browsers spend much of their time waiting.
+# A file's tests stay together, so that a server that they share starts once.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 quick: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"

@@ -70,7 +70,7 @@ def _copy_database(path: Path) -> None:
                 cursor.execute("VACUUM INTO %s", [str(path)])
             return
         with snapshot(), sqlite_file(path) as copy:
-            Schema(copy).executor.migrate(Schema().latest_applied())
+            Schema(copy).create(Schema().latest_applied())
             copy_rows("default", copy)
     except DatabaseError as error:
         raise InputError(

@@ -67,7 +67,9 @@ def _migrate() -> None:
     from juryroom.machines import check_before_upgrade
 
     schema = open_database()
-    if schema.is_behind and any(app == "annotation" for app, _ in schema.applied):
+    if not schema.applied:
+        schema.create(schema.graph.leaf_nodes())
+    elif schema.is_behind and any(app == "annotation" for app, _ in schema.applied):
         check_before_upgrade()
         back_up(path := default_path("before-upgrade"))
         print(f"Upgrading the database. It was backed up to {path}.", file=sys.stderr)

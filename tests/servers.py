@@ -37,7 +37,7 @@ class Server:
 
 class Installation:
     def __init__(self, folder, from_nothing=False, **environment):
-        """Migrating takes seconds, so a new data folder gets a copy of an empty database, unless `from_nothing`."""
+        """To save time, a new data folder gets a copy of an empty database, unless `from_nothing`."""
         self.from_nothing = from_nothing
         self.folder = folder
         self.home = folder / "home"

@@ -9,6 +9,8 @@ os.environ["JURYROOM_HOME"] = tempfile.mkdtemp(prefix="juryroom-tests-")
 atexit.register(shutil.rmtree, os.environ["JURYROOM_HOME"], ignore_errors=True)
 for inherited in ("DATABASE_URL", "BROKER_URL", "JURYROOM_URL", "JURYROOM_ALLOW"):
     os.environ.pop(inherited, None)
+# Beside other tests, the threads of a model or a fit would spend their time waiting for one another.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 from juryroom.settings import *  # noqa: E402, F403
 from juryroom.settings import DATA_FOLDER, DATABASES  # noqa: E402

@@ -89,12 +89,13 @@ def check_roles(study: int) -> dict[int, str]:
 
 
 def overdue_leases(study: int, now: datetime, most: int) -> list[int]:
-    statement = """
+    """With `most` as a parameter, PostgreSQL would plan the statement anew each time."""
+    statement = f"""
         SELECT id FROM annotation_assignment WHERE state = 'leased' AND expires_at <= %s
         AND (SELECT study_id FROM annotation_task task WHERE task.id = task_id) = %s
-        LIMIT %s
+        LIMIT {most:d}
     """
-    return [row[0] for row in rows(statement, [moment(now), study, most])]
+    return [row[0] for row in rows(statement, [moment(now), study])]
 
 
 _SEEN = """

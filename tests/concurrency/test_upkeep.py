@@ -187,7 +187,7 @@ threading.Thread(target=multiply, daemon=True).start()
 
 
 def test_a_worker_that_is_stopped_inside_a_model_ends_cleanly(tmp_path):
-    site = OneMachine(tmp_path, PYTHONPATH=f"{tmp_path}:{ROOT}", OMP_NUM_THREADS="1")
+    site = OneMachine(tmp_path, PYTHONPATH=f"{tmp_path}:{ROOT}")
     (tmp_path / "sitecustomize.py").write_text(INSIDE_TORCH)
     with site.web.working("chat") as worker:
         eventually(lambda: catches(worker, signal.SIGTERM))

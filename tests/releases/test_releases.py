@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.concurrency.conftest import empty_postgresql_url, postgresql  # noqa: F401
+from tests.concurrency.conftest import empty_postgresql_url, new_database, postgresql  # noqa: F401
 from tests.servers import Installation
 
 pytestmark = pytest.mark.slow
@@ -39,6 +39,16 @@ from juryroom.databases import Schema, copy_rows, sqlite_file
 with sqlite_file(Path(sys.argv[1])) as released:
     Schema().executor.migrate(Schema(released).latest_applied())
     copy_rows(released, "default")
+"""
+# Names and the order of columns depend on the way that a table came about.
+SHAPE = """
+from django.db import connection
+with connection.cursor() as cursor:
+    for table in connection.introspection.table_names():
+        for column in connection.introspection.get_table_description(cursor, table):
+            print(table, column.name, column.type_code, column.display_size, column.null_ok, column.default)
+        for rule in connection.introspection.get_constraints(cursor, table).values():
+            print(table, sorted(rule["columns"]) if rule["check"] else rule)
 """
 
 
@@ -112,6 +122,15 @@ def assert_sides_moved(database):
             assert balance == sum(1 if swapped else -1 for swapped, _, state in shown if state in ("leased", "done"))
 
 
+def assert_shaped_as_new(site, folder, **environment):
+    """A new database gets its tables at once, and not through the migrations."""
+    (folder / "new").mkdir()
+    migrated, new = (
+        sorted(each.script(SHAPE).splitlines()) for each in (site, Installation(folder / "new", **environment))
+    )
+    assert migrated == new and len(new) > 500
+
+
 def test_a_release_is_kept():
     assert RELEASES
 
@@ -119,6 +138,7 @@ def test_a_release_is_kept():
 def test_its_data_folder_opens(release):
     assert "pairwise-2" in release.run("study", "list").stdout
     assert_whole(release)
+    assert_shaped_as_new(release, release.folder)
     release.script(f"from tests.releases.visit import visit\nvisit({str(release.folder / 'record.json')!r})")
 
 
@@ -130,12 +150,14 @@ def test_its_backup_restores(release):
     assert (release.home / "secret-key").read_text() == key
 
 
-def test_its_rows_migrate_on_postgresql(release, empty_postgresql_url):  # noqa: F811
+def test_its_rows_migrate_on_postgresql(release, postgresql, empty_postgresql_url):  # noqa: F811
     site = Installation(release.folder, DATABASE_URL=empty_postgresql_url)
     subprocess.run(
         [sys.executable, "-c", ON_POSTGRESQL, site.folder / "released.sqlite3"], env=site.environment, check=True
     )
     assert_whole_on_postgresql(site)
+    with new_database(postgresql) as url:
+        assert_shaped_as_new(site, release.folder, DATABASE_URL=url)
 
 
 def test_its_backup_restores_to_postgresql(release, empty_postgresql_url):  # noqa: F811

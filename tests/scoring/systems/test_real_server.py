@@ -30,9 +30,8 @@ def address(tmp_path):
     port, log = free_port(), tmp_path / "server.log"
     command = [sys.executable, "-m", "transformers.cli.transformers", "serve", downloaded(MODEL)]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    environment = {**os.environ, "OMP_NUM_THREADS": "1"}  # beside other tests, more would only wait for one another
     with log.open("w") as output:
-        server = subprocess.Popen(command, stdout=output, stderr=output, env=environment, start_new_session=True)
+        server = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True)
 
     def is_up():
         assert server.poll() is None, log.read_text()
