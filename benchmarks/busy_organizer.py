@@ -13,10 +13,12 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace
 
 import aiohttp
 
 from benchmarks.installation import SET_UPS, Installation, Server, scratch_installation
+from tests.forms import form_with
 from tests.rigs.studies import USUAL_ITEMS, write_pairwise
 
 RATERS = 60
@@ -98,6 +100,14 @@ class Organizer:
         data, *systems = self.files
         await self.post(self.new_study, {"slug": "large"}, {"data_file": [data], "system_files": systems})
 
+    async def save_settings(self, **settings: str) -> None:
+        path = f"{self.study}settings/"
+        form = form_with("title", SimpleNamespace(text=await (await self.browser.get(path)).text()))
+        fields = [(name, value) for name, values in form.items() if name not in settings for value in values]
+        reply = await self.browser.post(path, data=[*fields, *settings.items()])
+        if "The settings are saved" not in await reply.text():
+            raise RuntimeError("The settings were refused.")
+
     async def change(self, **settings: object) -> None:
         await (await self.browser.patch(f"/api/v1{self.study}", json=settings, headers=self.token)).read()
 
@@ -114,6 +124,8 @@ def on_a_draft(files: dict[str, bytes], organizer: Organizer) -> Iterator[tuple[
     yield "Change the title", lambda: organizer.change(title="Another")
     yield "Add a check", lambda: organizer.change(checks=[check])
     yield "Change the raters for each task, by the API", lambda: organizer.change(ratings_per_task=2)
+    yield "Launch", lambda: organizer.post(f"{organizer.study}state/launch/", {})
+    yield "Price an addition", lambda: organizer.post(f"{organizer.study}grow/", {"ratings_per_task": "3"})
     yield "Clone, in the browser", lambda: organizer.post(f"{organizer.study}clone/", {"slug": "copy"})
     yield "Delete", lambda: organizer.post(f"{organizer.study}delete/", {})
     yield "Wait while it is deleted", lambda: asyncio.sleep(60)

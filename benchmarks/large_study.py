@@ -77,7 +77,7 @@ class Visitor:
         yield "Reinstate them", partial(self.on_a_rater, organizer, "", action="reinstate")
         yield "Erase them", partial(self.on_a_rater, organizer, "erase/")
         yield "Change the title", partial(organizer.change, title="Another")
-        yield "Change the tasks for each rater", partial(organizer.change, tasks_per_rater=20)
+        yield "Change the tasks for each rater", partial(organizer.save_settings, tasks_per_rater="20")
         yield "Every page, during the refit", partial(self.visit_all, organizer)
         yield "Delete", partial(organizer.post, f"{STUDY}delete/", {})
         yield "Wait while it is deleted", partial(asyncio.sleep, 15)

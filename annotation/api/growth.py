@@ -36,6 +36,10 @@ def growth_info(growth: Growth) -> GrowthInfo:
     return GrowthInfo.of(growth, offer=Offer.model_validate(growth.offer))
 
 
+def _priced(view: StudyView, growth_id: int) -> Growth:
+    return get_object_or_404(view.study.growths.exclude(offer={}), pk=growth_id)
+
+
 @router.get("growth/", Role.VIEWER)
 def list_growth(view: StudyView) -> Page[GrowthInfo]:
     """List the additions that were confirmed, oldest first."""
@@ -55,7 +59,7 @@ def propose_growth(view: StudyView, parts: Parts[NewGrowth]) -> GrowthInfo:
 @router.get("growth/<int:growth_id>/", Role.VIEWER)
 def get_growth(view: StudyView, growth_id: int) -> GrowthInfo:
     """Read an addition."""
-    return growth_info(get_object_or_404(view.study.growths, pk=growth_id))
+    return growth_info(_priced(view, growth_id))
 
 
 @router.post("growth/<int:growth_id>/confirm/", Role.EDITOR)
@@ -64,6 +68,6 @@ def confirm_growth(view: StudyView, growth_id: int) -> GrowthInfo:
 
     Every judgment so far stays, and a repeat adds nothing. A worker makes a large one, so read it until it is `done`.
     """
-    growth = get_object_or_404(view.study.growths, pk=growth_id)
+    growth = _priced(view, growth_id)
     adding.confirm(growth, view.user, wait=False)
     return growth_info(growth)

@@ -31,7 +31,6 @@ from scoring.errors import InputError
 from scoring.wording import counted
 
 JOB = "grow"
-QUICK_TASKS = 5000  # someone in a browser waits for a study of up to this size
 OUTDATED = "The study has grown since this was priced, so nothing was added. Ask for the cost again."
 
 State = Growth.State
@@ -40,7 +39,7 @@ State = Growth.State
 def confirm(growth: Growth, actor: User | None = None, *, wait: bool = True) -> None:
     """A repeat adds nothing, but restarts a job that has failed. Without `wait`, a worker makes a large addition."""
     study, offer = growth.study, Offer.model_validate(growth.offer)
-    here = wait or study.summary["tasks"] + offer.cost.judgments <= QUICK_TASKS
+    here = wait or study.summary["tasks"] + offer.cost.judgments <= pricing.QUICK_TASKS
     judgments, last_task = counted_answers(study).count(), study.tasks.aggregate(last=Max("pk"))["last"]
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
@@ -82,7 +81,7 @@ def grow_in_background(running: queue.Running) -> None:
 def _store(study: Study, growth: Growth, batches: Batches) -> TaskPlan:
     batches.delete(planned_tasks(study).filter(pk__gt=growth.last_task))  # of an attempt that was cut short
     try:
-        outlook = outlook_of(study, growth.settings, {file.name: file.blob.read() for file in growth.files.all()})
+        outlook = outlook_of(study, growth.settings, growth.contents())
         tasks = outlook.plan.prepare(study, outlook.new_tasks, batches)
     except InputError:  # such as for a live system that has been removed since
         with batches.turn():

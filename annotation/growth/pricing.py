@@ -3,6 +3,7 @@
 import math
 from datetime import timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,9 +11,10 @@ from django.utils import timezone
 from annotation.db import blobs
 from annotation.growth.changes import Uploads, Wanted, asks_anew, change_for, why_not
 from annotation.growth.outlook import Outlook, outlook_of
-from annotation.models import Growth, GrowthFile, ProlificStudy, Study
+from annotation.jobs import queue
+from annotation.models import Growth, GrowthFile, Job, ProlificStudy, Study
 from annotation.results import monitoring
-from annotation.studies import live_systems
+from annotation.studies import lifecycle, live_systems
 from annotation.studies.definition import LiveDefinition, StudyDefinition
 from annotation.studies.evidence import looks_at
 from annotation.studies.offers import Cost, Offer
@@ -22,38 +24,62 @@ from scoring.errors import InputError
 from scoring.looks import caution_after
 from scoring.wording import counted, joined
 
+JOB = "price"
+QUICK_TASKS = 5000  # someone in a browser waits for a study of up to this size
 KEEP_PROPOSALS = timedelta(days=1)
 UNDER_WAY = "The last addition to this study is still being made. Try again when that is over."
 NOTHING_NEW = "This adds nothing to the study. It already has all of these items, systems and settings."
 
 
-def propose(study: Study, wanted: Wanted, uploads: Uploads) -> Growth:
-    """The study doesn't change until this is confirmed."""
+def propose(study: Study, wanted: Wanted, uploads: Uploads, *, wait: bool = True) -> Growth:
+    """The study doesn't change until this is confirmed. Without `wait`, a worker prices it for a large study."""
     if refusal := why_not(study):
         raise InputError(refusal)
     number = next_number(study)
     study.refresh_from_db()  # after the number, so that an addition in between outdates this one
     change = change_for(study, wanted, uploads)
-    outlook = outlook_of(study, change.settings, change.files)
-    if isinstance(outlook.definition, LiveDefinition) and wanted.live_systems:
-        live_systems.resolve(study.project, outlook.definition)
-    reopen = wanted.reopen and study.state == Study.State.CLOSED
-    offer = _offer(study, outlook, reopen)
-    if not (offer.adds_evidence or offer.repeat_items):
-        raise InputError(NOTHING_NEW)
-    if change.files and not (offer.items or offer.systems):
-        raise InputError("The study already has all that these files hold. Leave them out, or choose others.")
-    contents, document = blobs.store_all(change.files), outlook.definition.model_dump(mode="json")
+    document = lifecycle.revised(study, **change.settings).model_dump(mode="json")
+    settings, reopen = (
+        {name: document[name] for name in change.settings},
+        wanted.reopen and study.state == Study.State.CLOSED,
+    )
+    growth = Growth(study=study, number=number, settings=settings, reopen=reopen, offer={})
+    if wait or study.summary["tasks"] <= QUICK_TASKS:
+        growth.offer = _checked_offer(growth, change.files)
+    contents = blobs.store_all(change.files)
     study.growths.filter(state=Growth.State.PROPOSED, created_at__lt=timezone.now() - KEEP_PROPOSALS).delete()
     with transaction.atomic():
-        settings = {name: document[name] for name in change.settings}
-        growth = study.growths.create(
-            number=number, settings=settings, offer=offer.model_dump(mode="json"), reopen=reopen
-        )
+        growth.save()
         GrowthFile.objects.bulk_create(
             GrowthFile(growth=growth, name=name, blob=blob) for name, blob in contents.items()
         )
+        if not growth.offer:
+            queue.enqueue(study, JOB, growth=growth.pk)
     return growth
+
+
+def price_in_background(running: queue.Running) -> None:
+    for growth in (own := running.study.growths.filter(pk=running.job.arguments["growth"])):
+        offer = _checked_offer(growth, growth.contents())
+        with running.finishing():
+            own.update(offer=offer)
+
+
+def job_for(growth: Growth) -> Job:
+    return growth.study.jobs.filter(name=JOB, arguments__growth=growth.pk).latest("pk")
+
+
+def _checked_offer(growth: Growth, files: dict[str, bytes]) -> dict[str, Any]:
+    study = growth.study
+    outlook = outlook_of(study, growth.settings, files)
+    if isinstance(outlook.definition, LiveDefinition) and "systems" in growth.settings:
+        live_systems.resolve(study.project, outlook.definition)
+    offer = _offer(study, outlook, growth.reopen)
+    if not (offer.adds_evidence or offer.repeat_items):
+        raise InputError(NOTHING_NEW)
+    if files and not (offer.items or offer.systems):
+        raise InputError("The study already has all that these files hold. Leave them out, or choose others.")
+    return offer.model_dump(mode="json")
 
 
 def next_number(study: Study) -> int:

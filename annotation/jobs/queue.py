@@ -31,6 +31,8 @@ HANDLERS = {
     "load_system": ("annotation.work.replying.load_in_background", "chat"),
     "prolific_sync": ("annotation.prolific.sync.sync_in_background", "chat"),
     "import": ("annotation.studies.importing.import_in_background", "imports"),
+    "summarise": ("annotation.studies.lifecycle.summarise_in_background", "imports"),
+    "price": ("annotation.growth.pricing.price_in_background", "imports"),
     "grow": ("annotation.growth.adding.grow_in_background", "imports"),
     "tidy": ("annotation.studies.removal.tidy_in_background", "imports"),
     "reckon": ("annotation.results.reckonings.reckon_in_background", "imports"),

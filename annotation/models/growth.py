@@ -22,7 +22,7 @@ class Growth(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.PROPOSED)
     number = models.PositiveIntegerField()  # from 1; the proposals that were made for one place share it
     settings = models.JSONField()  # those that it changes, with their new values
-    offer = models.JSONField()  # an annotation.studies.offers.Offer
+    offer = models.JSONField()  # an annotation.studies.offers.Offer, or {} until a worker has priced it
     reopen = models.BooleanField()  # whether to open the study, which was closed
     last_task = models.BigIntegerField(default=0)  # the id of the last that the study had before
     judgments = models.PositiveIntegerField(default=0)  # that counted when it was confirmed
@@ -36,6 +36,9 @@ class Growth(models.Model):
                 fields=["study", "number"], condition=~Q(state="proposed"), name="one_growth_a_place"
             )
         ]
+
+    def contents(self) -> dict[str, bytes]:
+        return {file.name: file.blob.read() for file in self.files.order_by("pk")}
 
 
 class GrowthFile(StoredFile):

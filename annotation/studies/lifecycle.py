@@ -34,7 +34,7 @@ TRANSITIONS = {
 }
 # Someone in a browser waits for files up to this size. For larger ones, they watch a job.
 QUICK_BYTES = 1_000_000
-PROLIFIC_JOB = "prolific_sync"
+PROLIFIC_JOB, SUMMARY_JOB = "prolific_sync", "summarise"
 
 
 def check(definition: StudyDefinition, files: Mapping[str, bytes]) -> Plan:
@@ -109,10 +109,16 @@ def update(
     planned = set(changed) - old.UNPLANNED_SETTINGS
     if files is None and not planned:
         return _change_settings(study, definition, summary_of(study), event)
-    if study.state != State.DRAFT:
-        return _change_settings(study, definition, _summary_after_launch(study, definition), event)
     only_summary = files is None and planned <= old.SUMMARY_SETTINGS and not summary_of(study).problems
     files = stored_files(study) if files is None else files
+    if study.state != State.DRAFT:
+        # That setting bears only on the fewest raters, a figure that can follow.
+        later = not wait and planned == {"tasks_per_rater"} and not _is_quick(files)
+        summary = summary_of(study) if later else _summary_after_launch(study, definition, files)
+        _change_settings(study, definition, summary, event)
+        if later:
+            queue.enqueue(study, SUMMARY_JOB)
+        return
     outcome = importing.try_plan(definition, files) if wait or only_summary or _is_quick(files) else None
     if isinstance(outcome, DefinitionError) and not keep_if_unfit:
         raise outcome
@@ -121,8 +127,17 @@ def update(
     _import_again(study, definition, files, outcome, event)
 
 
-def _summary_after_launch(study: Study, definition: StudyDefinition) -> Summary:
-    plan = _if_same_tasks(study, importing.try_plan(definition, stored_files(study)))
+def summarise_in_background(running: queue.Running) -> None:
+    study = running.study
+    summary = _summary_after_launch(study, definition_of(study), stored_files(study))
+    with running.finishing():
+        unchanged = Study.objects.filter(pk=study.pk, document=study.document, revision=study.revision)
+        if not unchanged.update(summary=summary.model_dump(mode="json")):
+            queue.enqueue(study, SUMMARY_JOB)
+
+
+def _summary_after_launch(study: Study, definition: StudyDefinition, files: Mapping[str, bytes]) -> Summary:
+    plan = _if_same_tasks(study, importing.try_plan(definition, files))
     stored = summary_of(study)
     if plan is None and study.growths.exclude(added_at=None).exists():  # it has more tasks than its files plan
         rivals = 1 if definition.repeat_items else math.ceil(stored.tasks / stored.items)

@@ -47,12 +47,17 @@ def grow(request: OrganizerRequest, study: Study) -> HttpResponse:
 
 
 def _priced(study: Study, wanted: Wanted, uploads: Uploads) -> HttpResponse:
-    return redirect("study-growth", study.pk, pricing.propose(study, wanted, uploads).pk)
+    return redirect("study-growth", study.pk, pricing.propose(study, wanted, uploads, wait=False).pk)
 
 
 @study_page("grow/<int:growth_id>/", "study-growth", get=Role.VIEWER, post=Role.EDITOR)
 def offer(request: OrganizerRequest, study: Study, growth_id: int) -> HttpResponse:
     growth = get_object_or_404(study.growths, pk=growth_id)
+    if not growth.offer:
+        response = study_template(request, study, "growth/pricing", job=(job := pricing.job_for(growth)))
+        if job.pending:
+            response["Refresh"] = 2
+        return response
     offered = Offer.model_validate(growth.offer)
     if request.method == "POST":
         adding.confirm(growth, request.user, wait=False)

@@ -18,7 +18,8 @@ from django.utils import timezone
 
 from annotation.calendars import benchmarks
 from annotation.datasets import datasets, runs
-from annotation.growth import adding
+from annotation.growth import adding, pricing
+from annotation.growth.changes import Uploads, Wanted
 from annotation.jobs import patience, queue
 from annotation.kinds.judging import actions as judging
 from annotation.kinds.pairwise import responses
@@ -263,7 +264,7 @@ def test_judges(project, work, settings, monkeypatch):
     assert JudgeReport.objects.count() == 2
 
 
-@interrupts("import", "grow", "tidy")
+@interrupts("import", "summarise", "price", "grow", "tidy")
 def test_imports_and_their_leftovers(project, work, monkeypatch):
     monkeypatch.setattr(lifecycle, "QUICK_BYTES", 0)
     document = {"slug": "large", "kind": "pairwise", "data": "truth.jsonl", "systems": ["sysalpha.jsonl"]}
@@ -275,6 +276,13 @@ def test_imports_and_their_leftovers(project, work, monkeypatch):
     assert (study.tasks.count(), study.dataset.items.count()) == (30, 30)
 
     lifecycle.change_state(study, "launch")
+    lifecycle.update(study, lifecycle.revised(study, tasks_per_rater=2), wait=False)
+    monkeypatch.setattr(pricing, "QUICK_TASKS", 0)
+    pricing.propose(study, Wanted(budget=12), Uploads(), wait=False)
+    work()
+    study.refresh_from_db()
+    assert (study.summary["raters"], study.growths.get().offer["cost"]["judgments"]) == (5, 3)
+
     with monkeypatch.context() as dying, suppress(SystemExit):
         dying.setattr(adding, "_store", lambda *_: sys.exit())
         grow(study, systems=[newcomer])

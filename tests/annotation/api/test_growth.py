@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.accounts import api_tokens
-from annotation.growth import adding
+from annotation.growth import pricing
 from tests.annotation.api.clients import Caller
 from tests.builders import make_member, make_study, run_jobs, study_files
 from tests.growing import work
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 
 
 def test_a_stalled_study_is_priced_and_grown(monkeypatch):
-    monkeypatch.setattr(adding, "QUICK_TASKS", 0)
+    monkeypatch.setattr(pricing, "QUICK_TASKS", 0)
     study = make_study()
     api = Caller(api_tokens.create(make_member(study.project, "editor"), None)[1], f"/api/v1/studies/{study.pk}/")
     work(study, "first")

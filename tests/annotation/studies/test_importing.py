@@ -218,3 +218,22 @@ def test_a_file_comes_back_from_its_parts(size, monkeypatch):
     assert (blob.read(), blob.parts.count()) == (content, -(-size // 10))
     blobs.release([blob.pk])
     assert nothing_is_left()
+
+
+def test_the_fewest_raters_follow_a_large_studys_latest_settings(project, monkeypatch):
+    study = lifecycle.create(project, parse_definition(DOCUMENT), study_files(4, 1))
+    lifecycle.change_state(study, "launch")
+    monkeypatch.setattr(lifecycle, "QUICK_BYTES", 0)
+    lifecycle.update(study, lifecycle.revised(study, tasks_per_rater=2), wait=False)
+    assert (study.document["tasks_per_rater"], study.summary["raters"]) == (2, 3)
+    plan = importing.try_plan
+
+    def plan_during_a_change(*arguments):
+        monkeypatch.setattr(importing, "try_plan", plan)
+        change(study, title="Another")
+        return plan(*arguments)
+
+    monkeypatch.setattr(importing, "try_plan", plan_during_a_change)
+    run_jobs()
+    study.refresh_from_db()
+    assert (study.document["title"], study.summary["raters"]) == ("Another", 6)

@@ -1,7 +1,8 @@
 import pytest
 
+from annotation.growth import pricing
 from annotation.models import Project, Study
-from tests.builders import make_member, make_study
+from tests.builders import make_member, make_study, run_jobs
 from tests.growing import work
 
 pytestmark = pytest.mark.django_db
@@ -41,3 +42,19 @@ def test_a_criterion_is_added_from_its_form_and_its_answers_stand_under_it(clien
     work(study, "me")
     table = client.get(f"/studies/{study.pk}/items/{study.dataset.items.get().pk}/").text.partition("<th>brief</th>")[2]
     assert len({row.count("<td") for row in table.split("<tr>")[1:]}) == 1
+
+
+def test_a_worker_prices_an_addition_to_a_large_study_or_says_why_not(client, monkeypatch):
+    monkeypatch.setattr(pricing, "QUICK_TASKS", 0)
+    study = make_study()
+    client.force_login(make_member(study.project, "editor"))
+    more, same = (client.post(f"/studies/{study.pk}/grow/", {"ratings_per_task": n})["Location"] for n in (4, 3))
+    assert "Refresh" in client.post(more) and not study.growths.exclude(state="proposed").exists()
+    run_jobs()
+    refusal = client.get(same)
+    assert "This adds nothing" in refusal.text and "Refresh" not in refusal
+    assert "<dd>12</dd>" in client.get(more).text
+    client.post(more)
+    run_jobs()
+    study.refresh_from_db()
+    assert (study.document["ratings_per_task"], study.summary["judgments"]) == (4, 48)
