@@ -39,10 +39,8 @@ def propose(study: Study, wanted: Wanted, uploads: Uploads, *, wait: bool = True
     study.refresh_from_db()  # after the number, so that an addition in between outdates this one
     change = change_for(study, wanted, uploads)
     document = lifecycle.revised(study, **change.settings).model_dump(mode="json")
-    settings, reopen = (
-        {name: document[name] for name in change.settings},
-        wanted.reopen and study.state == Study.State.CLOSED,
-    )
+    settings = {name: document[name] for name in change.settings}
+    reopen = wanted.reopen and study.state == Study.State.CLOSED
     growth = Growth(study=study, number=number, settings=settings, reopen=reopen, offer={})
     if wait or study.summary["tasks"] <= QUICK_TASKS:
         growth.offer = _checked_offer(growth, change.files)
