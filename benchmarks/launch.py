@@ -2,8 +2,8 @@
 
 python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd [RATERS]]
 
-500 arrive within a minute and answer every 10 seconds. With --crowd, 5,000 first arrive and get a task, and then
-all answer every 30 seconds for two minutes.
+500 arrive within a minute and answer every 10 seconds. With --crowd, 5,000 arrive within three minutes and get a
+task, and then all answer every 30 seconds for two minutes.
 They come from one address, and an organizer watches the dashboard meanwhile. All traffic stays on loopback.
 """
 
@@ -38,11 +38,10 @@ class Crowd(NamedTuple):
 
 
 def steady_crowd(raters: int) -> Crowd:
-    return Crowd(raters, raters // ARRIVALS_A_SECOND, 30, math.ceil(raters / 400), steady_seconds=120)
+    return Crowd(raters, 180, 30, math.ceil(raters / 400), steady_seconds=120)
 
 
 LAUNCH = Crowd(500, 60, 10, 1)
-ARRIVALS_A_SECOND = 30
 # Enough to keep 500 people at work until after the last has come.
 ITEMS = {
     "pairwise": 130,
