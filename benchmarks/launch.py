@@ -22,11 +22,12 @@ from typing import NamedTuple
 import aiohttp
 from yarl import URL
 
-from benchmarks.installation import SET_UPS, Installation, Server, scratch_installation
+from benchmarks.installation import SET_UPS, Server, scratch_installation
 from benchmarks.processor import processor_milliseconds, shared_out
+from benchmarks.quotas import wrong_quotas, wrong_slots
 from juryroom.web_server import allow_open_files
 from tests.rigs.crowd import HTMX, Browser, Tally, hidden_fields, new_session, take_step
-from tests.rigs.studies import WRITERS, Settings
+from tests.rigs.studies import WRITERS
 
 
 class Crowd(NamedTuple):
@@ -119,42 +120,6 @@ async def launch(server: Server, crowd: Crowd) -> Tally:
             status = f" {outcome.status}" if isinstance(outcome, aiohttp.ClientResponseError) else ""
             tally.errors[type(outcome).__name__ + status] += 1
     return tally
-
-
-def wrong_quotas(site: Installation, settings: Settings) -> int:
-    """Tasks with more or fewer answers than they need.
-
-    An adaptive study has a budget to meet instead. A win needs one validator more than have missed it, up to the limit.
-    A check of the last writer's work may find nobody left, and must then still be open.
-    """
-    tasks = site.rows("""
-        SELECT task.follow_up, task.open_slots, COUNT(done.id), COUNT(miss.id) FROM annotation_task task
-        LEFT JOIN annotation_assignment done ON done.task_id = task.id AND done.state = 'done'
-        LEFT JOIN annotation_validation miss ON miss.assignment_id = done.id AND NOT miss.matched
-        WHERE task.role = 'regular' GROUP BY task.id
-    """)
-    if "conversations" in settings:  # which are shared out among a few tasks
-        return sum(task[1] for task in tasks) + abs(sum(task[2] for task in tasks) - settings["conversations"])
-    answers = waiting = wrong = 0
-    for is_check, open_slots, done, misses in tasks:
-        needed = settings["validators" if is_check else "ratings_per_task"]
-        if is_check and settings["kind"] == "adversarial":
-            needed = min(needed, misses + 1)
-        answers += done
-        waiting += open_slots * is_check
-        wrong += done + open_slots != needed or (open_slots > 0 and not is_check and "budget" not in settings)
-    print(f"  {len(tasks):,} tasks have {answers:,} answers" + f", and {waiting} checks are still open" * bool(waiting))
-    return wrong + (answers != settings.get("budget", answers))
-
-
-def wrong_slots(site: Installation, settings: Settings) -> int:
-    """As `wrong_quotas`, for a study that is still under way."""
-    tasks = site.rows("""
-        SELECT task.open_slots + COUNT(held.id) FROM annotation_task task
-        LEFT JOIN annotation_assignment held ON held.task_id = task.id AND held.state IN ('done', 'leased')
-        WHERE task.role = 'regular' AND NOT task.follow_up GROUP BY task.id
-    """)
-    return sum(slots != settings["ratings_per_task"] for (slots,) in tasks)
 
 
 def percentiles(waits: list[float]) -> list[float]:

@@ -62,6 +62,11 @@ def majority(labels: Sequence[Label]) -> Label:
     return "correct" if _carried([label == "correct" for label in valid]) else "incorrect"
 
 
+def is_tied(labels: Sequence[Label]) -> bool:
+    """Whether the verdict depends on who judged first."""
+    return len({majority([*labels[first:], *labels[:first]]) for first in range(len(labels))}) > 1
+
+
 def _carried(votes: Sequence[bool]) -> bool:
     lead = 2 * sum(votes) - len(votes)
     return lead > 0 if lead else votes[0]

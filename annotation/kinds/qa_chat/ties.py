@@ -1,7 +1,6 @@
 """A tie goes to the earliest judge, who is the author. So it calls another, or one validator could change nothing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from django.db.models import F
 
@@ -9,14 +8,9 @@ from annotation.db.fast_rows import fetch
 from annotation.db.statements import locking, rows
 from annotation.kinds.qa_chat.definition import QaChatDefinition
 from annotation.models import Assignment, Task
-from scoring.chats.judged import Label, majority
+from scoring.chats.judged import Label, is_tied
 
 MOST_EXTRA_JUDGES = 2  # the first may find the question invalid, and so have no say on the answer
-
-
-def is_tied(labels: Sequence[Label]) -> bool:
-    """Whether the verdict depends on who judged first."""
-    return len({majority([*labels[first:], *labels[:first]]) for first in range(len(labels))}) > 1
 
 
 def call_judge_if_tied(definition: QaChatDefinition, validation: Assignment) -> None:
