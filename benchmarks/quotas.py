@@ -37,8 +37,9 @@ def wrong_quotas(site: Installation, settings: Settings) -> int:
         LEFT JOIN annotation_validation miss ON miss.assignment_id = done.id AND NOT miss.matched
         WHERE task.role = 'regular' GROUP BY task.id
     """)
-    if "conversations" in settings:  # which are shared out among a few tasks
-        return sum(task[2] for task in tasks) + abs(sum(task[3] for task in tasks) - settings["conversations"])
+    if "conversations" in settings:  # for the one pair or for each system, and shared out among a few tasks
+        wanted = settings["conversations"] * (len(settings["systems"]) if settings["kind"] == "rated-chat" else 1)
+        return sum(task[2] for task in tasks) + abs(sum(task[3] for task in tasks) - wanted)
     answers = waiting = wrong = 0
     extra_judges = called_by_ties(site, settings["validators"]) if settings.get("kind") == "qa-chat" else {}
     for task_id, is_check, open_slots, done, misses in tasks:
