@@ -4,9 +4,9 @@ import math
 import re
 import struct
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,13 +97,21 @@ class Column:
         )
 
 
-def read_columns(
-    name: str, fields: Sequence[str], read: Callable[[], Iterable[Batch]], indexes: Sequence[int | None] | None = None
-) -> dict[str, Column]:
-    """`read` gives the rows. It runs again to find an error's place.
+class Coded(NamedTuple):
+    values: list[str]  # in the order that they first come in
+    codes: NDArray[np.int32]
 
-    There is a cell per field, unless `indexes` says where each field is, with None for one that is all blank.
-    """
+
+def read_columns(name: str, fields: Sequence[str], read: Callable[[], Iterable[Batch]]) -> dict[str, Column]:
+    """`read` gives the rows, with a cell for each field."""
+    indexes = {field: index for index, field in enumerate(fields)}
+    return as_columns(name, fields, coded_rows(name, read(), indexes), read)
+
+
+def as_columns(
+    name: str, fields: Sequence[str], coded: Mapping[str, Coded], read: Callable[[], Iterable[Batch]]
+) -> dict[str, Column]:
+    """The fields that aren't `coded` are blank. `read` gives the rows again, to find an error's place."""
 
     def locate(row: int) -> str:
         batches = iter(read())
@@ -111,21 +119,24 @@ def read_columns(
             row -= len(batch)
         return f"{name}, {batch.place(row)}"
 
-    cell_of = zip(fields, indexes or range(len(fields)), strict=True)
-    present = {field: (index, new_coder(), array("i")) for field, index in cell_of if index is not None}
-    count = 0
+    blank = np.zeros(max(len(each.codes) for each in coded.values()), dtype=np.int32)
+    return {field: Column(field, *coded.get(field, Coded([""], blank)), locate) for field in fields}
+
+
+def coded_rows(name: str, batches: Iterable[Batch], indexes: Mapping[str, int]) -> dict[str, Coded]:
+    """`indexes` says which cell of a row holds each field."""
+    present = {field: (index, new_coder(), array("i")) for field, index in indexes.items()}
     # Taking a column at a time keeps the loop over cells out of Python.
-    for batch in filter(None, read()):
-        count += len(batch)
+    for batch in filter(None, batches):
         for field, (index, coder, codes) in present.items():
             codes.frombytes(_coded(batch.column(index), coder))
-            if len(coder) > (most := _MOST_DISTINCT.get(field, count)):
-                raise limits.too_many(name, most, f"different values of {field}", _CHECK_IT)
-    blank = np.zeros(count, dtype=np.int32)
-    return {field: Column(field, [""], blank, locate) for field in fields} | {
-        field: Column(field, list(coder), np.asarray(codes, dtype=np.int32), locate)
-        for field, (_, coder, codes) in present.items()
-    }
+            check_distinct(name, field, len(coder))
+    return {field: Coded(list(coder), np.asarray(codes, np.int32)) for field, (_, coder, codes) in present.items()}
+
+
+def check_distinct(name: str, field: str, count: int) -> None:
+    if count > (most := _MOST_DISTINCT.get(field, count)):
+        raise limits.too_many(name, most, f"different values of {field}", _CHECK_IT)
 
 
 def _coded(cells: Sequence[str], coder: Coder) -> bytes:

@@ -15,10 +15,11 @@ from scoring.formats.columns import Column, read_columns
 from scoring.formats.labels import key, listed, quoted
 from scoring.formats.paths import EACH, Paths, check_fields, mapped, require
 from scoring.formats.records import Record, find_table, is_json, read_records
-from scoring.formats.side_rows import data_batches, data_rows
+from scoring.formats.side_rows import data_rows
 from scoring.formats.slice_column import FIELD, SliceColumn
 from scoring.formats.source import Source
 from scoring.formats.table import Table
+from scoring.formats.table_columns import table_columns
 
 _AS_FOR_VOTES = (
     "criterion seconds simulated study_seed study_looks status role reject rejected rejection_time approved turn"
@@ -113,8 +114,7 @@ def read_rating_columns(
         found.decimal_comma = table.grid.delimiter == ";"  # spreadsheets turn to it where the comma marks decimals
         places, rows = places_in(table.header, source.name), partial(data_rows, table, found.warnings)
         if set(places.values()) <= set(table.header):  # several times as fast
-            indexes = [table.header.index(places[name]) if name in places else None for name in fields]
-            columns = read_columns(source.name, fields, partial(data_batches, table, found.warnings), indexes)
+            columns = table_columns(table, fields, places, found.warnings)
         else:
 
             def row_records() -> Iterator[Record]:

@@ -30,19 +30,19 @@ def data_batches(table: Table, warnings: list[str] | None) -> Iterator[Batch]:
     batches, top = filter(None, table.batches()), list[Row]()
     while len(top) < 2 and (following := next(batches, None)):
         top += following
-    if len(top) > 1 and _is_units(top[0][1], below=top[1][1]):
+    if len(top) > 1 and is_units(top[0][1], below=top[1][1]):
         leave_out(top.pop(0), "units")
     batch = Batch.of(top)
     for following in batches:
         yield batch
         batch = following
-    if batch and _is_total(batch.cells[-1], usual=top[0][1]):
+    if batch and is_total(batch.cells[-1], usual=top[0][1]):
         leave_out([*batch][-1], "totals")
         batch = batch.only(range(len(batch) - 1))
     yield batch
 
 
-def _is_units(cells: list[str], below: list[str]) -> bool:
+def is_units(cells: list[str], below: list[str]) -> bool:
     """Only units, at least one of them over a number, and a gap where the data has something."""
     pairs = [(fold(cell), under.strip()) for cell, under in zip(cells, below, strict=True)]
     return (
@@ -52,7 +52,7 @@ def _is_units(cells: list[str], below: list[str]) -> bool:
     )
 
 
-def _is_total(cells: list[str], usual: list[str]) -> bool:
+def is_total(cells: list[str], usual: list[str]) -> bool:
     """A word such as Total and numbers, with a gap where the data has something."""
     words = [key(cell) for cell in cells if cell.strip() and not _NUMBER.fullmatch(cell.strip())]
     has_gap = any(other.strip() and not cell.strip() for cell, other in zip(cells, usual, strict=True))

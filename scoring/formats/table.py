@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from statistics import median_high
@@ -40,7 +40,11 @@ class Grid:
     most_cells: int
     delimiter: str = ""
     sheet: str = ""
-    ends_mid_line: bool = False
+    data: bytes = field(default=b"", repr=False)  # the text that is split
+
+    @property
+    def ends_mid_line(self) -> bool:
+        return bool(self.data) and not self.data.endswith((b"\n", b"\r"))
 
     def rows(self) -> Iterator[Row]:
         return chain.from_iterable(self.batches())
@@ -157,7 +161,7 @@ def read_table(source: Source, known: Collection[str], *, votes: bool = False) -
                 values=listed(rivals),
             )
         )
-    lines = 0 if source.is_workbook else as_utf8(source).count(b"\n")
+    lines = table.grid.data.count(b"\n")
     if lines > table.grid.most_rows or lines * len(table.header) > table.grid.most_cells:
         # The refusal comes sooner if nothing is made of the rows.
         deque(table.grid.batches(len(table.header)), maxlen=0)
@@ -174,10 +178,9 @@ def grids(source: Source, *, votes: bool = False) -> list[Grid]:
     if declared := _SEP_LINE.match(data):
         # Its line end stays, so that line numbers match the editor's.
         data, delimiters = data[declared.end() :], declared[1].decode().replace('"', ",")
-    ends_mid_line = not data.endswith((b"\n", b"\r"))
-    by_line = not ends_mid_line and _has_a_row_on_each_line(data)
+    by_line = data.endswith((b"\n", b"\r")) and _has_a_row_on_each_line(data)
     return [
-        Grid(name, partial(split_rows, data, each, name, by_line and each == "\t"), *most, each, "", ends_mid_line)
+        Grid(name, partial(split_rows, data, each, name, by_line and each == "\t"), *most, each, data=data)
         for each in delimiters
     ]
 

@@ -17,9 +17,10 @@ from scoring.formats.columns import Column, read_columns
 from scoring.formats.labels import key, listed, quoted
 from scoring.formats.paths import Paths, mapped, require
 from scoring.formats.records import Record, find_table, is_json, read_records
-from scoring.formats.side_rows import data_batches, data_rows
+from scoring.formats.side_rows import data_rows
 from scoring.formats.slice_column import FIELD, SliceColumn
 from scoring.formats.source import Source
+from scoring.formats.table_columns import table_columns
 from scoring.formats.vote_layouts import (
     BEST_WORST,
     FIELDS,
@@ -118,9 +119,7 @@ def read_vote_columns(
             require(record, paths.values())
         columns = columns_of(row_records)
     else:  # several times as fast
-        indexes = {name: table.header.index(column) for name, column in places.columns.items()}
-        batches = partial(data_batches, table, found.warnings)
-        columns = read_columns(source.name, found.fields, batches, list(map(indexes.get, found.fields)))
+        columns = table_columns(table, found.fields, places.columns, found.warnings)
     # Messages name a column as the file does.
     found.columns = {name: replace(column, field=places.columns.get(name, name)) for name, column in columns.items()}
     return found
