@@ -108,7 +108,9 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",
         "timeout": LOCK_SECONDS,
         # Full sync: an acknowledged answer survives a power cut. Secure delete: erased data is really gone.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        # A log that grew during a long read would keep its size, and old pages with it, were it not for the limit.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+        f"PRAGMA journal_size_limit={4 << 20}",
     }
 elif _database["ENGINE"] == "django.db.backends.postgresql":
     _database["ENGINE"] = "juryroom.postgresql"

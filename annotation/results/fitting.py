@@ -1,6 +1,6 @@
 """Fits a study's results. This is slow, so only jobs and commands load it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from annotation.db import blobs
@@ -28,7 +28,16 @@ class Fit(NamedTuple):
     files: dict[str, bytes]
 
 
+class Findings(NamedTuple):
+    document: dict[str, Any]  # without the captions
+    draw: Callable[[], Fit]  # which reads nothing from the database
+
+
 def fit(study: Study, progress: Progress) -> Fit:
+    return find(study, progress).draw()
+
+
+def find(study: Study, progress: Progress) -> Findings:
     kind, definition = kind_of(study), definition_of(study)
     systems, rows = summary_of(study).systems, kind.rows(study, COUNTED)
     evidence = Evidence(rows, study.simulated, systems, lambda share: progress(share / 2), looks_at(study))
@@ -39,17 +48,21 @@ def fit(study: Study, progress: Progress) -> Fit:
     results = kind.results_class(**findings)
     flags.flag_speeders(study, results.raters)
     progress(0.6)
-    look = look_of(study)
-    files = kind.files(analysis, look)
-    results.captions = captions_in(files)
-    progress(0.8)
+    look, splits = look_of(study), {}
     if kind.standings(analysis) and (tags := slices.tags_to_split_by(study)):
         results.splits = [each.listing for each in tags]
-        files |= _split_files(study, [each for each in tags if each.listing.file], analysis, look)
+        splits = _split_files(study, [each for each in tags if each.listing.file], analysis, look)
     document = results.model_dump(mode="json")
     if late := latecomer_warnings(study):
         document["analysis"]["warnings"] = [*document["analysis"].get("warnings", []), *late]
-    return Fit(document, files | _table_files(kind.present(document), document["analysis"]))
+    progress(0.8)
+
+    def draw() -> Fit:
+        files = kind.files(analysis, look)
+        whole = document | {"captions": captions_in(files)}
+        return Fit(whole, files | splits | _table_files(kind.present(whole), whole["analysis"]))
+
+    return Findings(document, draw)
 
 
 def _split_files(study: Study, tags: list[slices.TagValues], analysis: Any, look: Look) -> dict[str, bytes]:
@@ -80,8 +93,10 @@ def make_report(running: queue.Running) -> None:
     with snapshot():
         study.refresh_from_db()
         basis = basis_of(study)
-        results = fit(study, running.progress) if basis["judgments"] else None
-        methods = methods_text(study, results.document) if results else ""
+        found = find(study, running.progress) if basis["judgments"] else None
+        methods = methods_text(study, found.document) if found else ""
+    # Plots take most of the time. While a snapshot lasts, SQLite's log grows and PostgreSQL slows down for raters.
+    results = found.draw() if found else None
     with blobs.staged(results.files if results else {}) as files, running.finishing():
         # An exclusion or erasure during the fit has queued another; what was withdrawn must not come back.
         if not is_unchanged(study):

@@ -168,6 +168,17 @@ def test_an_answer_and_the_next_lease_are_synced_together_before_the_reply(answe
 
 
 @only_on_sqlite
+def test_a_log_that_has_grown_shrinks_again_and_keeps_nothing_that_was_deleted(real_database):
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
+    new_job(error="x" * 10_000_000 + "confidential")
+    assert b"confidential" in log.read_bytes()
+    Job.objects.all().delete()
+    new_job()
+    assert log.stat().st_size < 5_000_000
+    assert b"confidential" not in log.read_bytes()
+
+
+@only_on_sqlite
 def test_an_answer_that_cannot_be_synced_is_not_acknowledged(answering, client, monkeypatch):
     def fail(descriptor):
         raise OSError(errno.EIO, "Input/output error")

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation import worker_loop
 from annotation.jobs import celery_app, queue
-from annotation.models import Job, Report
+from annotation.models import Job, Project, Report
 from annotation.results import fitting, stored
 from annotation.studies.registry import KINDS
 from annotation.systems import turns
@@ -34,12 +34,16 @@ def job(rater):
     return stored.refresh(rater.study)
 
 
+def findings(document):
+    return fitting.Findings(document, lambda: fitting.Fit(document, {}))
+
+
 @pytest.fixture
 def during_fit(monkeypatch):
     """Replaces the fit by whatever a test wants to happen while one runs."""
 
     def install(event):
-        monkeypatch.setattr(fitting, "fit", lambda *_: event() or fitting.Fit({"raters": []}, {}))
+        monkeypatch.setattr(fitting, "find", lambda *_: event() or findings({"raters": []}))
         monkeypatch.setattr(KINDS["pairwise"], "methods", lambda *_: "")
 
     return install
@@ -207,13 +211,29 @@ def test_a_running_job_shows_life_and_progress(job, monkeypatch):
     def slow_fit(study, progress):
         progress(0.25)
         with ThreadPoolExecutor() as elsewhere:  # the fit's own connection sees a snapshot
-            return fitting.Fit({"analysis": {}, "raters": [], "seen": elsewhere.submit(watch).result()}, {})
+            return findings({"analysis": {}, "raters": [], "seen": elsewhere.submit(watch).result()})
 
     monkeypatch.setattr(queue, "HEARTBEAT_SECONDS", 0.01)
-    monkeypatch.setattr(fitting, "fit", slow_fit)
+    monkeypatch.setattr(fitting, "find", slow_fit)
     monkeypatch.setattr(KINDS["pairwise"], "methods", lambda *_: "")
     queue.run(job.pk)
     assert Report.objects.get().document["seen"] == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_plots_are_drawn_after_the_snapshot_has_ended(job, monkeypatch):
+    def rename():
+        Project.objects.update(name="Renamed meanwhile")
+        connection.close()
+
+    def draw(*_):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(rename).result()
+        return {"seen.txt": Project.objects.get().name.encode()}
+
+    monkeypatch.setattr(KINDS["pairwise"], "files", draw)
+    queue.run(job.pk)
+    assert Report.objects.get().files.get(name="seen.txt").content == b"Renamed meanwhile"
 
 
 def test_a_handler_that_cannot_be_imported_fails_at_once_with_its_reason(job, monkeypatch):
