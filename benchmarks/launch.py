@@ -1,10 +1,11 @@
 """A launch on Prolific: raters arrive, and each answers at a steady pace until the study is full.
 
-python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd [RATERS]]
+python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd [RATERS]] [--fits]
 
 500 arrive within a minute and answer every 10 seconds. With --crowd, 5,000 arrive within three minutes and get a
 task, and then all answer every 30 seconds for two minutes.
-They come from one address, and an organizer watches the dashboard meanwhile. All traffic stays on loopback.
+They come from one address, and an organizer watches the dashboard meanwhile. With --fits, the organizer also keeps
+opening the results, so a fit is nearly always running. All traffic stays on loopback.
 """
 
 import argparse
@@ -36,6 +37,7 @@ class Crowd(NamedTuple):
     pace_seconds: int
     work: int  # how many times ITEMS
     steady_seconds: int = 0  # if set, they all work for just so long, from when the last has arrived
+    with_fits: bool = False
 
 
 def steady_crowd(raters: int) -> Crowd:
@@ -61,7 +63,7 @@ DASHBOARD_SECONDS = 5
 LONGEST_SECONDS = 900
 TARGET = 0.2
 OWN_DELAYS = "this script's own delays"
-NOT_RATERS_REQUESTS = ("replies", "first words", "dashboard", OWN_DELAYS)
+NOT_RATERS_REQUESTS = ("replies", "first words", "dashboard", "results", OWN_DELAYS)
 
 
 async def participate(link: URL, number: int, crowd: Crowd, tally: Tally) -> None:
@@ -88,7 +90,7 @@ async def participate(link: URL, number: int, crowd: Crowd, tally: Tally) -> Non
         tally.codes += "submissions/complete?cc=" in page
 
 
-async def watch(server: Server, tally: Tally) -> None:
+async def watch(server: Server, crowd: Crowd, tally: Tally) -> None:
     async with new_session() as session:
         browser, sign_in = Browser(session, Tally()), URL(server.url) / "account/sign-in/"
         account = {"username": "organizer", "password": server.password}
@@ -96,6 +98,8 @@ async def watch(server: Server, tally: Tally) -> None:
         browser.tally = tally
         while True:
             await browser.send("dashboard", URL(server.url) / "studies/1/", headers=HTMX, allow_redirects=False)
+            if crowd.with_fits:
+                await browser.send("results", URL(server.url) / "studies/1/results/", allow_redirects=False)
             await asyncio.sleep(DASHBOARD_SECONDS)
 
 
@@ -109,7 +113,7 @@ async def note_own_delays(tally: Tally) -> None:
 
 async def launch(server: Server, crowd: Crowd) -> Tally:
     tally, link = Tally(), URL(server.links["launch"]).with_query(None)
-    organizer = asyncio.gather(watch(server, tally), note_own_delays(tally))
+    organizer = asyncio.gather(watch(server, crowd, tally), note_own_delays(tally))
     raters = (participate(link, number, crowd, tally) for number in range(crowd.raters))
     outcomes = await asyncio.gather(
         *(asyncio.wait_for(each, LONGEST_SECONDS) for each in raters), return_exceptions=True
@@ -165,8 +169,9 @@ def main() -> None:
     parser.add_argument("--set-up", choices=SET_UPS, help="Both, by default.")
     parser.add_argument("--study", choices=WRITERS, action="append", help="pairwise, by default.")
     parser.add_argument("--crowd", nargs="?", type=int, const=5000, metavar="RATERS")
+    parser.add_argument("--fits", action="store_true")
     options = parser.parse_args()
-    crowd = steady_crowd(options.crowd) if options.crowd else LAUNCH
+    crowd = (steady_crowd(options.crowd) if options.crowd else LAUNCH)._replace(with_fits=options.fits)
     allow_open_files(4 * crowd.raters)
     gc.set_threshold(100_000)  # collecting among thousands of sessions would stall this script for up to a second
     missed = False

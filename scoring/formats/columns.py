@@ -130,13 +130,13 @@ def coded_rows(name: str, batches: Iterable[Batch], indexes: Mapping[str, int]) 
     for batch in filter(None, batches):
         for field, (index, coder, codes) in present.items():
             codes.frombytes(_coded(batch.column(index), coder))
-            check_distinct(name, field, len(coder))
+            if len(coder) > most_distinct(field):
+                raise limits.too_many(name, most_distinct(field), f"different values of {field}", _CHECK_IT)
     return {field: Coded(list(coder), np.asarray(codes, np.int32)) for field, (_, coder, codes) in present.items()}
 
 
-def check_distinct(name: str, field: str, count: int) -> None:
-    if count > (most := _MOST_DISTINCT.get(field, count)):
-        raise limits.too_many(name, most, f"different values of {field}", _CHECK_IT)
+def most_distinct(field: str) -> int:
+    return _MOST_DISTINCT.get(field, limits.MAX_VALUES)
 
 
 def _coded(cells: Sequence[str], coder: Coder) -> bytes:

@@ -40,16 +40,16 @@ def read(text):
 
 @settings(max_examples=600, derandomize=True, deadline=None)
 @given(
-    rows=st.lists(st.sampled_from(USUAL), max_size=4),
-    odd=st.lists(st.tuples(st.integers(0, 5), st.sampled_from(ODD)), max_size=2),
+    rows=st.lists(st.sampled_from(USUAL), max_size=3),
+    odd=st.lists(st.tuples(st.integers(0, 7), st.sampled_from(ODD)), max_size=2),
     delimiter=st.sampled_from(",;\t"),
     end=st.sampled_from(["\n", "\r\n", "\r"]),
     is_ended=st.booleans(),
 )
 @example(rows=USUAL, odd=[(1, "-,,,(s)")], delimiter=",", end="\n", is_ended=True)
-@example(rows=USUAL, odd=[(5, "Total,,,12")], delimiter=";", end="\r\n", is_ended=True)
+@example(rows=USUAL, odd=[(9, "Total,,,12")], delimiter=";", end="\r\n", is_ended=True)
 def test_the_length_of_a_table_changes_nothing(rows, odd, delimiter, end, is_ended):
-    lines = [HEADER, *rows]
+    lines = [HEADER, *rows, *rows]
     for place, line in odd:
         lines.insert(place, line)
     text = end.join(lines).replace(",", delimiter) + end * is_ended
@@ -61,12 +61,12 @@ def test_the_length_of_a_table_changes_nothing(rows, odd, delimiter, end, is_end
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 @pytest.mark.parametrize("title", [[], ["Votes of May"]])
 def test_a_plain_table_is_not_read_a_row_at_a_time(save, end, title):
-    lines = [*title, "note,left,right,winner", "a,owl,lark,left", "b,lark,owl,tie", "c,lark,wren,right", ""]
+    lines = [*title, "note,left,right,winner", "a,owl,lark,left", "b,lark,owl,tie", "c,lark,owl,left", ""]
     with long_from(0) as patch:
         patch.delattr(table_columns, "coded_rows")
         votes = read_votes(save(end.join(lines)))
-        assert (votes.systems, votes.left.tolist()) == (("lark", "owl", "wren"), [1, 0, 0])
-        assert votes.score.tolist() == [1, 0.5, 0]
+        assert (votes.systems, votes.left.tolist()) == (("lark", "owl"), [1, 0, 0])
+        assert votes.score.tolist() == [1, 0.5, 1]
         with pytest.raises(InputError, match=f"line {3 + len(title)}: the winner is 'nobody'"):
             read_votes(save(end.join(lines).replace("tie", "nobody")))
 
@@ -77,7 +77,7 @@ def test_the_limits_hold_for_a_plain_table(save):
         with pytest.raises(limits.LimitError, match="line 62: a text has more than 1,000,000 characters"):
             read_votes(save(header + row * 60 + "owl,lark,tie," + "x" * (limits.MAX_TEXT + 1) + "\n" + row))
         with pytest.raises(limits.LimitError, match="more than 20,000 different values of left"):
-            read_votes(save(header + "".join(f"{number},lark,tie,\n" for number in range(20_001))))
+            read_votes(save(header + "".join(f"{number},lark,tie,\n" * 2 for number in range(20_001))))
         patch.setattr(limits, "MAX_VOTES", 900)
         with pytest.raises(limits.LimitError, match="more than 900 rows"):
             read_votes(save((header + row * 901).replace("\n", "\r")))
