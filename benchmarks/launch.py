@@ -1,9 +1,9 @@
 """A launch on Prolific: raters arrive, and each answers at a steady pace until the study is full.
 
-python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd [RATERS]] [--fits]
+python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd [RATERS]] [--eager] [--fits]
 
 500 arrive within a minute and answer every 10 seconds. With --crowd, 5,000 arrive within three minutes and get a
-task, and then all answer every 30 seconds for two minutes.
+task, and then all answer every 30 seconds for two minutes. With --eager, they answer while others still arrive.
 They come from one address, and an organizer watches the dashboard meanwhile. With --fits, the organizer also keeps
 opening the results, so a fit is nearly always running. All traffic stays on loopback.
 """
@@ -37,6 +37,7 @@ class Crowd(NamedTuple):
     pace_seconds: int
     work: int  # how many times ITEMS
     steady_seconds: int = 0  # if set, they all work for just so long, from when the last has arrived
+    eager: bool = False  # a steady crowd then starts work without waiting for the last to arrive
     with_fits: bool = False
 
 
@@ -77,7 +78,8 @@ async def participate(link: URL, number: int, crowd: Crowd, tally: Tally) -> Non
             if f'value="{action}"' in page:
                 await asyncio.sleep(READING_SECONDS)
                 page = await browser.send("pages", link, hidden_fields(page) | {"action": action})
-        due = all_here - chance.uniform(0, crowd.pace_seconds) if crowd.steady_seconds else time.monotonic()
+        waits_for_all = crowd.steady_seconds and not crowd.eager
+        due = all_here - chance.uniform(0, crowd.pace_seconds) if waits_for_all else time.monotonic()
         while 'name="task"' in page:
             due += crowd.pace_seconds  # by the clock, so that a slow server gets no less to do
             if crowd.steady_seconds and due > all_here + crowd.steady_seconds:
@@ -169,9 +171,11 @@ def main() -> None:
     parser.add_argument("--set-up", choices=SET_UPS, help="Both, by default.")
     parser.add_argument("--study", choices=WRITERS, action="append", help="pairwise, by default.")
     parser.add_argument("--crowd", nargs="?", type=int, const=5000, metavar="RATERS")
+    parser.add_argument("--eager", action="store_true")
     parser.add_argument("--fits", action="store_true")
     options = parser.parse_args()
-    crowd = (steady_crowd(options.crowd) if options.crowd else LAUNCH)._replace(with_fits=options.fits)
+    crowd = steady_crowd(options.crowd) if options.crowd else LAUNCH
+    crowd = crowd._replace(eager=options.eager, with_fits=options.fits)
     allow_open_files(4 * crowd.raters)
     gc.set_threshold(100_000)  # collecting among thousands of sessions would stall this script for up to a second
     missed = False
