@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 from uuid import uuid4
 
 import pytest
@@ -135,6 +136,13 @@ def new_page(chromium):
         for context in browser.contexts:
             context.close()
     assert errors == []
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """Commands that run in this process set variables, which the child processes of later tests would inherit."""
+    with patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture(autouse=True)

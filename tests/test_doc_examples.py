@@ -189,7 +189,7 @@ PREPARATIONS = {
 def test_the_examples_run(page, request, tmp_path, monkeypatch):
     write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
-    with patch.dict(os.environ), ExitStack() as running:
+    with ExitStack() as running:
         values = STAND_INS | PREPARATIONS.get(page.name, lambda request: {})(request)
         if "live_server" in request.fixturenames:
             running.enter_context(batch_worker())
