@@ -4,6 +4,7 @@ python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd
 
 500 arrive within a minute and answer every 10 seconds. With --crowd, 5,000 arrive within three minutes and get a
 task, and then all answer every 30 seconds for two minutes. With --eager, they answer while others still arrive.
+--arrival-minutes gives a crowd more or less time to arrive.
 They come from one address, and an organizer watches the dashboard meanwhile. With --fits, the organizer also keeps
 opening the results, so a fit is nearly always running. All traffic stays on loopback.
 """
@@ -41,8 +42,9 @@ class Crowd(NamedTuple):
     with_fits: bool = False
 
 
-def steady_crowd(raters: int) -> Crowd:
-    return Crowd(raters, 180, 30, math.ceil(raters / 400), steady_seconds=120)
+def steady_crowd(raters: int, arrival_minutes: int) -> Crowd:
+    minutes_at_work = 2 + arrival_minutes / 2  # on average, if they are eager
+    return Crowd(raters, 60 * arrival_minutes, 30, math.ceil(raters * minutes_at_work / 1400), steady_seconds=120)
 
 
 LAUNCH = Crowd(500, 60, 10, 1)
@@ -144,7 +146,9 @@ def measure(set_up: str, study: str, crowd: Crowd) -> dict[str, bool]:
             tally = asyncio.run(launch(server, crowd))
             spent = processor_milliseconds() - before
         stored = {token for (token,) in site.rows("SELECT token FROM annotation_assignment WHERE state = 'done'")}
-        ((judges,),) = site.rows("SELECT COUNT(DISTINCT enrolment_id) FROM annotation_assignment WHERE state = 'done'")
+        # A steady crowd is stopped after a few steps, which may be in the middle of the first chat.
+        worked = "TRUE" if crowd.steady_seconds else "state = 'done'"
+        ((judges,),) = site.rows(f"SELECT COUNT(DISTINCT enrolment_id) FROM annotation_assignment WHERE {worked}")
         wrong = (wrong_slots if crowd.steady_seconds else wrong_quotas)(site, settings)
     requests = [wait for sort, waits in tally.waits.items() if sort not in NOT_RATERS_REQUESTS for wait in waits]
     for sort, waits in {**tally.waits, "all raters' requests": requests}.items():
@@ -171,10 +175,11 @@ def main() -> None:
     parser.add_argument("--set-up", choices=SET_UPS, help="Both, by default.")
     parser.add_argument("--study", choices=WRITERS, action="append", help="pairwise, by default.")
     parser.add_argument("--crowd", nargs="?", type=int, const=5000, metavar="RATERS")
+    parser.add_argument("--arrival-minutes", type=int, default=3, choices=range(1, 11), metavar="1..10")
     parser.add_argument("--eager", action="store_true")
     parser.add_argument("--fits", action="store_true")
     options = parser.parse_args()
-    crowd = steady_crowd(options.crowd) if options.crowd else LAUNCH
+    crowd = steady_crowd(options.crowd, options.arrival_minutes) if options.crowd else LAUNCH
     crowd = crowd._replace(eager=options.eager, with_fits=options.fits)
     allow_open_files(4 * crowd.raters)
     gc.set_threshold(100_000)  # collecting among thousands of sessions would stall this script for up to a second

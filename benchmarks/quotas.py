@@ -25,6 +25,11 @@ def called_by_ties(site: Installation, validators: int) -> dict[int, int]:
     return called
 
 
+def all_conversations(settings: Settings) -> int:
+    """The setting is for the one pair or for each system, and is shared out among a few tasks."""
+    return int(settings["conversations"]) * (len(settings["systems"]) if settings["kind"] == "rated-chat" else 1)
+
+
 def wrong_quotas(site: Installation, settings: Settings) -> int:
     """Tasks with more or fewer answers than they need.
 
@@ -37,9 +42,8 @@ def wrong_quotas(site: Installation, settings: Settings) -> int:
         LEFT JOIN annotation_validation miss ON miss.assignment_id = done.id AND NOT miss.matched
         WHERE task.role = 'regular' GROUP BY task.id
     """)
-    if "conversations" in settings:  # for the one pair or for each system, and shared out among a few tasks
-        wanted = settings["conversations"] * (len(settings["systems"]) if settings["kind"] == "rated-chat" else 1)
-        return sum(task[2] for task in tasks) + abs(sum(task[3] for task in tasks) - wanted)
+    if "conversations" in settings:
+        return sum(task[2] for task in tasks) + abs(sum(task[3] for task in tasks) - all_conversations(settings))
     answers = waiting = wrong = 0
     extra_judges = called_by_ties(site, settings["validators"]) if settings.get("kind") == "qa-chat" else {}
     for task_id, is_check, open_slots, done, misses in tasks:
@@ -60,4 +64,6 @@ def wrong_slots(site: Installation, settings: Settings) -> int:
         LEFT JOIN annotation_assignment held ON held.task_id = task.id AND held.state IN ('done', 'leased')
         WHERE task.role = 'regular' AND NOT task.follow_up GROUP BY task.id
     """)
+    if "conversations" in settings:
+        return abs(sum(int(slots) for (slots,) in tasks) - all_conversations(settings))
     return sum(slots != settings["ratings_per_task"] for (slots,) in tasks)
