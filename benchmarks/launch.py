@@ -4,7 +4,7 @@ python -m benchmarks.launch [--set-up sqlite|postgresql] [--study NAME] [--crowd
 
 500 arrive within a minute and answer every 10 seconds. With --crowd, 5,000 arrive within three minutes and get a
 task, and then all answer every 30 seconds for two minutes. With --eager, they answer while others still arrive.
---arrival-minutes gives a crowd more or less time to arrive.
+--arrival-minutes gives a crowd more or less time to arrive, and a low --work makes a study that they fill.
 They come from one address, and an organizer watches the dashboard meanwhile. With --fits, the organizer also keeps
 opening the results, so a fit is nearly always running. All traffic stays on loopback.
 """
@@ -42,9 +42,11 @@ class Crowd(NamedTuple):
     with_fits: bool = False
 
 
-def steady_crowd(raters: int, arrival_minutes: int) -> Crowd:
-    minutes_at_work = 2 + arrival_minutes / 2  # on average, if they are eager
-    return Crowd(raters, 60 * arrival_minutes, 30, math.ceil(raters * minutes_at_work / 1400), steady_seconds=120)
+def steady_crowd(raters: int, arrival_minutes: int, eager: bool) -> Crowd:
+    """With work to spare: were the study to fill, the run would also time everyone's leaving at once."""
+    tasks_each = 5 + arrival_minutes * eager  # on average, with the one that they hold at the end
+    work = math.ceil(raters * tasks_each / 2000)
+    return Crowd(raters, 60 * arrival_minutes, 30, work, steady_seconds=120, eager=eager)
 
 
 LAUNCH = Crowd(500, 60, 10, 1)
@@ -158,6 +160,8 @@ def measure(set_up: str, study: str, crowd: Crowd) -> dict[str, bool]:
             f"99th {highest:.0f} ms, longest {1000 * max(waits):.0f} ms"
         )
     print(f"  Processor time an answer, with all else that happens: {shared_out(spent, len(tally.waits['answers']))}")
+    if crowd.steady_seconds:
+        print(f"  {tally.codes} ran out of work and left")
     return {
         f"no errors {dict(tally.errors) or ''}": not tally.errors,
         "every acknowledged answer is stored, and no other": stored == tally.finished_tasks,
@@ -176,11 +180,12 @@ def main() -> None:
     parser.add_argument("--study", choices=WRITERS, action="append", help="pairwise, by default.")
     parser.add_argument("--crowd", nargs="?", type=int, const=5000, metavar="RATERS")
     parser.add_argument("--arrival-minutes", type=int, default=3, choices=range(1, 11), metavar="1..10")
+    parser.add_argument("--work", type=int, help="The study's size, as a multiple of that for 500 raters.")
     parser.add_argument("--eager", action="store_true")
     parser.add_argument("--fits", action="store_true")
     options = parser.parse_args()
-    crowd = steady_crowd(options.crowd, options.arrival_minutes) if options.crowd else LAUNCH
-    crowd = crowd._replace(eager=options.eager, with_fits=options.fits)
+    crowd = steady_crowd(options.crowd, options.arrival_minutes, options.eager) if options.crowd else LAUNCH
+    crowd = crowd._replace(work=options.work or crowd.work, with_fits=options.fits)
     allow_open_files(4 * crowd.raters)
     gc.set_threshold(100_000)  # collecting among thousands of sessions would stall this script for up to a second
     missed = False
