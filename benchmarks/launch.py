@@ -149,7 +149,8 @@ def measure(set_up: str, study: str, crowd: Crowd) -> dict[str, bool]:
             spent = processor_milliseconds() - before
         stored = {token for (token,) in site.rows("SELECT token FROM annotation_assignment WHERE state = 'done'")}
         # A steady crowd is stopped after a few steps, which may be in the middle of the first chat.
-        worked = "TRUE" if crowd.steady_seconds else "state = 'done'"
+        chatting = " OR id IN (SELECT assignment_id FROM annotation_conversation)" if crowd.steady_seconds else ""
+        worked = f"state = 'done'{chatting}"
         ((judges,),) = site.rows(f"SELECT COUNT(DISTINCT enrolment_id) FROM annotation_assignment WHERE {worked}")
         wrong = (wrong_slots if crowd.steady_seconds else wrong_quotas)(site, settings)
     requests = [wait for sort, waits in tally.waits.items() if sort not in NOT_RATERS_REQUESTS for wait in waits]
